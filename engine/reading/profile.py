@@ -19,7 +19,7 @@ class Profile:
 
     cells: pl.Series
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.cells.name
 
@@ -46,15 +46,15 @@ class Profile:
         """The numbers that are not missing."""
         return self.numbers[~np.isnan(self.numbers)]
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
         return len(self.present) >= max(1, self._read[1]) and self.cells.dtype != pl.Boolean
 
-    @property
+    @cached_property
     def is_fractional(self) -> bool:
         return self.is_numeric and bool((self.present != np.floor(self.present)).any())
 
-    @property
+    @cached_property
     def is_share(self) -> bool:
         """Whether it holds fractions from 0 to 1, as a probability does."""
         return self.is_fractional and bool(((self.present >= 0) & (self.present <= 1)).all())
@@ -110,7 +110,7 @@ class Profile:
         if self.is_fractional or self.cells.dtype.is_nested():
             return set()
         if self.cells.dtype.is_integer():  # which have only one spelling
-            return set(self.cells.drop_nulls().unique().cast(pl.String))
+            return set(map(str, set(self.cells.to_list()) - {None}))
         return set(class_names(self.cells.unique())) - {""}
 
     @cached_property

@@ -26,7 +26,7 @@ from .plain_lines import plain_rows
 from .text_layout import TextLayout, records_of
 
 _BLOCK_BYTES = 4 << 20
-_REMARK = re.compile(rb'\n[ "]*+(?:#(?![A-Za-z0-9])|```)')
+_REMARK = re.compile(rb"\n(?:#(?![A-Za-z0-9])|```)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,17 +136,18 @@ def _read_quickly(text: bytes, layout: TextLayout, names: Sequence[str]) -> RowB
         header = [cell.lower() for cell in layout.header]
         if _rows_made_of(frame, dict.fromkeys(names, header)).any():
             return None
-    has_marks = b"#" in text or b"`" in text
-    remarks = [match.start() for match in _REMARK.finditer(b"\n" + text)] if has_marks else []
+    has_remarks = (b"#" in text or b"`" in text) and _REMARK.search(b"\n" + text)
     is_partial = frame.width < len(layout.names)
-    if not (is_partial or remarks or _may_be_misread(text, frame, layout.separator)):
+    if not (is_partial or has_remarks or _may_be_misread(text, frame, layout.separator)):
         return RowBlock(frame, None, frame.height)
     rows = (
         plain_rows(text, layout.separator, len(layout.names)) if layout.separator != " " else None
     )
-    if rows is None or len(rows[0]) != frame.height + 1 or np.isin(remarks, rows[0]).any():
+    if rows is None or len(rows[0]) != frame.height + 1:
         return None
     offsets, lines = rows
+    if has_remarks and np.isin(np.frombuffer(text, np.uint8)[offsets[:-1]], list(b"#`")).any():
+        return None  # or else they are only lines within quoted cells
     starts = None if lines[-1] == frame.height else lines[:-1]
     return RowBlock(frame, starts, int(lines[-1]), offsets=offsets if is_partial else None)
 

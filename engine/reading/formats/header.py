@@ -55,8 +55,8 @@ class _Body:
         count = 0
         for index, cell in enumerate(row[: min(self.width, 200)]):
             if cell.strip("0123456789-.") and is_conventional(cell):
-                others = (_shape(other[index]) for other in self.all_rows if other != row)
-                count += _shape(cell) not in others
+                others = "\0".join(other[index] for other in self.all_rows if other != row)
+                count += _shape(cell) not in _shape(others).split("\0")
         return count
 
     def _in_numeric_columns(self, row: Row) -> Iterator[str]:

@@ -40,7 +40,9 @@ def padding_rows(repeats: Repeats, outputs: Sequence[str], model_columns: Sequen
         is_alike = first_output.dtype.is_nested() or agree(numbered(first_output), cases)
     else:
         # Padding starts again from the first rows, so the ends are enough to rule it out.
-        ends = np.union1d(np.arange(min(rows, SAMPLE_ROWS)), np.arange(rows)[-SAMPLE_ROWS:])
+        ends = np.union1d(
+            np.arange(min(rows, SAMPLE_ROWS)), np.arange(max(rows - SAMPLE_ROWS, 0), rows)
+        )
         keys = numbered(repeats.truth[ends], *(repeats.cells(c).gather(ends) for c in outputs[:3]))
         copies = _trailing(~pl.Series(keys).is_first_distinct().to_numpy())
         is_few = _FEWEST_WITHOUT_ID <= copies < len(ends) / 2
