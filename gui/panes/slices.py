@@ -11,24 +11,15 @@ from engine.base.translation import N_, _
 from engine.charts.palette import line_ink
 from engine.dataset.grouping import SliceSpec
 from engine.sections.names import name_of
-from engine.sections.slices.results import RATIO_KEYS, SliceResults
+from engine.sections.slices.results import SliceResults
 from engine.sections.slices.section import SlicesSection
-from engine.sections.slices.tables import (
-    CALIBRATION_NAMES,
-    VERDICTS,
-    calibration_table,
-    explain_calibration,
-    explain_ratios,
-    explain_verdicts,
-    ratios_table,
-)
 from engine.sections.slices.timeline import Timeline
 
 from ..state import slicing
 from ..state.store import Store
 from ..widgets.basics import Caption, Choice, translated
 from ..widgets.chart_pane import ChartPane
-from ..widgets.interval_table import IntervalTable
+from ..widgets.slice_table import SliceTableView
 
 _PERIODS = {
     "day": N_("By day"),
@@ -64,7 +55,7 @@ class SlicesPane(ChartPane):
         for position, control in enumerate((self.by, self.crossed, self.every), 1):
             self.header.insertWidget(position, control)
         self.add_tools(self.view, self.plotted, self.reference)
-        self.table = IntervalTable(_("Slices"), map(_, VERDICTS.values()))
+        self.table = SliceTableView()
         self.table.picked.connect(partial(slicing.toggle_slice, store))
         self.plot.clicked.connect(self._narrow)
         self.hint = Caption("", "muted", pixels=11)
@@ -90,14 +81,10 @@ class SlicesPane(ChartPane):
         self.crossed.select(spec.columns[-1])
         self.every.setVisible(is_by_time)
         self.every.select(spec.every)
-        is_offered = {
-            "line": is_by_time and len(spec.columns) == 1,
-            "ratios": not analysis.is_aggregate,
-            "calibration": section.has_calibration,
-        }
-        views = [(title, key) for title, key in translated(_VIEWS) if is_offered.get(key, True)]
-        view = self.view.value if self.view.findText(views[0][0]) == 0 else None
-        self.view.offer(views)
+        views = ["line"] * (is_by_time and len(spec.columns) == 1) + list(section.views)
+        # A view is kept from one column to the next, but dates start as a line.
+        view = self.view.value if self.view.itemText(0) == _(_VIEWS[views[0]]) else None
+        self.view.offer((_(_VIEWS[key]), key) for key in views)
         self.view.select(view)
         self.view.setVisible(len(views) > 1)
         self.reference.setVisible(self.view.value == "ratios")
@@ -110,13 +97,22 @@ class SlicesPane(ChartPane):
             return
         slices = section.slices()
         self.every.select(slices.slicing.every)
+        table = section.table(self._steady(slices), self.view.value)
+        hint = f"{_('Click a slice to narrow every pane to it.')} {table.note}"
+        self.hint.set_text(slices.slicing.note or hint)
         if self.view.value == "line" and slices.slicing.periods:
             self._mark_line(section, slices)
-            note = explain_verdicts(slices)
-        else:
-            note = self._mark_table(section, slices)
-        hint = f"{_('Click a slice to narrow every pane to it.')} {note}"
-        self.hint.set_text(slices.slicing.note or hint)
+            return
+        if self.table.isHidden():  # the dates' order is in doubt, so they make no line
+            self._show_line(False)
+        if self.view.value == "ratios" and slices.reference:
+            names = (group.name for group in slices.slicing.groups)
+            self.reference.offer((_("to {slice}", slice=name), name) for name in names)
+            self.reference.select(slices.reference.name)
+        warned = {filters for filters, verdict in slices.verdicts.items() if verdict.is_worse}
+        self.table.show_slices(table, line_ink(analysis.model), warned)
+        if slices.verdicts:
+            self.table.measure()
 
     def _choose_columns(self, _name: str | None) -> None:
         columns = filter(None, dict.fromkeys((self.by.value, self.crossed.value)))
@@ -136,36 +132,12 @@ class SlicesPane(ChartPane):
         is_area = chart.metric.key == section.plotted_key == "roc_auc"
         return is_area and not if_ready(section.verdicts)
 
-    def _mark_table(self, section: SlicesSection, slices: SliceResults) -> str:
-        """Show the table, and return a note on it.
-
-        The verdicts come when the threshold rests. Until then the order and the scales hold.
-        """
-        if self.table.isHidden():  # the dates' order is in doubt, so they make no line
-            self._show_line(False)
-        if slices.verdicts:
+    def _steady(self, slices: SliceResults) -> SliceResults:
+        """The verdicts come when the threshold rests. Until then the slices keep their order."""
+        if slices.verdicts or slices.slicing.is_ordered:
             self._ranks = {group.name: rank for rank, group in enumerate(slices.groups)}
-        elif not slices.slicing.is_ordered:
-            groups = sorted(slices.groups, key=lambda group: self._ranks.get(group.name, 0))
-            slices = replace(slices, groups=groups)
-        warned = set()
-        if self.view.value == "ratios" and slices.reference:
-            self.reference.offer(
-                (_("to {slice}", slice=group.name), group.name) for group in slices.slicing.groups
-            )
-            self.reference.select(slices.reference.name)
-            table, drawn, note = ratios_table(slices), len(RATIO_KEYS), explain_ratios()
-        elif self.view.value == "calibration":
-            table = calibration_table(slices, section.calibrations())
-            drawn, note = len(CALIBRATION_NAMES), explain_calibration(slices)
-        else:
-            table, drawn, note = section.table(slices), len(section.keys), explain_verdicts(slices)
-            warned = {group.filters for group in slices.groups if slices.is_worse(group)}
-        self.table.style_intervals(drawn, line_ink(slices.analysis.model), warned)
-        self.table.show_table(table)
-        if slices.verdicts:
-            self.table.measure()
-        return note
+        groups = sorted(slices.groups, key=lambda group: self._ranks.get(group.name, 0))
+        return replace(slices, groups=groups)
 
     def _mark_line(self, section: SlicesSection, slices: SliceResults) -> None:
         """While the axes stay the same, the plot need not lay them out again."""

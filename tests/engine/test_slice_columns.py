@@ -44,5 +44,5 @@ def test_only_quantities_are_cut_into_ranges(name, count, operators):
     dataset = failing_where(values < 3, **{name: values})
     findings = searched(analyse(dataset)).findings
     assert {rule.operator for finding in findings for rule in finding.filters} == {operators}
-    assert set(values[np.concatenate([finding.rows for finding in findings])]) >= {0, 1, 2}
+    assert set(values[np.concatenate([finding.group.rows for finding in findings])]) >= {0, 1, 2}
     assert len(summarise(dataset, name)["models"][0]["slices"]) == (5 if name == "ldl" else count)

@@ -23,7 +23,7 @@ def slices_of(summary, model=0):
 def test_crossed_slices_are_each_pair_of_values_that_has_rows():
     table = shifted(900).filter((pl.col("group") != "B") | (pl.col("sex") == "F"))
     slices = slices_of(summarise(load(table), ["group", "sex"]))
-    parts = {", ".join(key): rows for key, rows in table.group_by("group", "sex")}
+    parts = {" × ".join(key): rows for key, rows in table.group_by("group", "sex")}
     assert set(slices) == set(parts) and len(parts) == 9
     for name, rows in parts.items():
         assert slices[name]["recall"] == metrics.recall_score(rows["label"], rows["score"] >= 0.5)

@@ -237,7 +237,11 @@ def test_counts_are_repeated_rows():
         searched(analyse(dataset)).findings
         for dataset in (opened(table), opened(counted, count="count"))
     )
-    assert (one.filters, one.size, one.interval) == (other.filters, other.size, other.interval)
+    assert (one.filters, one.group.estimates.size, one.interval) == (
+        other.filters,
+        other.group.estimates.size,
+        other.interval,
+    )
 
 
 def test_only_the_rows_being_judged_are_searched_whichever_way_scores_run():
@@ -253,7 +257,7 @@ def test_only_the_rows_being_judged_are_searched_whichever_way_scores_run():
     )
     [found] = searched(analysis).findings
     wanted = inside & is_test & is_scored & (table["plan"] != "a")
-    assert np.array_equal(found.rows, np.flatnonzero(wanted))
+    assert np.array_equal(found.group.rows, np.flatnonzero(wanted))
     truth, flagged = table["label"] == 1, table["score"] <= 0.5
     judged = is_test & is_scored & (table["plan"] != "a")
     weights = np.where(truth, 0.05 / truth[judged].sum(), 0.95 / (~truth)[judged].sum())

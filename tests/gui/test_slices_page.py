@@ -62,6 +62,7 @@ def test_a_count_of_broken_rows_lists_them_by_mouse_or_keyboard(app, tmp_path):
     )
     assert sorted(app.panes(RowsPane)[0].listing.indices()) == broken
     app.store.update(selection=None)
+    app.settle()
     bar = gains.parentWidget().tabs
     app.click(bar, bar.tabRect(0).center())
     gains.table.setFocus()
@@ -102,7 +103,7 @@ def test_ratios_of_crossed_slices_follow_a_drag_and_are_saved(app, tmp_path, ans
     pane = show(app, tmp_path, table)
     app.pick(pane.crossed, "× sex")
     app.pick(pane.view, "Ratios")
-    app.pick(pane.reference, "to B, M")
+    app.pick(pane.reference, "to B × M")
     plot = app.pane("Scores").plot
     start = plot.area.center().toPoint()
     QTest.mousePress(plot.viewport(), LEFT, PLAIN, start)
@@ -113,16 +114,16 @@ def test_ratios_of_crossed_slices_follow_a_drag_and_are_saved(app, tmp_path, ans
         (table.filter(group=group, sex=sex)["score"] >= app.analysis.threshold).mean()
         for group, sex in ("EF", "BM")
     )
-    assert next(iter(rows)) == "B, M" and len(rows) == 6
-    assert rows["E, F"]["Share flagged ratio"] == f"{top / bottom:.2f}"
+    assert next(iter(rows)) == "B × M" and len(rows) == 6
+    assert rows["E × F"]["Share flagged ratio"] == f"{top / bottom:.2f}"
     QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, end)
     answer(saved := tmp_path / "groups.limen")
     app.press(Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
     app.pick(pane.by, "sex")
     app.open(saved)
     app.command("Slices")
-    assert (pane.by.value, pane.crossed.value, pane.reference.value) == ("group", "sex", "B, M")
-    app.click_row(pane.table, [row["group × sex"] for row in cells_of(pane.table)].index("E, F"))
+    assert (pane.by.value, pane.crossed.value, pane.reference.value) == ("group", "sex", "B × M")
+    app.click_row(pane.table, [row["group × sex"] for row in cells_of(pane.table)].index("E × F"))
     assert len(app.pane("Rows").listing) == len(table.filter(group="E", sex="F"))
 
 

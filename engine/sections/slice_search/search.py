@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,11 +15,9 @@ from ...dataset.subset import Filter, Subset
 from ...evaluators.estimates import BinaryEstimates
 from ...evaluators.evaluator import Evaluator
 from ...evaluators.groups import Group, GroupResult
-from ...inference.intervals import interval
 from ...inference.rates import Interval, complement
 from ...inference.slice_errors import Errors
 from ...inference.slice_search import SliceHit, search
-from ...metrics.ranking import accuracy_ranking
 from ..slices.verdicts import KINDS, Kind
 from .columns import Filters, SearchColumn, search_column
 from .leaky_columns import LeakyColumns
@@ -41,10 +39,8 @@ class ClassErrors:
 class WeakSlice:
     terms: tuple[Filters, ...]
     """The filters that pick its value or range, for each of its one or two columns."""
-    rows: Ints
-    """Indices into the dataset."""
-    size: float
-    """The number of rows, or their weight."""
+    group: GroupResult
+    """Its rows, and its other metrics."""
     kind: Kind
     """The errors that it has too many of, which its rates and its p are about."""
     error_rate: float
@@ -55,15 +51,13 @@ class WeakSlice:
     p: float
     adjusted_p: float
     """The p with Holm's correction for everything that was tried."""
-    group: GroupResult
-    """Its other metrics."""
     misses: ClassErrors | None = None
     false_alarms: ClassErrors | None = None
     """Both are there with two classes, whatever the kind."""
 
     @property
     def filters(self) -> tuple[Filter, ...]:
-        return tuple(condition for term in self.terms for condition in term)
+        return self.group.filters
 
 
 @dataclass(frozen=True)
@@ -98,7 +92,7 @@ def find_weak_slices(
     models = (analysis.name, old.analysis.name) if old else None
     if not tested.is_wrong.any():
         return SliceSearch(has_errors=False, models=models)
-    columns, outcome = _columns(analysis, rows, errors, progress)
+    columns, left_out = _columns(analysis, rows, errors, progress)
     searched = search(
         tested, [column.binned for column in columns], progress, evaluator.tests_classes_apart
     )
@@ -106,19 +100,16 @@ def find_weak_slices(
     for hit in searched.hits:
         progress(_("Testing the worst slices"), None)
         findings.append(_weak_slice(evaluator, rows, errors, columns, hit, old))
-    return replace(
-        outcome,
-        findings=findings,
-        tried=searched.tried,
-        paired_columns=searched.paired_columns,
-        models=models,
+    names = [column.name for column in columns]
+    return SliceSearch(
+        findings, True, searched.tried, names, searched.paired_columns, *left_out, models
     )
 
 
 def _columns(
     analysis: Analysis, rows: Ints | None, errors: Errors, progress: Progress
-) -> tuple[list[SearchColumn], SliceSearch]:
-    """Return the columns to search, and what became of the others."""
+) -> tuple[list[SearchColumn], tuple[list[str], list[str], list[str]]]:
+    """Return the columns to search, and the three kinds that `SliceSearch` leaves out."""
     dataset = analysis.dataset
     design = {
         column.column
@@ -144,12 +135,7 @@ def _columns(
             restating.append(name)
         elif np.ptp(column.binned.codes):
             columns.append(column)
-    return columns, SliceSearch(
-        columns=[column.name for column in columns],
-        ungrouped=ungrouped,
-        restating=restating,
-        beyond_limit=beyond_limit,
-    )
+    return columns, (ungrouped, restating, beyond_limit)
 
 
 def _weak_slice(
@@ -172,7 +158,10 @@ def _weak_slice(
     assert slice_rows is not None
     [group] = evaluator.measure_groups([Group("", slice_rows, filters)])
     group, members = evaluator.current(group, with_intervals=True), pick(is_picked, rows)
-    kind = _kind_of(hit, errors.classes[members]) if evaluator.tests_classes_apart else "all"
+    classes = errors.classes[members]
+    # A slice of one class has errors of one kind, however it was found.
+    is_of_one = evaluator.tests_classes_apart and not np.ptp(classes)
+    kind = KINDS[int(classes[0]) if is_of_one else hit.true_class]
     misses = false_alarms = bounds = None
     if old:
         counted = members if kind == "all" else members & (errors.classes == (kind == "misses"))
@@ -182,28 +171,12 @@ def _weak_slice(
         false_alarms, misses = (_class_errors(errors, members, true_class) for true_class in (0, 1))
         rate, bounds, expected = _errors_under_conditions(group.estimates, kind)
     else:
-        rate, bounds, expected = _errors_in(errors, members)
-    weights = dataset.sampling.weights
-    size = len(slice_rows) if weights is None else weights[slice_rows].sum().item()
+        right = group.estimates["subset_accuracy" if analysis.is_multilabel else "accuracy"]
+        rate, bounds = 1 - right.value, complement(right.interval)
+        expected = errors.expected_rate(members)
     return WeakSlice(
-        terms,
-        slice_rows,
-        size,
-        kind,
-        rate,
-        bounds,
-        expected,
-        hit.p,
-        hit.adjusted_p,
-        group,
-        misses,
-        false_alarms,
+        terms, group, kind, rate, bounds, expected, hit.p, hit.adjusted_p, misses, false_alarms
     )
-
-
-def _kind_of(hit: SliceHit, classes: Ints) -> Kind:
-    """A slice of one class has errors of one kind, however it was found."""
-    return KINDS[hit.true_class if np.ptp(classes) else int(classes[0])]
 
 
 def _rate(errors: Errors, is_wrong: Mask, rows: Mask) -> float:
@@ -216,17 +189,10 @@ def _class_errors(errors: Errors, members: Mask, true_class: int) -> ClassErrors
     return ClassErrors(*(_rate(errors, errors.is_wrong, rows) for rows in sides))
 
 
-def _errors_in(errors: Errors, members: Mask) -> tuple[float, Interval | None, float]:
-    """Return some rows' error rate, its interval, and the rate to expect of their classes."""
-    inside = errors.on(members)
-    counts = accuracy_ranking(inside.is_wrong, inside.weights, inside.clusters).at(0.5)
-    return counts.recall, interval("recall", counts), errors.expected_rate(members)
-
-
 def _errors_under_conditions(
     estimates: BinaryEstimates, kind: Kind
 ) -> tuple[float, Interval | None, float]:
-    """Return what `_errors_in` does for two classes, whose mix may be an assumed one."""
+    """Return the error rate, its interval and the rate to expect, at any assumed prevalence."""
     counts, whole = estimates.counts, estimates.analysis.counts
     if kind == "misses":
         bounds = complement(estimates["recall"].interval)

@@ -16,6 +16,15 @@ from ..tasks import group_summary
 from .columns import Filters
 from .search import SliceSearch, WeakSlice, find_weak_slices
 
+_FAILURES = {
+    "misses": N_(
+        "Where {slice}, the model misses {rate} of positives, against {elsewhere} elsewhere."
+    ),
+    "false_alarms": N_(
+        "Where {slice}, the model flags {rate} of negatives, against {elsewhere} elsewhere."
+    ),
+    "all": N_("Where {slice}, the model gets {rate} wrong, against {expected} expected."),
+}
 _REGRESSIONS = {
     "misses": N_("Where {slice}, {model} misses {rate} of positives, and {baseline} {old}."),
     "false_alarms": N_("Where {slice}, {model} flags {rate} of negatives, and {baseline} {old}."),
@@ -43,32 +52,17 @@ def _describe_term(filters: Filters) -> str:
 def describe_errors(search: SliceSearch, finding: WeakSlice) -> str:
     """Return which way the model goes wrong in a slice."""
     where, misses, false_alarms = describe_slice(finding), finding.misses, finding.false_alarms
+    rate, expected = map(display.percent, (finding.error_rate, finding.expected_rate))
     if search.models:
-        model, baseline = search.models
-        rate, old = map(display.percent, (finding.error_rate, finding.expected_rate))
-        text = _REGRESSIONS[finding.kind]
-        return _(text, slice=where, model=model, rate=rate, old=old, baseline=baseline)
+        blanks = {"model": search.models[0], "baseline": search.models[1], "old": expected}
+        return _(_REGRESSIONS[finding.kind], slice=where, rate=rate, **blanks)
     if not (misses and false_alarms):
-        return _(
-            "Where {slice}, the model gets {rate} wrong, against {expected} expected.",
-            slice=where,
-            rate=display.percent(finding.error_rate),
-            expected=display.percent(finding.expected_rate),
+        return _(_FAILURES["all"], slice=where, rate=rate, expected=expected)
+    if finding.kind != "all":
+        elsewhere = display.percent(
+            (misses if finding.kind == "misses" else false_alarms).elsewhere
         )
-    if finding.kind == "misses":
-        return _(
-            "Where {slice}, the model misses {rate} of positives, against {elsewhere} elsewhere.",
-            slice=where,
-            rate=display.percent(misses.rate),
-            elsewhere=display.percent(misses.elsewhere),
-        )
-    if finding.kind == "false_alarms":
-        return _(
-            "Where {slice}, the model flags {rate} of negatives, against {elsewhere} elsewhere.",
-            slice=where,
-            rate=display.percent(false_alarms.rate),
-            elsewhere=display.percent(false_alarms.elsewhere),
-        )
+        return _(_FAILURES[finding.kind], slice=where, rate=rate, elsewhere=elsewhere)
     return _(
         "Where {slice}, the model misses {misses} of positives and flags {alarms} of negatives, "
         "against {other_misses} and {other_alarms} elsewhere.",
@@ -154,7 +148,7 @@ def weak_slices_table(analysis: Analysis, search: SliceSearch) -> ResultTable:
         )
         return [
             Cell(describe_slice(finding)),
-            count_cell(finding.size),
+            count_cell(finding.group.estimates.size),
             *([Cell(kinds[finding.kind])] if is_binary else []),
             Cell(errors.text, finding.error_rate),
             *([] if search.models else [interval]),
@@ -175,10 +169,7 @@ def _explain_table(search: SliceSearch) -> Iterator[str]:
         yield _("For false alarms, the rates are among negatives.")
     if kinds and not search.models:
         yield _("“Expected” is the error rate if each class were as hard in the slice as overall.")
-    if any(
-        finding.interval and finding.interval[0] <= finding.expected_rate
-        for finding in search.findings
-    ):
+    if any(each.interval and each.interval[0] <= each.expected_rate for each in search.findings):
         yield _(
             "An interval reaches “Expected” because it takes the slice alone; the test sets the "
             "slice directly against the other rows."
@@ -245,26 +236,21 @@ class SliceSearchSection(Section):
 
 
 def _findings_summary(section: Section, search: SliceSearch) -> list[Json]:
-    slices = []
+    slices, comparator = [], "baseline_error_rate" if search.models else "expected_error_rate"
     for finding in search.findings:
         metrics = group_summary(section, finding.group)
         facts: Json = {
             "where": [_as_option(each) for each in finding.filters],
-            "rows": len(finding.rows),
-            "n": finding.size,
             "kind": finding.kind,
             "p": finding.p,
             "p_holm": finding.adjusted_p,
             "error_rate": finding.error_rate,
-            "baseline_error_rate"
-            if search.models
-            else "expected_error_rate": finding.expected_rate,
+            comparator: finding.expected_rate,
         }
         if finding.misses and finding.false_alarms:
-            facts |= {
-                "misses": asdict(finding.misses),
-                "false_alarms": asdict(finding.false_alarms),
-            }
+            facts["misses"], facts["false_alarms"] = map(
+                asdict, (finding.misses, finding.false_alarms)
+            )
         intervals = {**metrics["intervals"], "error_rate": finding.interval}
         slices.append(facts | metrics | {"value": describe_slice(finding), "intervals": intervals})
     return slices

@@ -1,7 +1,7 @@
 """One model on every slice of a column and on all of them together, as tables and plots need it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...analysis.analysis import Analysis
@@ -30,15 +30,11 @@ class SliceResults:
     def is_worse(self, group: GroupResult) -> bool:
         return group.filters in self.verdicts and self.verdicts[group.filters].is_worse
 
-    def ratio(self, group: GroupResult, key: str) -> Estimate:
-        """Return a slice's metric over the reference's."""
-        assert self.reference, "only where there is one"
-        top, bottom = group.estimates[key], self.reference.estimates[key]
-        value = top.value / bottom.value if bottom.value else top.value * math.inf
-        if math.isnan(value) or not (top.interval and bottom.interval):
-            return Estimate(key, value)
-        if group is self.reference:
-            return Estimate(key, value, (value, value))
-        return Estimate(
-            key, value, ratio_interval(top.value, top.interval, bottom.value, bottom.interval)
-        )
+
+def ratios(group: GroupResult, reference: GroupResult) -> Iterator[Estimate]:
+    """Yield each of a slice's rates over the reference's."""
+    for top, bottom in ((group.estimates[key], reference.estimates[key]) for key in RATIO_KEYS):
+        value, bounds = top.value / bottom.value if bottom.value else top.value * math.inf, None
+        if top.interval and bottom.interval and not math.isnan(value):
+            bounds = ratio_interval(top.value, top.interval, bottom.value, bottom.interval)
+        yield Estimate(top.metric, value, bounds and (1, 1) if group is reference else bounds)

@@ -21,19 +21,16 @@ from ...metrics.registry import MATRIX_METRICS, IntervalMethod
 from ..calibration.probabilities import why_no_calibration
 from ..names import name_of, shown_as
 from ..section import Block, Json, Plots, Section
-from ..table import ResultTable
 from ..tasks import group_summary, leading_section, task_sections
 from .calibration import Calibrations, calibrate_slices
 from .charts import Plotted, slices_forest
 from .gains import TRUE_CLASS, Gains, gains_by_slice
-from .results import RATIO_KEYS, SliceResults
+from .results import SliceResults, ratios
 from .slicing import OTHER, Slicing, slicing_of
 from .tables import (
+    SliceTable,
     calibration_table,
     describe_gains,
-    explain_calibration,
-    explain_ratios,
-    explain_verdicts,
     gains_table,
     ratios_table,
     slices_table,
@@ -105,8 +102,11 @@ class SlicesSection(Section):
         return wanted and find_name(wanted, [group.name for group in self.slicing().groups])
 
     @property
-    def has_calibration(self) -> bool:
-        return not (self.analysis.is_aggregate or why_no_calibration(self.analysis))
+    def views(self) -> tuple[str, ...]:
+        """The tables that the model has."""
+        if self.analysis.is_aggregate:
+            return ("metrics",)
+        return "metrics", "ratios", *([] if why_no_calibration(self.analysis) else ["calibration"])
 
     def calibrations(self) -> Calibrations:
         analysis, groups = self.analysis, self._measured()
@@ -116,7 +116,11 @@ class SlicesSection(Section):
         compute = partial(calibrate_slices, analysis, groups)
         return self.evaluator.cached("slice calibration", inputs, compute, Pace.BACKGROUND)
 
-    def table(self, slices: SliceResults) -> ResultTable:
+    def table(self, slices: SliceResults, view: str = "metrics") -> SliceTable:
+        if view == "ratios" and slices.reference:
+            return ratios_table(slices, slices.reference)
+        if view == "calibration":
+            return calibration_table(slices, self.calibrations())
         return slices_table(slices, self.keys, leading_section(self).slice_cells)
 
     def chart(self, slices: SliceResults, kept: Span | None = None) -> Chart:
@@ -246,13 +250,11 @@ class SlicesSection(Section):
 
     def blocks(self) -> Iterator[Block]:
         slices = self.slices()
-        yield self.table(slices)
-        yield explain_verdicts(slices)
-        # Over many periods, these would bury the rest.
-        if slices.reference and (self.slice_spec.reference or not slices.slicing.every):
-            yield from (ratios_table(slices), explain_ratios())
-        if self.has_calibration and not slices.slicing.every:
-            yield from (calibration_table(slices, self.calibrations()), explain_calibration(slices))
+        for view in self.views:
+            # Over many periods, the other tables would bury the rest of the report.
+            is_asked = view == "metrics" or (view == "ratios" and self.slice_spec.reference)
+            if is_asked or not slices.slicing.every:
+                yield from ((table := self.table(slices, view)), table.note)
         for section in task_sections(self):
             yield from section.group_blocks(slices.slicing.column, slices.groups)
         yield Plots(self.analysis, [partial(self.chart, slices)], is_wide=True)
@@ -261,14 +263,14 @@ class SlicesSection(Section):
         if not self.applies():
             return {}
         slices, records = self.slices(), []
-        calibrations = self.calibrations() if self.has_calibration else {}
+        calibrations = self.calibrations() if "calibration" in self.views else {}
         for group in (group for group in self._current(with_intervals=True) if group.filters):
             verdict, record = slices.verdicts[group.filters], group_summary(self, group)
             record |= {"p": verdict.p, "worse": verdict.is_worse, "kind": verdict.kind}
             if slices.reference:
-                ratios = [slices.ratio(group, key) for key in RATIO_KEYS]
-                record["ratios"] = {ratio.metric: ratio.value for ratio in ratios}
-                record["ratio_intervals"] = {ratio.metric: ratio.interval for ratio in ratios}
+                estimates = list(ratios(group, slices.reference))
+                record["ratios"] = {ratio.metric: ratio.value for ratio in estimates}
+                record["ratio_intervals"] = {ratio.metric: ratio.interval for ratio in estimates}
             if fit := calibrations.get(group.filters):
                 shares = {"predicted": fit.predicted, "observed": fit.observed}
                 record["calibration"] = {**fit.figures, **shares, "intervals": fit.intervals}
@@ -308,9 +310,8 @@ class GainsSection(Section):
                 yield " ".join(describe_gains(gains, key) for key in gains.keys)
 
     def summary(self) -> Json:
-        return (
-            {"gains": list(map(_gains_summary, self._each_challenger()))} if self.applies() else {}
-        )
+        gains = map(_gains_summary, self._each_challenger())
+        return {"gains": list(gains)} if self.applies() else {}
 
     def methods(self) -> Iterator[str]:
         yield _(

@@ -1,7 +1,6 @@
 """The rows being judged, in groups by the value of a column."""
 
 import math
-import re
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -37,13 +36,8 @@ _BY_PERIOD = {
     "quarter": N_("{column} by quarter"),
     "year": N_("{column} by year"),
 }
-_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
-_RANGE = re.compile(
-    rf"(?P<under><|≤|under |[(\[]-inf,)?[=>≥(\[ ]*(?:over )?(?P<first>{_NUMBER})"
-    rf"(?:\+| ?(?:-|–|to|a|,) ?(?:{_NUMBER}|inf))?[)\]]?",
-    re.IGNORECASE,
-)
-"""A number or a range that is written as text: `<18`, `18-64`, `65+`, `(0.5, 1.0]`."""
+_LOWER_END = r"^(?:[(\[](.+),.*|([0-9.]+) a [0-9.]+)$"
+"""That of a range which `Ranges` does not read: `(0.5, 1.0]` or `18 a 64`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +135,7 @@ def _crossed(row_count: int, first: Slicing, second: Slicing) -> Slicing:
         codes[group.rows] = index
     grouping = Grouping(None, tuple(group.name for group in second.groups), codes)
     groups = [
-        Group(f"{outer.name}, {inner.name}", rows, outer.filters + inner.filters)
+        Group(f"{outer.name} × {inner.name}", rows, outer.filters + inner.filters)
         for outer in first.groups
         for inner, rows in zip(second.groups, grouping.divide(outer.rows), strict=False)
         if len(rows)
@@ -203,12 +197,9 @@ def _by_value(analysis: Analysis, column: str, is_by_length: bool = False) -> li
 
 def _as_ranges(groups: list[Group]) -> list[Group]:
     """Return the groups from the lowest to the highest, or none unless every name is a range."""
-    ranks = {MISSING: (math.inf, True), OTHER: (math.inf, False)}
-    for name in (group.name for group in groups if group.name not in ranks):
-        if not (match := _RANGE.fullmatch(name)):
-            return []
-        ranks[name] = float(match["first"]), not match["under"]
-    return sorted(groups, key=lambda group: ranks[group.name])
+    names = pl.Series([group.name for group in groups]).replace([MISSING, OTHER], "inf")
+    lows = Ranges.of(names.str.replace(_LOWER_END, "$1$2")).low
+    return [] if np.isnan(lows).any() else [groups[index] for index in lows.argsort(kind="stable")]
 
 
 def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:

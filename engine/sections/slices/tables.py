@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from ...base import display
@@ -25,7 +26,7 @@ from ..table import (
 )
 from .calibration import Calibrations
 from .gains import Change, Gains, SliceGain
-from .results import RATIO_KEYS, SliceResults
+from .results import RATIO_KEYS, SliceResults, ratios
 from .verdicts import Verdict
 
 VERDICTS = {
@@ -35,7 +36,7 @@ VERDICTS = {
     "doubtful": N_("Could be chance"),
     "none": N_("As expected"),
 }
-CALIBRATION_NAMES = {
+_CALIBRATION_NAMES = {
     "observed_to_expected": N_("Observed / expected"),
     "slope": N_("Slope (ideal 1)"),
     "brier": N_("Brier score"),
@@ -66,27 +67,34 @@ class _RowsOnDemand(Sequence[list[Cell]]):
         return self._made[group]
 
 
+@dataclass(frozen=True)
+class SliceTable(ResultTable):
+    """A table of slices, whose keys are their filters."""
+
+    estimate_count: int = 0
+    """How many of the last columns have intervals."""
+    note: str = ""
+    """How to read those."""
+
+
 def _table(
     slices: SliceResults,
-    title: str,
     top: GroupResult,
-    headers: Iterable[str],
+    title: str,
+    headers: tuple[Sequence[str], Sequence[str]],
     cells: Callable[[GroupResult], Iterable[Cell]],
-) -> ResultTable:
-    """Return a table of `top` and then each other slice. A row's key is its filters."""
+    note: str,
+) -> SliceTable:
+    """Return `top` and then each other slice. `headers` are the plain ones, and the estimates'."""
     groups = [top, *(group for group in slices.groups if group is not top)]
-    return ResultTable(
-        title,
-        [slices.slicing.column, *headers],
-        _RowsOnDemand(groups, lambda group: [Cell(group.name), *cells(group)]),
-        [group.filters for group in groups],
-        footnote(slices.analysis),
-    )
+    rows = _RowsOnDemand(groups, lambda group: [Cell(group.name), *cells(group)])
+    keys, names = [group.filters for group in groups], [slices.slicing.column, *chain(*headers)]
+    return SliceTable(title, names, rows, keys, footnote(slices.analysis), len(headers[1]), note)
 
 
 def slices_table(
     slices: SliceResults, keys: Sequence[str], lead: Callable[[Estimates], dict[str, Cell]]
-) -> ResultTable:
+) -> SliceTable:
     """Return the verdicts and the metrics. `lead` gives the cells that go before the metrics."""
     slicing, overall = slices.slicing, slices.overall.estimates
 
@@ -96,55 +104,52 @@ def slices_table(
         yield from lead(group.estimates).values()
         yield from (estimate_cell(group.estimates[key]) for key in keys)
 
-    title = _("Slices by {column}", column=slicing.column)
-    if slicing.periods:
-        title = _("Slices of {periods}", periods=slicing.title)
-    names = (name_of(key, overall.conditions) for key in keys)
-    headers = _("Verdict"), _("Size"), *lead(overall), *names
-    return _table(slices, title, slices.overall, headers, cells)
+    title = _("Slices by {column}", column=slicing.title)
+    names = [name_of(key, overall.conditions) for key in keys]
+    note = _(
+        "Each 95% interval is of its slice alone. A verdict allows for testing all {count} "
+        "(Holm's correction).",
+        count=display.count(len(slices.groups)),
+    )
+    headers = [_("Verdict"), _("Size"), *lead(overall)], names
+    return _table(slices, slices.overall, title, headers, cells, note)
 
 
-def ratios_table(slices: SliceResults) -> ResultTable:
-    reference = slices.reference
-    assert reference, "only where there is one"
-
+def ratios_table(slices: SliceResults, reference: GroupResult) -> SliceTable:
     def cells(group: GroupResult) -> Iterable[Cell]:
         yield count_cell(group.estimates.size)
-        for ratio in (slices.ratio(group, key) for key in RATIO_KEYS):
-            yield number_cell(
-                ratio.value, display.times, None if group is reference else ratio.interval
-            )
+        for ratio in ratios(group, reference):
+            bounds = None if group is reference else ratio.interval
+            yield number_cell(ratio.value, display.times, bounds)
 
-    names = (
-        _("{metric} ratio", metric=name_of(key, slices.analysis.conditions)) for key in RATIO_KEYS
-    )
+    conditions = slices.analysis.conditions
+    names = [_("{metric} ratio", metric=name_of(key, conditions)) for key in RATIO_KEYS]
     title = _("Ratios to {reference}", reference=reference.name)
-    return _table(slices, title, reference, [_("Size"), *names], cells)
+    note = _("Each 95% interval is of one ratio alone, with no correction for the other slices.")
+    return _table(slices, reference, title, ([_("Size")], names), cells, note)
 
 
-def calibration_table(slices: SliceResults, calibrations: Calibrations) -> ResultTable:
+def calibration_table(slices: SliceResults, calibrations: Calibrations) -> SliceTable:
     def cells(group: GroupResult) -> Iterable[Cell]:
         yield count_cell(group.estimates.size)
         if (fit := calibrations.get(group.filters)) is None:
-            yield from [Cell(display.DASH, math.nan)] * (2 + len(CALIBRATION_NAMES))
+            yield from [Cell(display.DASH, math.nan)] * (2 + len(_CALIBRATION_NAMES))
             return
         yield from (number_cell(share, display.percent) for share in (fit.predicted, fit.observed))
-        for key in CALIBRATION_NAMES:
+        for key in _CALIBRATION_NAMES:
             yield number_cell(fit.figures[key], display.decimal, fit.intervals.get(key))
 
-    headers = _("Size"), _("Mean probability"), _("Prevalence"), *map(_, CALIBRATION_NAMES.values())
-    title = slices.analysis.conditions.at_prevalence(_("Calibration of each slice"))
-    return _table(slices, title, slices.overall, headers, cells)
-
-
-def explain_ratios() -> str:
-    return _("Each 95% interval is of one ratio alone, with no correction for the other slices.")
-
-
-def explain_calibration(slices: SliceResults) -> str:
-    if slices.analysis.conditions.prevalence is not None:
-        return _("At an assumed prevalence a slice's own is uncertain, so it has no intervals.")
-    return _("Intervals need {fewest} cases of each outcome.", fewest=FEWEST_CASES)
+    conditions, plain = (
+        slices.analysis.conditions,
+        [_("Size"), _("Mean probability"), _("Prevalence")],
+    )
+    note = _("Intervals need {fewest} cases of each outcome.", fewest=FEWEST_CASES)
+    if conditions.prevalence is not None:
+        note = _("At an assumed prevalence a slice's own is uncertain, so it has no intervals.")
+    title, names = _("Calibration of each slice"), list(map(_, _CALIBRATION_NAMES.values()))
+    return _table(
+        slices, slices.overall, conditions.at_prevalence(title), (plain, names), cells, note
+    )
 
 
 def _verdict_cell(verdict: Verdict | None) -> Cell:
@@ -154,14 +159,6 @@ def _verdict_cell(verdict: Verdict | None) -> Cell:
     # One that looks worse when taken alone may well have an interval that says so.
     key = verdict.kind or ("doubtful" if verdict.p < SIGNIFICANCE else "none")
     return Cell(_(VERDICTS[key]), verdict.is_worse + 1 - verdict.p)
-
-
-def explain_verdicts(slices: SliceResults) -> str:
-    return _(
-        "Each 95% interval is of its slice alone. A verdict allows for testing all {count} "
-        "(Holm's correction).",
-        count=display.count(len(slices.groups)),
-    )
 
 
 def gains_table(gains: Gains) -> ResultTable:

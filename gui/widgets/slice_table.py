@@ -1,46 +1,38 @@
-"""A table that draws each interval beside its number, as a forest plot would."""
+"""The table of slices, which draws each interval beside its number, as a forest plot would."""
 
 import math
-from collections.abc import Iterable, Set
+from collections.abc import Set
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetrics, QPainter
 
 from engine.base.translation import _
-from engine.sections.table import ResultTable
+from engine.sections.slices.tables import VERDICTS, SliceTable
 
 from .. import theme
-from .table_view import EMPTY, WITH_INTERVAL, ResultTableView
+from .table_view import WITH_INTERVAL, ResultTableView
 
 _NUMBER_WIDTH, _LEAST_BAR_WIDTH, _ROWS_MEASURED = 72, 40, 30
 
 
-class IntervalTable(ResultTableView):
+class SliceTableView(ResultTableView):
     """The line down the middle of each drawn column is the value of the top row."""
 
-    def __init__(self, name: str, verdicts: Iterable[str]) -> None:
-        """It keeps room for any of the `verdicts`, which arrive after the layout."""
-        super().__init__(name, WITH_INTERVAL + 3)
-        self._verdict_width = 16 + max(
-            map(QFontMetrics(theme.font(13)).horizontalAdvance, verdicts)
-        )
+    def __init__(self) -> None:
+        super().__init__(_("Slices"), WITH_INTERVAL + 3)
         self.pinned_rows = 1
-        self._drawn_count, self._ink, self._warned = 0, "", set[object]()
+        self._style: tuple[str, Set[object]] = "", set()
         self._middles: dict[int, float] = {}
         self._reaches: dict[int, float] = {}
         """How far each column's scale goes on either side. It holds still through a drag."""
 
-    def style_intervals(self, count: int, ink: str, warned: Set[object]) -> None:
-        """Draw the last `count` columns, and the rows with the keys `warned` as a warning."""
-        if (count, ink, warned) != (self._drawn_count, self._ink, self._warned):
-            self._drawn_count, self._ink, self._warned = count, ink, set(warned)
-            self.viewport().update()
-
-    def show_table(self, table: ResultTable = EMPTY) -> None:
-        columns = range(len(table.headers))[-self._drawn_count :]
-        before = self._middles
+    def show_slices(self, table: SliceTable, ink: str, warned: Set[object]) -> None:
+        """Show a table, with the rows whose keys are `warned` drawn as a warning."""
+        columns, before = range(len(table.headers))[-table.estimate_count :], self._middles
+        if (ink, warned) != self._style:
+            self._style, before = (ink, warned), {}
         self._middles = {column: table.rows[0][column].value or 0.0 for column in columns}
-        super().show_table(table)
+        self.show_table(table)
         for column in (column for column in columns if self._middles[column] != before.get(column)):
             left, viewport = self.columnViewportPosition(column), self.viewport()
             viewport.update(left, 0, self.columnWidth(column), viewport.height())
@@ -57,12 +49,15 @@ class IntervalTable(ResultTableView):
     def _min_width(self, column: int) -> int:
         if column in self._middles:
             return max(super()._min_width(column), theme.scaled(_NUMBER_WIDTH) + _LEAST_BAR_WIDTH)
-        is_verdict = column == 1 and self.rows.table.headers[1] == _("Verdict")
-        return self._verdict_width if is_verdict else super()._min_width(column)
+        if self.rows.table.headers[column] != _("Verdict"):
+            return super()._min_width(column)
+        # There is room for any verdict, since they arrive after the layout.
+        metrics = QFontMetrics(theme.font(13))
+        return 16 + max(metrics.horizontalAdvance(_(text)) for text in VERDICTS.values())
 
     def _allocate_widths(self) -> None:
         """Only the drawn columns gain by more room."""
-        self._widths = tuple(self._min_widths[: -self._drawn_count])
+        self._widths = tuple(self._min_widths[: min(self._middles, default=0)])
         super()._allocate_widths()
 
     def _paint_cell(
@@ -81,7 +76,8 @@ class IntervalTable(ResultTableView):
             centre.x() + min(max((value - middle) / self._reaches[column], -1), 1) * bar.width() / 2
             for value in (cell.value, *(cell.bounds or (cell.value, cell.value)))
         )
-        color = theme.color("warning" if self._key_of(row) in self._warned else self._ink)
+        ink, warned = self._style
+        color = theme.color("warning" if self._key_of(row) in warned else ink)
         painter.fillRect(QRectF(low, centre.y() - 1, high - low, 2), color)
         half = theme.scaled(7) / 2
         painter.fillRect(QRectF(x - half + 0.5, centre.y() - half, 2 * half, 2 * half), color)
