@@ -66,9 +66,10 @@ class _Builder:
         self._note_limits()
         for column, cause in self.table.unreadable.items():
             self.notes.append(_("“{column}” is left out. {reason}", column=column, reason=cause))
-        self._note_other_predictions(models)
-        pairs = zip(self.schema.models, models, strict=True)
-        rivals = [self._compare_with_saved(*pair) for pair in pairs]
+        scored = {model.name: model for model in models if not model.is_hard}
+        for column in self.schema.other_predictions if scored else ():
+            self._note_cut(column, [scored[name] for name in nearest_names(column, list(scored))])
+        rivals = list(map(self._compare_with_saved, self.schema.models, models))
         return models + rivals[0]
 
     def _truth(self) -> tuple[Ints, Mask]:
@@ -101,24 +102,18 @@ class _Builder:
                 )
             )
 
-    def _note_other_predictions(self, models: list[Model]) -> None:
-        """Compare each spare prediction with the model that it is named after or fits best."""
-        scored = {model.name: model for model in models if not model.is_hard}
-        if not scored or self.schema.positive is None:
+    def _note_cut(self, column: str, models: list[Model]) -> None:
+        """Note where a saved prediction departs from the cut of the model that it fits best."""
+        if self.schema.positive is None:
             return
-        positive = self.classes.index(self.schema.positive)
-        for column in self.schema.other_predictions:
-            saved = self._class_indices(column)
-            fits = []
-            for model in (scored[name] for name in nearest_names(column, list(scored))):
-                scores = model.scores_for(positive)
-                known = (saved != NO_CLASS) & ~np.isnan(scores)
-                if known.any():
-                    scores, flagged = scores[known], saved[known] == positive
-                    notes = list(_disagreement(model.name_for(positive), column, scores, flagged))
-                    fits.append((bool(notes), not is_separated(scores, flagged), notes))
-            if fits:
-                self.notes += min(fits)[-1]
+        saved, positive = self._class_indices(column), self.classes.index(self.schema.positive)
+        fits = []
+        for model in models:
+            scores = model.scores_for(positive)
+            if (known := (saved != NO_CLASS) & ~np.isnan(scores)).any():
+                name = model.name_for(positive)
+                fits.append(_disagreement(name, column, scores[known], saved[known] == positive))
+        self.notes += filter(None, min(fits, default=(0, ""))[1:])
 
     def _scaled_model(self, columns: ModelColumns) -> Model:
         scale = self.options.scale_for(columns.name)
@@ -195,31 +190,25 @@ class _Builder:
         """Note where a saved prediction departs from its scores; return it if it is a model too."""
         if columns.prediction is None or model.is_hard:
             return []
+        if not model.by_class or len(self.classes.names) <= 2:
+            self._note_cut(columns.prediction, [model])
+            return []
         saved = self._class_indices(columns.prediction)
-        known = saved != NO_CLASS if model.covered is None else (saved != NO_CLASS) & model.covered
-        if model.by_class and len(self.classes.names) > 2:
-            differing = int(np.count_nonzero((model.winners() != saved) & known))
-            if not differing:
-                return []
-            self.notes.append(
-                ngettext(
-                    "“{column}” is not the top-scoring class on {count} row.",
-                    "“{column}” is not the top-scoring class on {count} rows.",
-                    differing,
-                    column=columns.prediction,
-                    count=display.count(differing),
-                )
-            )
-            is_whole = (pick(saved, model.covered) != NO_CLASS).all()
-            rival = Model(columns.prediction, columns.prediction, predicted=saved)
-            return [rival] if is_whole else []
-        if self.schema.positive is not None and known.any():
-            positive = self.classes.index(self.schema.positive)
-            scores, flagged = model.scores_for(positive)[known], saved[known] == positive
-            self.notes += _disagreement(
-                model.name_for(positive), columns.prediction, scores, flagged
-            )
-        return []
+        known = pick(saved != NO_CLASS, model.covered)
+        differing = int(np.count_nonzero(pick(model.winners() != saved, model.covered) & known))
+        if not differing:
+            return []
+        note = ngettext(
+            "“{column}” is not the top-scoring class on {count} row.",
+            "“{column}” is not the top-scoring class on {count} rows.",
+            differing,
+            column=columns.prediction,
+            count=display.count(differing),
+        )
+        self.notes.append(note)
+        return (
+            [Model(columns.prediction, columns.prediction, predicted=saved)] if known.all() else []
+        )
 
     def _omissions(self) -> Iterator[Omission]:
         schema = self.schema
@@ -285,19 +274,11 @@ class _Builder:
         if weights is not None and not weights.any():
             raise Problem(_("Every weight in “{column}” is zero, so no rows count.", column=weight))
         names = conventions.WEIGHT_NAMES | conventions.COUNT_NAMES
-        for column in self.parsed.profiles.values() if weight is None else ():
-            if (
-                column.key in names
-                and column.is_numeric
-                and column.name not in self.options.columns
-            ):
-                self.notes.append(
-                    _(
-                        "“{column}” is not used as a weight: every row counts once.",
-                        column=column.name,
-                    )
-                )
-                break
+        named = (c for c in self.parsed.profiles.values() if c.key in names and c.is_numeric)
+        spare = next((c.name for c in named if c.name not in self.options.columns), None)
+        if spare and weight is None:
+            note = _("“{column}” is not used as a weight: every row counts once.", column=spare)
+            self.notes.append(note)
         clusters = pick(cluster_codes(self.table.cells[cluster]), rows) if cluster else None
         return Sampling(weights, weight, clusters, cluster)
 
@@ -320,14 +301,14 @@ class _Builder:
         return combine.unstacked(dataset, stack.models.on_rows(rows), cases)
 
 
-def _disagreement(name: str, column: str, scores: Floats, flagged: Mask) -> Iterator[str]:
-    """Yield a note if the saved prediction is not the score cut at the default threshold."""
+def _disagreement(name: str, column: str, scores: Floats, flagged: Mask) -> tuple[int, str]:
+    """Return 0 if a prediction is the default cut; or a note, with 1 if it is another, or 2."""
     ranking = Ranking.of(flagged, scores)
     default = default_threshold(ranking)
     counts = ranking.at(default)
     differing = counts.fp + counts.fn
     if not differing:
-        return
+        return 0, ""
     fields = {
         "column": column,
         "score": name,
@@ -335,7 +316,7 @@ def _disagreement(name: str, column: str, scores: Floats, flagged: Mask) -> Iter
         "count": display.count(differing),
     }
     if not is_separated(scores, flagged):
-        yield ngettext(
+        return 2, ngettext(
             "“{column}” differs from {score} ≥ {default} on {count} row, and no threshold "
             "reproduces it.",
             "“{column}” differs from {score} ≥ {default} on {count} rows, and no threshold "
@@ -343,9 +324,8 @@ def _disagreement(name: str, column: str, scores: Floats, flagged: Mask) -> Iter
             differing,
             **fields,
         )
-        return
     lowest = scores[flagged].min() if flagged.any() else np.nextafter(scores.max(), np.inf)
-    yield ngettext(
+    return 1, ngettext(
         "“{column}” differs from {score} ≥ {default} on {count} row; they agree at {score} ≥ "
         "{cut}.",
         "“{column}” differs from {score} ≥ {default} on {count} rows; they agree at {score} ≥ "

@@ -38,22 +38,24 @@ def with_negatives(table: Table, negatives: Table) -> Table:
             theirs=display.listing(theirs.columns),
         )
         raise question(text, "negatives_file")
-    label = unused_name(GROUP_COLUMN, table.columns)
-    frames = (
-        frame.with_columns(pl.lit(group).alias(label))
-        for frame, group in ((table.frame, "positive"), (theirs, "negative"))
-    )
+    stacked = _stacked({"positive": table, "negative": replace(negatives, cells=theirs)})
     return replace(
-        table,
+        stacked,
         name=f"{table.name} + {negatives.name}",
-        cells=pl.concat(frames, how="diagonal_relaxed"),
-        row_numbers=np.concatenate([table.lines, negatives.lines]),
         malformed=table.malformed + negatives.malformed,
         omitted=table.omitted + negatives.omitted,
         labels_from=replace(negatives, cells=negatives.frame.clear()),
-        joined={label: label},
         unreadable={**negatives.unreadable, **table.unreadable},
     )
+
+
+def _stacked(groups: dict[str, Table]) -> Table:
+    first = next(iter(groups.values()))
+    label = unused_name(GROUP_COLUMN, first.columns)
+    frames = (part.frame.with_columns(pl.lit(name).alias(label)) for name, part in groups.items())
+    cells = pl.concat(frames, how="diagonal_relaxed")
+    lines = np.concatenate([part.lines for part in groups.values()])
+    return replace(first, cells=cells, row_numbers=lines, joined={label: label})
 
 
 def _check_not_split_at_decimal_commas(table: Table) -> None:
@@ -93,19 +95,10 @@ def side_by_side(table: Table) -> tuple[Table, str | None] | None:
     are_measured = all((values[np.isfinite(values)] % 1).any() for values in numbers)
     if not positive and not (ends_early and are_measured):
         return None
-    frames = (
-        cells.drop_nulls().to_frame("value").with_columns(pl.lit(cells.name).alias(GROUP_COLUMN))
-        for cells in columns
-    )
-    stacked = replace(
-        table,
-        cells=pl.concat(frames, how="vertical_relaxed"),
-        row_numbers=np.concatenate(
-            [table.lines[cells.is_not_null().to_numpy()] for cells in columns]
-        ),
-        joined={GROUP_COLUMN: GROUP_COLUMN},
-    )
-    return stacked, positive
+    groups = {
+        c.name: replace(table, cells=c.to_frame("value")).without(c.is_null()) for c in columns
+    }
+    return _stacked(groups), positive
 
 
 def _positive_of(first: str, second: str) -> str | None:

@@ -170,12 +170,14 @@ def _gathered(columns: Sequence[pl.Series]) -> pl.Series:
     is_blank = pl.all_horizontal(pl.all().is_null())
     lists = frame.select(pl.when(~is_blank).then(pl.concat_list(pl.all()))).to_series()
     if first.dtype == pl.String and (is_whole := first.str.contains(_OPENING)).any():
-        return _split(first).zip_with(is_whole.fill_null(False), lists)
+        return split_items(first).zip_with(is_whole.fill_null(False), lists)
     return lists
 
 
-def _split(text: pl.Series) -> pl.Series:
-    inner = text.str.replace(WRAPPER, "$1").str.replace(r"^(?:set)?\(((?s:.)*)\)$", "$1")
+def split_items(text: pl.Series) -> pl.Series:
+    """Return the text of each list as a list of texts."""
+    inner = text.str.strip_chars().str.replace(WRAPPER, "$1")
+    inner = inner.str.replace(r"^(?:set)?\(((?s:.)*)\)$", "$1")
     has_commas = inner.str.contains(",", literal=True).any()
     bare = r"""[^\s,;\[\]{}][^,;\[\]{}]*""" if has_commas else r"[^\s;\[\]{}]+"
     return inner.str.extract_all(f"{_QUOTED}|{bare}")
@@ -192,7 +194,7 @@ def _from_brackets(text: pl.Series) -> FlatLists:
             lists = _from_lists(text.str.extract_all(pattern), is_broken)
             names, values = lists.items.str.extract_groups(pattern).struct.unnest()
             return FlatLists(lists.lengths, names, lists.is_blank, is_broken, values)
-    lists = _from_lists(_split(text), is_broken)
+    lists = _from_lists(split_items(text), is_broken)
     return FlatLists(lists.lengths, lists.items.str.strip_chars(), lists.is_blank, is_broken)
 
 

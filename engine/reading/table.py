@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 from pathlib import Path
 
 import numpy as np
@@ -108,10 +109,6 @@ class Table:
 
     @property
     def sample(self) -> pl.DataFrame:
-        return self.cells.sample if isinstance(self.cells, FileCells) else self._sample
-
-    @cached_property
-    def _sample(self) -> pl.DataFrame:
         return sample_of(self.cells)
 
     @cached_property
@@ -230,39 +227,28 @@ def tidied(
     A table with columns still unread comes with its `last` row, and is read whole only if it may
     have something to tidy.
     """
-    if isinstance(table.cells, FileCells) and last is not None and _is_tidy(table.cells, last):
-        return replace(table, headings=dict(zip(table.columns, header, strict=True)))
+    table, cells = (
+        replace(table, headings=dict(zip(table.columns, header, strict=True))),
+        table.cells,
+    )
+    if isinstance(cells, FileCells) and last is not None:  # whose unnamed columns have been read
+        has_empty = any(not column.count() for column in cells.first)
+        if not (has_empty or _title_of_total(last.row(0, named=True)) or _ends_in_sums(cells)):
+            return table
     frame = table.frame
     unnamed = [name for name, cell in zip(frame.columns, header, strict=True) if not cell.strip()]
     empty = {name for name in unnamed if frame[name].null_count() == frame.height}
-    headings = dict(zip(frame.columns, header, strict=True))
     frame = pl.DataFrame([column for column in frame if is_verbatim or column.name not in empty])
-    table = replace(table, cells=frame, headings=headings)
+    table = replace(table, cells=frame)
     if frame.is_empty():
         return table
     if not is_verbatim and all(column.has_nulls() for column in frame):
         table = table.without(frame.select(pl.all_horizontal(pl.all().is_null())).to_series())
-    named = [table.frame[name] for name in frame.columns if name not in unnamed]
-    if (repeats := _repeats_of_header(named)) is not None:
-        table = table.without(repeats)
+    named = [column for column in table.frame if column.name not in unnamed]
+    if {column.dtype for column in named} == {pl.String()}:
+        texts = (column.str.strip_chars("\ufeff ").str.to_lowercase() for column in named)
+        table = table.without(reduce(and_, (text.eq_missing(text.name.lower()) for text in texts)))
     return table if is_verbatim else _without_totals(table)
-
-
-def _is_tidy(cells: FileCells, last: pl.DataFrame) -> bool:
-    """Whether there is no total to drop, and no empty column. The unnamed ones have been read."""
-    if any(column.null_count() == cells.height for column in cells.first):
-        return False
-    return _title_of_total(last.row(0, named=True)) is None and not _ends_in_sums(cells)
-
-
-def _repeats_of_header(named: Sequence[pl.Series]) -> pl.Series | None:
-    if not named or any(column.dtype != pl.String for column in named):
-        return None
-    repeats = pl.repeat(True, len(named[0]), eager=True)
-    for column in named:
-        bare = column.str.strip_chars("\ufeff ").str.to_lowercase()
-        repeats &= bare.eq_missing(column.name.lower())
-    return repeats
 
 
 def _title_of_total(row: Mapping[str, object]) -> tuple[str, str] | None:

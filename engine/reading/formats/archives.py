@@ -2,10 +2,9 @@
 
 import gzip
 import lzma
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from io import BytesIO
 from pathlib import PurePosixPath
 
@@ -15,6 +14,8 @@ from ...base.progress import Progress
 from ...base.translation import _
 from .. import limits
 
+_UNPACKING = zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError
+_DAMAGE = *_UNPACKING, RuntimeError, ValueError, IndexError
 _CHUNK_BYTES = 8 << 20
 _TABLE_ENDINGS = ".csv .tsv .json .jsonl .ndjson .arff .parquet .feather .xlsx .npy".split()
 
@@ -27,7 +28,7 @@ def gunzipped(data: bytes, name: str, progress: Progress) -> bytes:
                 chunks.append(chunk)
                 limits.check_unpacked(packed.tell(), len(chunks) * _CHUNK_BYTES, name)
                 progress(_("Unpacking {name}", name=name), packed.tell() / len(data))
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+    except _UNPACKING as error:
         raise Problem(
             _("{name} is a damaged or unfinished gzip archive: {cause}.", name=name, cause=error)
         ) from error
@@ -36,15 +37,19 @@ def gunzipped(data: bytes, name: str, progress: Progress) -> bytes:
 
 def unzipped(data: bytes, name: str) -> dict[str, bytes]:
     """Return each file's bytes by its path, less the files that macOS adds."""
-    with _refusing_damage(name), zipfile.ZipFile(BytesIO(data)) as archive:
-        parts = archive.infolist()
-        limits.check_unpacked(len(data), sum(part.file_size for part in parts), name)
-        files = {}
-        for part in parts:
-            if not part.is_dir() and not part.filename.startswith("__MACOSX/"):
-                with archive.open(part) as file:  # no further than the size that was checked
-                    files[part.filename] = file.read(part.file_size)
-        return files
+    try:
+        with zipfile.ZipFile(BytesIO(data)) as archive:
+            parts = [p for p in archive.infolist() if not re.match(r"__MACOSX/|.*/$", p.filename)]
+            limits.check_unpacked(len(data), sum(part.file_size for part in parts), name)
+            # Each is read no further than the size that was checked.
+            return {part.filename: archive.open(part).read(part.file_size) for part in parts}
+    except _DAMAGE as error:
+        text = _(
+            "{name} is not a workbook or an archive that can be read: it is damaged, or has a "
+            "password.",
+            name=name,
+        )
+        raise Problem(text) from error
 
 
 def only_table(files: dict[str, bytes], name: str) -> bytes:
@@ -62,18 +67,3 @@ def only_table(files: dict[str, bytes], name: str) -> bytes:
             )
         )
     return files[tables[0]]
-
-
-@contextmanager
-def _refusing_damage(name: str) -> Iterator[None]:
-    unpacking = zipfile.BadZipFile, zlib.error, lzma.LZMAError
-    try:
-        yield
-    except (*unpacking, EOFError, OSError, RuntimeError, ValueError, IndexError) as error:
-        raise Problem(
-            _(
-                "{name} is not a workbook or an archive that can be read: it is damaged, or has a "
-                "password.",
-                name=name,
-            )
-        ) from error

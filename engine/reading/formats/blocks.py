@@ -6,7 +6,7 @@ module, which can name a bad line.
 
 import codecs
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 from typing import BinaryIO
@@ -71,23 +71,18 @@ def _rest_of_quoted_cell(file: BinaryIO) -> bytes:
     return bytes(rest)
 
 
-def read_block(
-    text: bytes, layout: TextLayout, names: Sequence[str], first_line: Callable[[], int]
-) -> RowBlock:
-    """Parse those columns of a plain block, or every column of any other as text.
-
-    `first_line` is called only to word an error.
-    """
+def read_block(text: bytes, layout: TextLayout, names: Sequence[str]) -> RowBlock:
+    """Parse those columns of a plain block, or every column of any other as text."""
     block = (
         _read_quickly(text, layout, names)
         or _read_quickly(text, layout.as_text, layout.names)
-        or _read_carefully(text, layout, first_line)
+        or _read_carefully(text, layout)
     )
     gaps = {layout.names[index]: [MISSING_NUMBER.lower()] for index in layout.numeric}
     if layout.is_verbatim or not (is_blank := _rows_made_of(block.frame, gaps)).any():
         return block
     if block.offsets is not None:  # only the other columns can tell
-        return read_block(text, layout.as_text, layout.names, first_line)
+        return read_block(text, layout.as_text, layout.names)
     lines = block.lines_from(0)[~is_blank.to_numpy()]
     return replace(block, frame=block.frame.filter(~is_blank), lines=lines)
 
@@ -176,15 +171,15 @@ def _rows_made_of(frame: pl.DataFrame, words: Mapping[str, list[str]]) -> pl.Ser
     return rows
 
 
-def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], int]) -> RowBlock:
+def _read_carefully(block: bytes, layout: TextLayout) -> RowBlock:
     """Parse a block with the `csv` module, setting ragged rows aside."""
     width = len(layout.header)
-    header = [cell.lower() for cell in layout.header if cell]
+    header = _filled(layout.header)
     named = max(index for index, cell in enumerate(layout.header) if cell) + 1
     rows, numbers, ragged = [], [], []
     lines = [text.lstrip("\ufeff") + "\n" for text in block.decode().split("\n")]
     for line, row in records_of(lines, layout.separator, layout.name, layout.is_verbatim):
-        filled = [cell.lower() for cell in row if cell]
+        filled = _filled(row)
         is_kept = layout.is_verbatim and len(row) == width
         if not is_kept and (
             not any(map(str.strip, filled))
@@ -192,17 +187,7 @@ def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], i
             or (is_comment(row) and not _is_data(row, width, layout.numeric))
         ):
             continue
-        is_shuffled = header[0] in filled and filled != header and sorted(filled) == sorted(header)
-        if is_shuffled and not is_number(header[0]):
-            raise Problem(
-                _(
-                    "{name}, line {line}, repeats the header with its columns in another "
-                    "order. Put them in one order.",
-                    name=layout.name,
-                    line=first_line() + line,
-                )
-            )
-        if len(row) >= named and not any(row[width:]):
+        if len(row) >= named and not any(row[width:]) and not _is_shuffled(filled, header):
             rows.append(row if len(row) == width else [*row, *[""] * width][:width])
             numbers.append(line)
         else:
@@ -213,6 +198,15 @@ def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], i
         for name, column in zip(layout.names, cells, strict=True)
     ]
     return RowBlock(pl.DataFrame(columns), np.array(numbers, np.uint32), len(lines) - 1, ragged)
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell.lower() for cell in row if cell]
+
+
+def _is_shuffled(row: list[str], header: list[str]) -> bool:
+    is_alike = header[0] in row and row != header and sorted(row) == sorted(header)
+    return is_alike and not is_number(header[0])
 
 
 def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:
@@ -227,6 +221,14 @@ def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:
 def _describe_ragged(ragged: list[tuple[int, Row]], layout: TextLayout) -> tuple[Omission, ...]:
     by_width: dict[int, list[tuple[int, Row]]] = {}
     for line, row in ragged:
+        if _is_shuffled(_filled(row), _filled(layout.header)):
+            text = _(
+                "{name}, line {line}, repeats the header with its columns in another "
+                "order. Put them in one order.",
+                name=layout.name,
+                line=line,
+            )
+            raise Problem(text)
         by_width.setdefault(len(row), []).append((line, row))
     return tuple(
         Omission(

@@ -162,7 +162,7 @@ class _BlockReader:
 
     def _skim(self, span: range, text: bytes, names: Sequence[str]) -> _Block:
         self.check(text)
-        rows = read_block(text, self.layout, names, lambda: self._line(span))
+        rows = read_block(text, self.layout, names)
         texts = rows.frame if rows.frame.width > len(names) else None
         return _Block(span, replace(rows, frame=self.layout.typed(_only(rows.frame, names))), texts)
 
@@ -192,13 +192,8 @@ class _BlockReader:
             file.seek(block.span.start)
             text = file.read(len(block.span))
         if block.rows.offsets is None or (frame := parse(text, layout, names)) is None:
-            frame = read_block(text, layout, names, lambda: self._line(block.span)).frame
+            frame = read_block(text, layout, names).frame
         return _only(frame, names)
-
-    def _line(self, span: range) -> int:
-        with self.open() as file:
-            sizes = (min(1 << 20, span.start - start) for start in range(0, span.start, 1 << 20))
-            return 1 + sum(file.read(size).count(b"\n") for size in sizes)
 
 
 def _in_parallel(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:

@@ -89,16 +89,15 @@ def first_records(text: bytes, separators: str, most: int, most_bytes: int) -> t
     return end, count
 
 
-def is_well_quoted(text: bytes, separators: str, quoting: bytes = _DOUBLED) -> bool:
-    """Whether every quote belongs to a cell that is quoted from end to end."""
-    return bool(re.fullmatch(rb'(?:[^"]++|%s)*+' % _quoted_cell(quoting, separators), text))
-
-
 def with_doubled_quotes(text: bytes, separators: str) -> bytes:
     """Return the text with Spark's and R's backslashed quotes doubled, as the standard has them."""
     if b"\\" not in text or b'\\"' not in text:  # one byte is far quicker to look for
         return text
-    if is_well_quoted(text, separators) or not is_well_quoted(text, separators, _ESCAPED):
+    is_doubled, is_escaped = (
+        re.fullmatch(rb'(?:[^"]++|%s)*+' % _quoted_cell(quoting, separators), text)
+        for quoting in (_DOUBLED, _ESCAPED)
+    )
+    if is_doubled or not is_escaped:
         return text
 
     def standard(cell: re.Match[bytes]) -> bytes:

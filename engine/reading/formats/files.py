@@ -1,7 +1,7 @@
 """Read a path or pasted text as a `Table`. The format is told by content, not by extension."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,11 +11,12 @@ import polars as pl
 from ...base.display import localised
 from ...base.errors import Problem
 from ...base.files import file_stamp, has_changed, readable
-from ...base.progress import Cancelled, Progress, silent
+from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...dataset.cells import FileCells
 from .. import limits
 from ..conventions import is_conventional
+from ..lists import is_bracketed
 from ..table import GUESSED, Dialect, Table, unique_names
 from . import first_columns
 from .archives import gunzipped, only_table, unzipped
@@ -26,8 +27,8 @@ from .dialect import as_utf8, check_encoding, separator_named
 from .first_columns import FirstColumns
 from .folders import read_folder
 from .header import is_number
-from .json_lines import read_json, read_json_rows
-from .list_cells import may_hold_lists, spark_vectors, spread_lists
+from .json_lines import read_json
+from .list_cells import spark_vectors, spread_lists
 from .weka import read_arff
 from .workbook import read_workbook
 
@@ -59,31 +60,24 @@ def read_table(
         with _unchanged(path, name, stamp) if is_large else nullcontext():
             table = _FileReader(name, sheet, dialect, progress, first).read(path)
             table = replace(table, path=path, stamp=stamp)
-            return table if dialect.is_verbatim else _finished_lazily(table)
+            return table if dialect.is_verbatim else _finished_lazily(table, path)
 
 
 @contextmanager
 def _unchanged(path: Path, name: str, stamp: tuple[tuple[int, int], ...]) -> Iterator[None]:
     """Guard several reads of one file: if it changes, report that as the cause of any failure."""
-
-    def check() -> None:
-        if has_changed(path, stamp):
-            text = _(
-                "{name} has changed on disk since it was opened, so the rest of it cannot be "
-                "read. Reload it.",
-                name=name,
-            )
-            raise Problem(text)
-
-    check()
+    text = _(
+        "{name} has changed on disk since it was opened, so the rest of it cannot be "
+        "read. Reload it.",
+        name=name,
+    )
+    if has_changed(path, stamp):
+        raise Problem(text)
     try:
         yield
-    except Cancelled:
-        raise
-    except BaseException:
-        check()
-        raise
-    check()
+    finally:
+        if has_changed(path, stamp):
+            raise Problem(text)
 
 
 @contextmanager
@@ -93,9 +87,8 @@ def _as_problems(path: Path, name: str) -> Iterator[None]:
     except FileNotFoundError:
         raise Problem(_("There is no file {path}.", path=readable(str(path)))) from None
     except OSError as error:
-        raise Problem(
-            _("{name} cannot be read: {cause}.", name=name, cause=error.strerror or error)
-        ) from error
+        cause = error.strerror or str(error)
+        raise Problem(_("{name} cannot be read: {cause}.", name=name, cause=cause)) from error
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         cause = str(error).partition("\n")[0][:200]
         raise Problem(
@@ -213,57 +206,56 @@ def _read_text(
         )
     if not re.search(rb"[^\s,;]", text):
         raise Problem(_("{name} is empty.", name=name))
-    if re.match(rb'\s*(\[\s*)?\{\s*"', text):
-        return read_json(text, name, sheet, dialect, progress)
-    if re.match(rb"\s*\[\s*\[", text) and (table := read_json_rows(text, name)):
+    if table := read_json(text, name, sheet, dialect, progress):
         return table
     if _ARFF.match(text):
         return read_arff(text, name)
     return read_delimited(text, name, dialect, progress)
 
 
-def _flatten(column: pl.Series) -> list[pl.Series]:
+def _spread(column: pl.Series) -> list[pl.Series]:
+    """Return a column in plain types, with any struct or list of scores spread over several."""
     if isinstance(column.dtype, pl.BaseExtension):  # pandas' periods and intervals
-        return _flatten(column.ext.storage())
-    if isinstance(column.dtype, pl.Categorical | pl.Enum):
-        return [column.cast(pl.String)]
+        return _spread(column.ext.storage())
     if not isinstance(column.dtype, pl.Struct):
-        return [without_offset(column)]
+        return spread_lists(_plain(column))
     fields = column.struct.unnest()
-    if fields.columns == ["type", "size", "indices", "values"]:  # a Spark vector
-        return [spark_vectors(fields, column.name)]
-    named = (field.alias(f"{column.name}.{field.name}") for field in fields)
-    return [flat for field in named for flat in _flatten(field)]
+    if fields.columns == ["type", "size", "indices", "values"]:
+        return spread_lists(spark_vectors(fields, column.name))
+    return [
+        part for field in fields for part in _spread(field.alias(f"{column.name}.{field.name}"))
+    ]
 
 
-def _finished_lazily(table: Table) -> Table:
-    """Finish a table that may have unread columns, which must keep their names."""
-    cells, path = table.cells, table.path
-    if not isinstance(cells, FileCells) or path is None:
+def _plain(column: pl.Series) -> pl.Series:
+    is_coded = isinstance(column.dtype, pl.Categorical | pl.Enum)
+    return column.cast(pl.String) if is_coded else without_offset(column)
+
+
+def _finished_lazily(table: Table, path: Path) -> Table:
+    """Finish a table that may have unread columns. They stay so unless one is to be spread."""
+    cells, name = table.cells, table.name
+    if not isinstance(cells, FileCells):
         return _finished(table)
     head = cells.first_rows
     if any(isinstance(kind, pl.Struct | pl.BaseExtension) for kind in head.dtypes):
         return _finished(table)
-    listed = [column.name for column in head if may_hold_lists(_flatten(column)[0])]
+    listed = [c.name for c in map(_plain, head) if is_bracketed(c) or not c.count()]
     cells.fetch(listed)
-    by_name = {name: _flatten(cells[name])[0] for name in cells.columns if name not in cells.unread}
-    if any(spread_lists(by_name[name])[0] is not by_name[name] for name in listed):
+    loaded = {c: _plain(cells[c]) for c in cells.columns if c not in cells.unread}
+    if any(spread_lists(loaded[column])[0] is not loaded[column] for column in listed):
         return _finished(table)
-    read = cells.read_from_file
 
-    def flat(columns: Iterable[pl.Series]) -> pl.DataFrame:
-        return pl.DataFrame([_flatten(column)[0] for column in columns])
+    def fetch(names: Sequence[str], progress: Progress) -> list[pl.Series]:
+        with _as_problems(path, name), _unchanged(path, name, table.stamp):
+            limits.check_memory(16 * cells.height * len(names), name)
+            return list(map(_plain, cells.read_from_file(names, progress)))
 
-    def fetch(names: Sequence[str], progress: Progress) -> pl.DataFrame:
-        with _as_problems(path, table.name), _unchanged(path, table.name, table.stamp):
-            limits.check_memory(16 * height * len(names), table.name)
-            return flat(read(names, progress))
-
-    height = cells.height
+    head, sample = (pl.DataFrame(map(_plain, rows)) for rows in (head, cells.sample))
     return replace(
         table,
-        cells=FileCells(pl.DataFrame(by_name), flat(head), flat(cells.sample), fetch),
-        headings={name: table.headings.get(name, name) for name in cells.columns},
+        cells=FileCells(pl.DataFrame(loaded), head, sample, fetch),
+        headings={column: table.headings.get(column, column) for column in cells.columns},
         kinds=dict(cells.sample.schema),
     )
 
@@ -276,8 +268,6 @@ def _finished(table: Table) -> Table:
     by_name = dict(zip(unique_names(table.columns), table.frame, strict=True))
     headings = {name: table.headings.get(cells.name, cells.name) for name, cells in by_name.items()}
     table = replace(table, headings=headings, kinds={name: by_name[name].dtype for name in by_name})
-    named = map(pl.Series.alias, table.frame, by_name)
-    flat = (part for column in named for part in _flatten(column))
-    columns = [each for column in flat for each in spread_lists(column)]
+    columns = [part for name, cells in by_name.items() for part in _spread(cells.alias(name))]
     names = unique_names(column.name for column in columns)
     return replace(table, cells=pl.DataFrame(dict(zip(names, columns, strict=True))))

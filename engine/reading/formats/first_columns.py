@@ -33,15 +33,7 @@ class FirstColumns:
         return first if 0 < 2 * len(first) <= len(names) and len(names) > 2 else list(names)
 
 
-def _mentions_a_split(name: str) -> bool:
-    return any(conventions.tokens(name) & words for words in conventions.SPLIT_WORDS.values())
-
-
 def _may_have_role(name: str) -> bool:
-    tests = (
-        conventions.is_conventional,
-        conventions.is_truth_name,
-        conventions.is_id_name,
-        _mentions_a_split,
-    )
-    return compact(name) in _ROLE_NAMES or any(test(name) for test in tests)
+    tests = conventions.is_conventional, conventions.is_truth_name, conventions.is_id_name
+    is_split = any(conventions.tokens(name) & words for words in conventions.SPLIT_WORDS.values())
+    return is_split or compact(name) in _ROLE_NAMES or any(test(name) for test in tests)

@@ -23,24 +23,29 @@ from ..table import Dialect, Table, pick_sheet, unique_names
 _KEY = re.compile(rb'[{,]\s*+"([^"]*+)"\s*+:')
 _DEEPEST = 4
 """How many keys deep a table is looked for."""
+_DEEPEST_KEY = 100
 _MOST_PARTS = 10
 _WINDOWS, _WINDOW_BYTES = 8, 1 << 18
 
 
 def read_json(
     text: bytes, name: str, sheet: str | None, dialect: Dialect, progress: Progress
-) -> Table:
-    """Read JSON that starts with an object, or with an array of them."""
+) -> Table | None:
+    """Read JSON that starts with an object, or an array of objects or of rows; or else `None`."""
+    if re.match(rb"\s*\[\s*\[", text) and _are_all(rows := _parsed(text, name), list):
+        names = [f"column {index + 1}" for index in range(len(rows[0]))]
+        return Table.of(_from_rows(names, rows, name), name)
+    if not (start := re.match(rb'\s*(\[\s*)?\{\s*"', text)):
+        return None
     limits.check_memory(4 * len(text), name)
-    if re.match(rb"\s*\[", text):
+    if start[1]:
         _check_keys(text, text.count(b"{"), name)
         try:
             return Table.of(pl.read_json(text, infer_schema_length=None), name)
-        except pl.exceptions.PolarsError:
-            records = _parsed(text, name)  # Python's NaN is no JSON
-            if not _are_all(records, dict):
-                raise
-            return Table.of(_from_records(records, name), name)
+        except pl.exceptions.PolarsError:  # Python's NaN is no JSON
+            if table := _read_document(_parsed(text, name), name, sheet):
+                return table
+            raise
     is_rows = dialect.holds_lists and name.lower().endswith((".jsonl", ".ndjson"))
     is_document = not is_rows and not re.search(rb"\}[ \t\r]*\n\s*\{", text)
     if is_document and (table := _read_document(_parsed(text, name), name, sheet)):
@@ -50,15 +55,6 @@ def read_json(
         return Table.of(pl.read_ndjson(text, infer_schema_length=None), name)
     except pl.exceptions.PolarsError:
         return _read_carefully(text, name, progress)
-
-
-def read_json_rows(text: bytes, name: str) -> Table | None:
-    """Read an array of arrays; `None` for anything else."""
-    rows = _parsed(text, name)
-    if not _are_all(rows, list):
-        return None
-    names = [f"column {index + 1}" for index in range(len(rows[0]))]
-    return Table.of(_from_rows(names, rows, name), name)
 
 
 def _check_keys(text: bytes, rows: int, name: str) -> None:
@@ -169,14 +165,11 @@ def _from_records(records: list[dict[str, Any]], name: str) -> pl.DataFrame:
     return _frame(keys, (_column([row.get(key) for row in rows]) for key in keys))
 
 
-def _unnested(record: dict[str, Any]) -> dict[str, Any]:
-    flat, pending = {}, list(reversed(record.items()))
-    while pending:
-        key, cell = pending.pop()
-        if isinstance(cell, dict):
-            pending += [(f"{key}.{inner}", value) for inner, value in reversed(cell.items())]
-        else:
-            flat[key] = cell
+def _unnested(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, cell in record.items():
+        is_nested = isinstance(cell, dict) and prefix.count(".") < _DEEPEST_KEY
+        flat |= _unnested(cell, f"{prefix}{key}.") if is_nested else {prefix + key: cell}
     return flat
 
 

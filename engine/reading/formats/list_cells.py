@@ -6,21 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from ...base.numerals import WRAPPER, read_numbers
+from ...base.numerals import read_numbers
 from ...base.spelling import compact
 from ..conventions import LABEL_NAMES, is_output_name
 from ..limits import MOST_CLASSES
+from ..lists import is_bracketed, split_items
 
 _SPARSE_VECTOR = r"^\(([0-9]{1,3}), ?\[([0-9, ]*)\], ?\[([^\]]*)\]\)$"
 """How Spark prints one: its size, the indices that are not zero, and their values."""
-
-
-def may_hold_lists(head: pl.Series) -> bool:
-    """Whether a column's first cells look like lists."""
-    if head.dtype != pl.String:
-        return isinstance(head.dtype, pl.List | pl.Array)
-    first = head.drop_nulls().first()
-    return first is None or bool(re.match(r"\s*(([\w.]+\()?\[|\(.+,.+\))", str(first)))
 
 
 def spread_lists(cells: pl.Series) -> list[pl.Series]:
@@ -28,22 +21,20 @@ def spread_lists(cells: pl.Series) -> list[pl.Series]:
     if isinstance(cells.dtype, pl.Array):
         cells = cells.arr.to_list()
     is_text = cells.dtype == pl.String
-    if not is_text and not isinstance(cells.dtype, pl.List):
-        return [cells]
-    head = cells.drop_nulls().head(100)
-    if head.is_empty() or not may_hold_lists(head):
+    head = cells.drop_nulls().head(100) if is_text or cells.dtype == pl.List else cells.clear()
+    if head.is_empty() or not is_bracketed(head):
         return [cells]
     if is_text and is_output_name(cells.name) and cells.str.contains(_SPARSE_VECTOR).any():
         cells = _dense_texts(cells)
         head = cells.drop_nulls().head(100)
-    head = _split(head) if is_text else head
+    head = split_items(head) if is_text else head
     length = head.list.len().mode().max()
     # An empty list would pass for numbers, whatever the others hold.
     first, junk = read_numbers(head[int((head.list.len() > 0).arg_max() or 0)], "point")
     is_scores = junk is None and (is_output_name(cells.name) or abs(first.sum() - 1) < 0.01)
     if not is_scores or not isinstance(length, int) or not 0 < length <= MOST_CLASSES:
         return [cells]
-    lists = _split(cells) if is_text else cells
+    lists = split_items(cells) if is_text else cells
     if compact(cells.name) in LABEL_NAMES and (classes := _one_hot(lists)) is not None:
         return [classes]
     fits = (lists.list.len() == length).fill_null(True)
@@ -92,8 +83,3 @@ def _one_hot(lists: pl.Series) -> pl.Series | None:
         numbers.list.max() == 1
     )
     return numbers.list.arg_max() if is_one_hot.all() and (numbers.list.len() > 1).all() else None
-
-
-def _split(text: pl.Series) -> pl.Series:
-    inner = text.str.strip_chars().str.replace(WRAPPER, "$1").str.replace(r"^\((.*)\)$", "$1")
-    return inner.str.extract_all(r"[^\s,;\[\]]+")

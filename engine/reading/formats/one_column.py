@@ -1,7 +1,5 @@
 """Text with one value on each line: labels or scores that go with another file."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
@@ -9,17 +7,7 @@ from ...base.spelling import MISSING_NUMBERS
 from .. import limits
 from ..table import UNNAMED, Table, name_for_values, unique_names
 from .column_types import typed
-from .header import SAMPLE_ROWS, Row, is_number, mostly_numbers
-
-
-def is_one_column(rows: Sequence[Row], separator: str) -> bool:
-    """Whether a guessed separator parts only the words of some values, as in "not spam"."""
-    filled = [row for row in rows if any(row) and not row[0].startswith("#")]
-    late = filled[len(filled) // 2 :]
-    whole = sum(len(row) == 1 for row in late)
-    if separator != " " or whole < 2:
-        return False
-    return not any(is_number(cell) for row in late if len(row) > 1 for cell in row)
+from .header import SAMPLE_ROWS, is_number, mostly_numbers
 
 
 def read_one_column(text: bytes, name: str, is_verbatim: bool = False) -> Table:

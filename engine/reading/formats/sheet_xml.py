@@ -26,15 +26,6 @@ class SheetXml:
     merged_down: Sequence[tuple[int, int, int]] = ()
     """The column, first row and last row of each cell that spans rows, from 0."""
 
-    @staticmethod
-    def of(xml: bytes, awaits_calculation: bool) -> "SheetXml":
-        merges = [
-            (_column_number(letters) - 1, int(top) - 1, int(bottom) - 1)
-            for letters, top, bottom in re.findall(_MERGE, xml)
-            if int(bottom) > int(top) > 0
-        ]
-        return SheetXml(xml, awaits_calculation, merges)
-
     def extent(self) -> tuple[int, int, int]:
         """The last row and column that hold a value, from 1, and how many cells do."""
         rows = cells = 0
@@ -84,11 +75,17 @@ def sheets_of(files: dict[str, bytes]) -> dict[str, SheetXml]:
     }
     awaits = re.search(rb'fullCalcOnLoad="(1|true)"', book) is not None
     return {
-        sheet.get("name", ""): SheetXml.of(files.get(paths.get(link, ""), b""), awaits)
+        sheet.get("name", ""): SheetXml(xml, awaits, list(_xlsx_merges(xml)))
         for sheet in ElementTree.fromstring(book).iterfind(".//{*}sheet")
         for key, link in sheet.items()
-        if key.endswith("}id")
+        if key.endswith("}id") and (xml := files.get(paths.get(link, "")))
     }
+
+
+def _xlsx_merges(xml: bytes) -> Iterator[tuple[int, int, int]]:
+    for letters, top, bottom in re.findall(_MERGE, xml):
+        if int(bottom) > int(top) > 0:
+            yield _column_number(letters) - 1, int(top) - 1, int(bottom) - 1
 
 
 def _ods_merges(table: ElementTree.Element) -> Iterator[tuple[int, int, int]]:

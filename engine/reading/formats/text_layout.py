@@ -15,7 +15,7 @@ from .. import limits
 from ..conventions import is_conventional
 from ..table import Dialect, unique_names
 from .column_types import known_type, typed
-from .dialect import SEPARATORS, first_records, is_well_quoted, separator_named
+from .dialect import SEPARATORS, first_records, separator_named
 from .header import (
     SAMPLE_ROWS,
     Header,
@@ -26,7 +26,6 @@ from .header import (
     mostly_numbers,
     usual_width,
 )
-from .one_column import is_one_column
 
 HEAD_BYTES = 4 << 20
 _HEADER_ROWS = 30
@@ -77,8 +76,6 @@ def records_of(
     lines: Sequence[str], separator: str, name: str, keeps_spaces: bool = False
 ) -> Iterator[tuple[int, Row]]:
     """Yield each record's stripped cells, with the index of the line on which it starts."""
-    if separator == " ":
-        lines = list(_unpadded(lines))
     start = 0
     while start < len(lines):
         resumed = start
@@ -86,10 +83,13 @@ def records_of(
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for row in reader:
-                if _are_whole_rows(lines[start : resumed + reader.line_num], row, separator):
+                end = resumed + reader.line_num
+                if _are_whole_rows(lines[start:end], row, separator):
                     raise csv.Error
+                if separator == " " and row[-1:] == [""] and lines[end - 1].rstrip()[-2:] != '""':
+                    row.pop()
                 yield start, row if keeps_spaces else [cell.strip() for cell in row]
-                start = resumed + reader.line_num
+                start = end
         except csv.Error:
             # A stray quote must not swallow the lines after it, so take its line alone.
             try:
@@ -97,19 +97,9 @@ def records_of(
             except csv.Error:
                 raise limits.cell_too_long(name) from None
             if lines[start].count('"') % 2:
-                row = lines[start].split(separator)
+                row = lines[start].split(separator if separator != " " else None)
             yield start, [cell.strip() for cell in row]
             start += 1
-
-
-def _unpadded(lines: Sequence[str]) -> Iterator[str]:
-    """Yield the lines without the spaces around each row, keeping those within a quoted cell."""
-    trusts_quotes, is_in_cell = is_well_quoted("".join(lines).encode(), " "), False
-    for line in lines:
-        rest = line if is_in_cell else line.lstrip()
-        if trusts_quotes and line.count('"') % 2:
-            is_in_cell = not is_in_cell
-        yield rest if is_in_cell else rest.rstrip() + "\n"
 
 
 def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
@@ -166,7 +156,7 @@ def layout_of(text: bytes, name: str, dialect: Dialect) -> TextLayout | None:
     header = known or find_header(rows)
     if header is None or (known and len(known.cells) == 1):
         return None
-    if not (known or chosen) and is_one_column(rows, separator):
+    if not (known or chosen) and _is_one_column(rows, separator):
         return None
     first_line = (*starts, len(lines))[header.first_row]
     body = [row for row in rows[header.first_row :] if any(row) and not is_comment(row)]
@@ -233,3 +223,13 @@ def _has_names(row: Row, names: Sequence[str]) -> bool:
     spellings = (filter(None, (name, name.rpartition("[")[0])) for name in names)
     has_each = all(any(find_name(name, row) for name in either) for either in spellings)
     return bool(names) and has_each and not is_comment(row)
+
+
+def _is_one_column(rows: Sequence[Row], separator: str) -> bool:
+    """Whether a guessed separator parts only the words of some values, as in "not spam"."""
+    filled = [row for row in rows if any(row) and not row[0].startswith("#")]
+    late = filled[len(filled) // 2 :]
+    whole = sum(len(row) == 1 for row in late)
+    if separator != " " or whole < 2:
+        return False
+    return not any(is_number(cell) for row in late if len(row) > 1 for cell in row)

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+from collections import defaultdict
 from dataclasses import replace
 from xml.etree.ElementTree import ParseError
 
@@ -44,7 +45,6 @@ def read_workbook(
         header, cells = tables[title]
         source = sources.get(title, SheetXml())
         numbers = _load(book, title, "float", source)
-        loaded = book.load_sheet(title, header_row=None, skip_rows=0, n_rows=0).selected_columns
     except (fastexcel.FastExcelError, ParseError, LookupError, ValueError) as error:
         raise Problem(
             _(
@@ -62,8 +62,7 @@ def read_workbook(
     table = Table(name, frame, np.arange(header.first_row, cells.height) + 1)
     if cells.width > 1:  # a lone column keeps its blanks, to be matched by order
         table = tidied(table, names, dialect.is_verbatim)
-    indices = (column.absolute_index for column in loaded)
-    named = dict(zip(indices, unique_names(names), strict=True))
+    named = dict(zip(map(int, cells.columns), frame.columns, strict=True))
     table = _with_uncalculated_blank(table, source, named, header.first_row)
     return replace(table, sheet=title, sheets=tuple(tables), likely_sheets=tuple(likely))
 
@@ -110,17 +109,18 @@ def _lone_header(rows: list[list[str]]) -> Header | None:
 def _load(
     book: fastexcel.ExcelReader, title: str, kind: fastexcel.DType, source: SheetXml
 ) -> pl.DataFrame:
-    """Load a sheet as one type. A cell that is merged down several rows gives its value to each."""
+    """Load a sheet as one type, with each column named by its index in the sheet.
+
+    A cell that is merged down several rows gives its value to each.
+    """
     sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes=kind)
-    frame = sheet.to_polars()
-    names = {column.absolute_index: column.name for column in sheet.selected_columns}
-    origins: dict[str, Ints] = {}
+    frame = sheet.to_polars().rename(
+        {c.name: str(c.absolute_index) for c in sheet.selected_columns}
+    )
+    origins = defaultdict[str, Ints](lambda: np.arange(frame.height))
     for column, top, bottom in source.merged_down:
-        if column in names:
-            if names[column] not in origins:
-                origins[names[column]] = np.arange(frame.height)
-            origins[names[column]][top : bottom + 1] = top
-    return frame.with_columns(frame[name].gather(rows) for name, rows in origins.items())
+        origins[str(column)][top : bottom + 1] = top
+    return frame.with_columns(frame[c].gather(rows) for c, rows in origins.items() if c in frame)
 
 
 def _as_written(text: pl.Series, numbers: pl.Series) -> pl.Series:

@@ -48,11 +48,12 @@ def find_one_hot_truth(table: Table) -> OneHot | None:
     scored = {middle for name in outputs for _, middle, _ in cuts(name) if middle != name}
     if not groups and scored:  # `rust` and `scab`, beside `rust_pred` and `scab_pred`
         groups[BARE] = {name: name for name in names if name in scored and not is_output_name(name)}
+    sample = table.sample if groups else pl.DataFrame()
     candidates = [
         OneHot(classes.alias(pattern), tuple(members.values()))
         for pattern, members in groups.items()
         if pattern not in table.columns and not _may_be_a_feature(pattern, members, table)
-        if _are_one_hot([Profile(table.sample[name]) for name in members.values()])
+        if _are_one_hot([Profile(sample[name]) for name in members.values()])
         if (classes := _classes(table, members)) is not None
     ]
     return candidates[0] if len(candidates) == 1 else None
