@@ -6,6 +6,9 @@ from typing import Any
 from ..base.errors import Problem
 from .options import ReadOptions
 
+ROLE_FIELDS = "label", "scores", "predictions", "exclude"
+_SPOKEN = *ROLE_FIELDS, "positive", "class_order", "lower_is_positive"
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -32,16 +35,7 @@ class Answer:
     @property
     def unspoken(self) -> list["Answer"]:
         """The parts that `reading` does not put into words."""
-        spoken = (
-            "label",
-            "scores",
-            "predictions",
-            "positive",
-            "class_order",
-            "exclude",
-            "lower_is_positive",
-        )
-        return [part for part in self.parts if not self.reading or part.field not in spoken]
+        return [part for part in self.parts if not self.reading or part.field not in _SPOKEN]
 
     def applied_to(self, options: ReadOptions) -> ReadOptions:
         return replace(options, **self.options)

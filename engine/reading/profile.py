@@ -129,11 +129,12 @@ class Profile:
         is_plain = kind.is_numeric() or kind in (pl.String, pl.Boolean, pl.Date)
         return is_plain and self.value_count <= most
 
-    @property
-    def first_seen(self) -> tuple[int, ...]:
-        """The cells numbered by first appearance: equal for columns that differ in spelling."""
-        numbers: dict[object, int] = {}
-        return tuple(numbers.setdefault(cell, len(numbers)) for cell in self.cells)
+    @cached_property
+    def first_seen(self) -> bytes:
+        """The first row with each row's value: equal for columns that differ only in spelling."""
+        codes = self.cells.rank("dense").fill_null(0).to_numpy()
+        _values, first_rows, inverse = np.unique(codes, return_index=True, return_inverse=True)
+        return first_rows[inverse].tobytes()
 
     def is_drawn_from(self, classes: Classes) -> bool:
         """Whether this could be a prediction of those classes."""

@@ -62,7 +62,7 @@ def scaled(
         return mended
     if len(rivals) == len(names) == 2 and (low < 0 or requested == "logit"):
         note = _("The score is the difference of {one} and {other}.", one=names[0], other=names[1])
-        scale = _scale_of_pair(names, arrays, requested)
+        scale = scale if scale is ScoreScale.LOGIT else ScoreScale.RAW
         return replace(model, by_class=_margins(model), scale=scale, conversion="margin"), [note]
     if scale is ScoreScale.LOGIT and len(rivals) > 2:
         note = _(
@@ -71,7 +71,7 @@ def scaled(
         )
         model = replace(model, by_class=_softmax(model), conversion="softmax")
         return replace(model, scale=ScoreScale.PROBABILITY), [note]
-    if not _fits(scale, low, high):
+    if scale.top and (low < 0 or high > scale.top):
         text = _(
             "The scores of {model} run from {low} to {high}, which is outside that scale.",
             model=model.name,
@@ -152,55 +152,36 @@ def _extent(arrays: list[Floats]) -> tuple[float, float]:
     return low, max(np.fmax.reduce(scores, initial=-np.inf) for scores in arrays)
 
 
-def _fits(scale: ScoreScale, low: float, high: float) -> bool:
-    return scale not in _TOPS or (low >= 0 and high <= _TOPS[scale])
-
-
-def _by_range(low: float, high: float) -> ScoreScale:
-    return ScoreScale.PROBABILITY if low >= 0 and high <= 1 else ScoreScale.RAW
-
-
 def _scale(
     names: list[str], arrays: list[Floats], low: float, high: float, requested: str | None
 ) -> ScoreScale:
+    by_range = ScoreScale.PROBABILITY if low >= 0 and high <= 1 else ScoreScale.RAW
     if requested:
-        return _by_range(low, high) if requested == BY_RANGE else ScoreScale(requested)
-    name = names[0]
-    words = tokens(name)
+        return by_range if requested == BY_RANGE else ScoreScale(requested)
+    name, words, sample = names[0], tokens(names[0]), _samples(arrays)
     if len(arrays) == 1 and _UNIT.search(name):
         return ScoreScale.RAW
-    is_within_unit = low >= 0 and high <= 1
     # A "logit" is a model's name too, when its scores are all probabilities.
-    if words & _LOGIT_WORDS and not is_within_unit:
+    if words & _LOGIT_WORDS and by_range is ScoreScale.RAW:
         return ScoreScale.LOGIT
     if low >= 0 and 1 < high <= 100:
-        sums_to_100 = len(arrays) > 1 and np.nanmedian(abs(np.sum(_samples(arrays), 0) - 100)) < 1
+        sums_to_100 = len(arrays) > 1 and np.nanmedian(abs(np.sum(sample, 0) - 100)) < 1
         if _is_named_percent(name) or sums_to_100 or (words & _PROBABILITY_WORDS and high > 2):
             return ScoreScale.PERCENT
+    if len(arrays) < 2 or np.mean(np.min(sample, 0) < 0) < 0.5:
+        return by_range
     # Signed scores of many classes are a network's logits, unless they are margins or cosines.
-    if len(arrays) > 2 and low < 0 and max(-low, high) > 1 + _SLACK and not words & _MARGIN_WORDS:
-        return ScoreScale.LOGIT
-    return _by_range(low, high)
+    are_logits = len(arrays) > 2 and max(-low, high) > 1 + _SLACK and not words & _MARGIN_WORDS
+    are_log_probabilities = np.mean(abs(np.exp(np.minimum(sample, 1)).sum(0) - 1) < 0.01) > 0.5
+    return ScoreScale.LOGIT if are_logits or are_log_probabilities else by_range
 
 
 def _is_named_percent(name: str) -> bool:
     return "%" in name or bool(tokens(name) & _PERCENT_WORDS)
 
 
-def _scale_of_pair(names: list[str], arrays: list[Floats], requested: str | None) -> ScoreScale:
-    if requested in ("raw", BY_RANGE):
-        return ScoreScale.RAW
-    is_named = requested == "logit" or tokens(names[0]) & _LOGIT_WORDS
-    return ScoreScale.LOGIT if is_named or _are_log_probabilities(arrays) else ScoreScale.RAW
-
-
 def _samples(arrays: list[Floats]) -> list[Floats]:
     return [scores[:: len(scores) // 500 + 1] for scores in arrays]
-
-
-def _are_log_probabilities(arrays: list[Floats]) -> bool:
-    sums = np.exp(np.minimum(_samples(arrays), 1)).sum(axis=0)
-    return bool(np.mean(abs(sums - 1) < 0.01) > 0.5)
 
 
 def _margins(model: Model) -> dict[int, Floats]:

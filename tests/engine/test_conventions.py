@@ -47,7 +47,7 @@ QUESTIONS = [
     ("label,score\ncat,.9\ndog,.2\n", "cat, dog", ["--positive", "cat"]),
     ("label,target,score\n1,0,.9\n0,1,.2\n", "label, target", ["--label", "target"]),
     ("y,a,b\n1,.9,.3\n0,.2,.1\n", "a, b", ["--score", "b"]),
-    ("Adjusted,P (Adjusted=0),P (Adjusted=1)\n1,.1,.9\n0,.8,.2\n0,.7,.3\n1,.4,.6\n", "every row",
+    ("Adjusted,P (Adjusted=0),P (Adjusted=1)\n1,.1,.9\n0,.8,.2\n0,.7,.3\n1,.4,.6\n", "prediction",
      ["--label", "Adjusted"]),
     ("label,score\n1,.9\n0,.2\n1,.6,x\n0,.1\n", "line 4", ["--skip-bad-rows"]),
     ("id,label,score\n1,1,.9\n2,0\n3,0,.1\n4,1,.3\n", "line 3", ["--skip-bad-rows"]),

@@ -85,8 +85,6 @@ OPENS = {
         {"y": Y, "pred": CUT, "correct_prediction": (CUT == Y) * 1}, "y", ["pred"]),
     "a truth named like a verdict": (
         {"colour": COLOUR, "is_match": Y, "pred": CUT}, "is_match", ["pred"]),
-    "a verdict beside an unnamed truth": (
-        {"late": Y, "pred": CUT, "correct": CUT == Y}, "late", ["pred"]),
     "a prediction under any name that the scores explain": (
         {"y": K, "final_pred": TOP, **spread("prob_{}", range(3), SHARES)}, "y", ["prob"]),
     "a score beside a family": (
@@ -124,8 +122,6 @@ OPENS = {
         {"y_test_score": Y, "proba_0": 1 - P, "proba_1": P}, "y_test_score", ["proba"]),
     "label beside the ground truth": (
         {"label": CUT, "probability": P, "groundtruth": Y}, "groundtruth", ["probability"]),
-    "a class that follows from the scores": (
-        {"Label": Y, "Probability": P, "Class": CUT}, "Label", ["Probability"]),
     "the truth in words and in codes": (
         {"Label": WORDS[Y], "encoded": Y, "prediction": CUT, "prob": P, "correct": CUT == Y},
         "encoded", ["prob"]),
@@ -191,6 +187,10 @@ ASKS = {
         {"smoker": FLAG, "late": Y, "age": AMOUNT, "pd": P}, {"label": "late", "scores": ("pd",)}),
     "nor the positive class": (
         {"colour": WORDS[FLAG], "fate": PETS[Y], "prob": P}, {"label": "fate", "positive": "dog"}),
+    "a verdict beside an unnamed truth": (
+        {"late": Y, "pred": CUT, "correct": CUT == Y}, {"label": "late"}),
+    "a class that follows from the scores": (
+        {"Label": Y, "Probability": P, "Class": CUT}, {"label": "Label"}),
     "two tasks": (
         {"true_a": K, "pred_a": TOP, "a_correct": K == TOP, "true_b": GRADE, "pred_b": OTHER_TOP},
         {"label": "true_a"}),
@@ -466,6 +466,13 @@ def test_names_that_also_come_alone_are_a_list(separator):
     assert np.array_equal(read({"actual": cells, "predicted": cells[::-1]}).dataset.truth, TAGS.T)
     grades = np.array(["good", "very good", "bad", "very bad"])[2 * Y + FLAG]
     assert len(read({"actual": grades, "predicted": grades[::-1]}).dataset.classes) == 4
+
+
+def test_a_few_class_names_may_hold_a_bar():
+    names = np.array([*(f"drug {index}" for index in range(12)), "drug 1|drug 2", "x|y"])
+    truth = np.resize(names, ROWS)
+    reading = read({"actual": truth, "predicted": np.where(SOME, "drug 0", truth)})
+    assert set(reading.dataset.classes) == set(names)
 
 
 def test_codes_index_scores_that_are_named_in_alphabetical_order():

@@ -39,11 +39,9 @@ class Predictions:
     @cached_property
     def possible(self) -> list[Profile]:
         """The columns that hold the classes, less copies and the runners-up of a top-k."""
-        holders = [column for column in self.columns if self._holds_classes(column)]
-        # Failing those, let the reading of its cells say what is wrong with them.
-        holders = holders or [
-            c for c in self.columns if self._is_named(c) and c.is_drawn_from(self.classes)
-        ]
+        # Failing any that hold them well, let the reading of its cells say what is wrong.
+        named = (c for c in self.columns if self._is_named(c) and c.is_drawn_from(self.classes))
+        holders = list(filter(self._holds_classes, self.columns)) or list(named)
         spread = one_hot_among(list(filter(self._is_named, holders)))
         holders = [c for c in holders if c.name not in spread and not self.copies_truth(c)]
         holders.sort(key=lambda column: display.natural_order(column.name))
@@ -54,8 +52,7 @@ class Predictions:
             for index, column in enumerate(compared)
             if any(self._repeats(column, c) or self._trails(column, c) for c in compared[:index])
         }
-        kept = set(holders) - repeats
-        return [column for column in self.columns if column in kept]
+        return sorted(set(holders) - repeats, key=self.columns.index)
 
     @cached_property
     def named(self) -> list[Profile]:
@@ -66,8 +63,6 @@ class Predictions:
     def likely(self) -> list[Profile]:
         """Those, the ones named for a model, and any with no other reason to hold the classes."""
         modelled = [c for c in self.possible if names_a_model(c.name) and c not in self.named]
-        if self.named and not modelled:
-            return self.named
 
         def is_likely(column: Profile) -> bool:
             if column in self.named or any(share_a_pattern(column.name, c.name) for c in modelled):
@@ -76,7 +71,9 @@ class Predictions:
                 return False
             is_spare_label = is_label_name(column.name, self.table)
             is_telling = self.classes.are_distinctive and len(column.classes) > 1
-            is_cut = (self.indices(column) == 1).tobytes() in self._cuts
+            is_cut = (
+                len(self.classes.names) == 2 and (self.indices(column) == 1).tobytes() in self._cuts
+            )
             return is_spare_label or is_telling or is_cut or self._has_runner_up(column)
 
         return list(filter(is_likely, self.possible))
@@ -88,9 +85,8 @@ class Predictions:
             column
             for column in self.columns
             if self._is_named(column) or (names_a_model(column.name) and column.is_numeric)
-            if len(column.classes) == len(self.classes.names) and not is_bookkeeping(column)
-            if not self.is_verdict(column)
-            if not column.is_drawn_from(self.classes) and not self._is_score(column)
+            if len(column.classes) == len(self.classes.names)
+            if not (column.is_drawn_from(self.classes) or self._is_other(column))
             if all(column.first_seen != other.first_seen for other in self.possible)
             if self.classes.are_distinctive or not self.possible
         ]
@@ -98,9 +94,7 @@ class Predictions:
     @cached_property
     def _cuts(self) -> set[bytes]:
         """The rows that each share flags at a half, where no name tells of any output."""
-        if len(self.classes.names) > 2 or any(
-            conventions.may_be_output(c.name) for c in self.columns
-        ):
+        if any(conventions.may_be_output(column.name) for column in self.columns):
             return set()
         cuts = (column.numbers >= 0.5 for column in self.columns if column.is_share)
         return {cut.tobytes() for cut in cuts if min(cut.sum(), (~cut).sum()) >= values.FEWEST_ROWS}
@@ -114,9 +108,7 @@ class Predictions:
     def _holds_classes(self, column: Profile) -> bool:
         is_named, count = self._is_named(column), len(self.classes.names)
         is_few = is_named or column.has_few_values(2 * count + 3)
-        if not (is_few and column.is_drawn_from(self.classes)):
-            return False
-        if is_bookkeeping(column) or self.is_verdict(column) or self._is_score(column):
+        if not (is_few and column.is_drawn_from(self.classes)) or self._is_other(column):
             return False
         if not column.is_numeric:
             return 2 * int(np.sum(self.indices(column) != NO_CLASS)) >= column.cells.count()
@@ -135,6 +127,9 @@ class Predictions:
         marks = words(column.name) & conventions.VERDICT_WORDS
         return bool(marks - words(self.truth.name) if self.truth else marks)
 
+    def _is_other(self, column: Profile) -> bool:
+        return is_bookkeeping(column) or self.is_verdict(column) or self._is_score(column)
+
     def _is_score(self, column: Profile) -> bool:
         """Whether it is such as a `y_prob` that happens to hold only 0 and 1."""
         score_words = tokens(column.name) & conventions.SCORE_WORDS - conventions.EVERYDAY_WORDS
@@ -144,17 +139,14 @@ class Predictions:
         """Whether it is another prediction once more. Two models may agree on a few rows."""
         if not np.array_equal(self.indices(column), self.indices(other)):
             return False
-        are_rivals = share_a_pattern(column.name, other.name) or (
-            names_a_model(column.name) and (self._is_named(other) or names_a_model(other.name))
-        )
+        are_rivals = share_a_pattern(column.name, other.name) or names_a_model(column.name)
         is_in_list = column.name.endswith("]")
         return is_in_list or self.owner(column.name) == self.owner(other.name) or not are_rivals
 
     def _trails(self, column: Profile, other: Profile) -> bool:
         """Whether it never agrees with another prediction, among three classes or more."""
-        if len(self.classes.names) < 3 or len(column.cells) < values.FEWEST_ROWS:
-            return False
-        return not (self.indices(column) == self.indices(other)).any()
+        can_tell = len(self.classes.names) > 2 and len(column.cells) >= values.FEWEST_ROWS
+        return can_tell and not (self.indices(column) == self.indices(other)).any()
 
     def _has_runner_up(self, column: Profile) -> bool:
         alike = (c for c in self.columns if words(c.name) == words(column.name))

@@ -57,7 +57,7 @@ class Repeats:
 
     def model_columns(self) -> list[Profile]:
         """Return the columns that are named as models or hold models' names, less duplicates."""
-        distinct: dict[tuple[int, ...], Profile] = {}
+        distinct: dict[bytes, Profile] = {}
         for column in sorted(self.variants, key=lambda column: (column.is_numeric, column.name)):
             if column.key in conventions.MODEL_COLUMN_NAMES or column.lists_models:
                 distinct.setdefault(column.first_seen, column)

@@ -12,8 +12,7 @@ from ...base import display
 from ...base.translation import _
 from .. import conventions, limits
 from ..ambiguities import Answer, Question, question
-from ..classes import is_numeral
-from ..conventions import names_a_model, pieces, share_a_pattern, tokens, words
+from ..conventions import STATISTIC_WORDS, names_a_model, pieces, share_a_pattern, tokens, words
 from ..options import ReadOptions
 from ..profile import Profile
 from ..schema import ModelColumns
@@ -70,33 +69,29 @@ class ClassOutputs:
         predictions = self.predictions
         taken = {*predictions.possible, *predictions.coded}
         return [
-            column
-            for column in self.columns
-            if column.is_numeric or (not column.classes and conventions.is_score_name(column.name))
-            if column not in taken and not conventions.is_index_name(column.name)
-            if column.is_fractional or not predictions.is_verdict(column)
-            if conventions.is_output_name(column.name)
-            or not (is_bookkeeping(column) or predictions.copies_truth(column))
-            if column.value_count < 2
-            or not any(values.is_copy(column, c) for c in predictions.named)
+            c
+            for c in self.columns
+            if c.is_numeric and c not in taken and not conventions.is_index_name(c.name)
+            if c.is_fractional or not predictions.is_verdict(c)
+            if c.is_plain or not (is_bookkeeping(c) or predictions.copies_truth(c))
+            if c.value_count < 2 or not any(values.is_copy(c, other) for other in predictions.named)
         ]
 
     def evidence(self, column: Profile) -> Evidence | None:
         """Return what a numeric column's name says for it as a score; `None` if it is none."""
-        name = column.name
+        name, is_output = column.name, conventions.is_output_name(column.name)
         # The probability of the true class is a leak, unless a class is called `true`.
-        is_leak = words(name) & conventions.EXPLICIT_TRUTH_WORDS and not class_in_name(
-            name, self.classes
-        )
-        if is_leak or self.owner(name) & conventions.STATISTIC_WORDS:
+        is_leak = words(name) & conventions.EXPLICIT_TRUTH_WORDS
+        if (is_leak and not class_in_name(name, self.classes)) or self.owner(
+            name
+        ) & STATISTIC_WORDS:
             return None
-        is_output, is_of_model = conventions.is_output_name(name), names_a_model(name)
+        is_of_model, is_raw = names_a_model(name), bool(tokens(name) & conventions.RAW_WORDS)
+        is_sure = is_output and (column.is_plain or is_of_model or is_raw)
         if column.is_share:
             is_of_class = self.classes.find(name, by_meaning=False) is not None
-            is_sure = is_of_model or is_of_class or bool(tokens(name) & conventions.FORECAST_WORDS)
-        else:
-            is_sure = is_output and (is_of_model or bool(tokens(name) & conventions.RAW_WORDS))
-        if column.is_fractional and (is_sure or (is_output and column.is_plain)):
+            is_sure |= is_of_class or is_of_model or bool(tokens(name) & conventions.FORECAST_WORDS)
+        if column.is_fractional and is_sure:
             return Evidence.NAME
         return Evidence.HINT if is_output else Evidence.VALUES
 
@@ -109,7 +104,7 @@ class ClassOutputs:
         return fit[1] if fit and fit[0] <= tolerance else None
 
     def is_saved_with(self, prediction: Profile, name: str, scores: Sequence[Profile]) -> bool:
-        """Whether a prediction was made from the scores of the model with that name."""
+        """Whether a prediction was made from a model's scores."""
         if self.class_above(scores[-1], prediction) is not None:
             return True
         is_theirs = self.owner(prediction.name) <= self.owner(name)
@@ -123,8 +118,8 @@ class ClassOutputs:
     def as_given(self, columns: Sequence[Profile]) -> list[ModelColumns]:
         """Return the models in the columns that the user named as scores, in that order."""
         families = replace(self.finder, has_class_lists=False).find(columns)
-        families = [self._completed(family, columns) for family in families]
-        model_of = {column.name: family.model for family in families for column in family.columns}
+        whole = (self._completed(family, columns) for family in families)
+        model_of = {column.name: family.model for family in whole for column in family.columns}
         models = (model_of.get(c.name) or ModelColumns(c.name, c.name) for c in columns)
         return list({model.scores: model for model in models}.values())
 
@@ -157,21 +152,20 @@ class ClassOutputs:
                 used = [c for c in self.columns if any(c.name in m.scores for m in scored)]
                 raise self._ask(used + likely, used, likely)
             return [c for c in likely if c in predictions.named or c in doubtful]
-        count = len(self.classes.names)
-        unsure = [c for c in predictions.possible if c not in likely and len(c.classes) >= count]
-        if predictions.named or predictions.coded or (self.is_binary and len(likely) == 1):
-            unsure = []
-        # With no features in sight, one more column of the classes is one more model.
-        is_family = not self.is_binary and all(
-            share_a_pattern(c.name, unsure[0].name) for c in unsure
+        unsure = [c for c in predictions.possible if len(c.classes) >= len(self.classes.names)]
+        unsure = (
+            [] if predictions.named or predictions.coded else [c for c in unsure if c not in likely]
         )
-        are_models = len(likely) > 1 or len(likely + unsure) == 1 or (is_family and not likely)
+        # With no features in sight, one more column of the classes is one more model.
+        is_family = not likely and all(share_a_pattern(c.name, unsure[0].name) for c in unsure)
+        are_models = len(likely) > 1 or (is_family and (len(unsure) == 1 or not self.is_binary))
+        if self.is_binary and len(likely) == 1 and not predictions.coded:
+            return likely
         if not unsure or (are_models and not self.numeric):
             return [*likely, *unsure, *predictions.coded]
-        columns = [column for column in predictions.possible if column in (*likely, *unsure)]
-        groups = [columns, likely] if likely else [*([c] for c in reversed(unsure)), unsure]
+        groups = [likely + unsure, likely] if likely else [*([c] for c in unsure[::-1][:4]), unsure]
         scores = [[c] for c in self.numeric if not likely and _rules_out_unnamed(c)]
-        raise self._ask(*groups[:5], *scores[:2], among=columns)
+        raise self._ask(*groups, *scores[:2])
 
     def _ask(self, *readings: Sequence[Profile], among: Sequence[Profile] = ()) -> Question:
         """Return the question of which columns are the models, with an answer for each reading."""
@@ -204,33 +198,28 @@ class ClassOutputs:
         families = [
             self._completed(family, columns)
             for family in self.finder.find(columns, is_strict=bool(sure))
-            if not self.owner(family.stem) & conventions.STATISTIC_WORDS
+            if not self.owner(family.stem) & STATISTIC_WORDS
             # One-hot features and labels add up to 1 just as probabilities do.
             if any(column.is_fractional for column in family.columns)
             or (family.is_named_as_scores and not has_plain_score)
         ]
-        exact = (
-            f for f in families if not f.is_by_position and {*f.members} == {*self.classes.names}
-        )
-        whole = [family for family in exact if values.sum_to_one(family.columns)]
+        exact = (f for f in families if {*f.members} == {*self.classes.names})
+        whole = [f for f in exact if not f.is_by_position and values.sum_to_one(f.columns)]
         if any(not family.may_be_features for family in families):
             families = [f for f in families if not f.may_be_features or f in whole]
-        elif families and not self.options.class_order:
-            family, others = families[0], [c for c in sure if c not in families[0].columns]
-            has_rival = others and all(map(is_numeral, self.classes.names))
-            if not self.finder.is_predicted_from(family) and (has_rival or family not in whole):
+        elif families and not self.finder.is_predicted_from(family := families[0]):
+            others = [column for column in sure if column not in family.columns]
+            if (others and not self.classes.are_distinctive) or family not in whole:
                 raise self._ask(others or self.likely, others + family.columns)
         return [f for f in families if not tokens(f.stem) & conventions.RAW_WORDS] or families
 
     def _completed(self, family: Family, columns: Sequence[Profile]) -> Family:
         """Return it with the columns, named otherwise, that make its scores add up to 1."""
-        if len(family.members) >= len(self.classes.names):
-            return family
-        others = {class_in_name(c.name, self.classes): c for c in columns if c.is_share}
-        members = {name: column for name, column in others.items() if name} | family.members
-        return (
-            replace(family, members=members) if values.sum_to_one([*members.values()]) else family
-        )
+        lacks_some = len(family.members) < len(self.classes.names)
+        others = {class_in_name(c.name, self.classes): c for c in columns if lacks_some}
+        members = {name: c for name, c in others.items() if name and c.is_share} | family.members
+        is_whole = lacks_some and values.sum_to_one(list(members.values()))
+        return replace(family, members=members) if is_whole else family
 
     def _lone_model(self, score: Profile) -> ModelColumns:
         """Return a score as a model, for the class that the predictions or its name show."""
@@ -256,12 +245,9 @@ class ClassOutputs:
         shares = [column for column in unnamed if column.is_share and column not in chosen]
         if len(chosen) > 1 and all(column.is_share for column in unnamed):
             # Among several models and no features, a share that moves with one is one more.
-            rest = [
-                c
-                for c in named + shares
-                if c.is_share and not any(c is s or values.restates(c, s) for s in chosen)
-            ]
-            chosen += (c for c in rest if any(values.move_together(c, s) for s in chosen[:]))
+            rest = [c for c in named + shares if c.is_share and c not in chosen]
+            rest = [c for c in rest if not any(values.restates(c, score) for score in chosen)]
+            chosen += [c for c in rest if any(values.move_together(c, score) for score in chosen)]
         if chosen and (cut or not shares or any(map(_rules_out_unnamed, chosen))):
             return self._of_one_task(chosen, cut)
         if not chosen and (self.likely or predictions.coded or not self.numeric):
@@ -322,17 +308,10 @@ class ClassOutputs:
             tied = [c for c in chosen if c in cut or (c.is_upper_half and self.likely)]
             ours = [c for c in chosen if not tied or c in tied or _is_kin(c, tied)]
         if any(column.is_plain for column in chosen):
-            ours = [
-                c
-                for c in ours
-                if self.evidence(c) != Evidence.HINT or pieces(c.name)[0] in _VERSION_WORDS
-            ]
-        others = [
-            column
-            for column in chosen
-            if column not in (*ours, *cut) and self.owner(column.name)
-            if not names_a_model(column.name)
-        ]
+            hinted = (column for column in ours if self.evidence(column) == Evidence.HINT)
+            ours = list(set(ours) - {c for c in hinted if pieces(c.name)[0] not in _VERSION_WORDS})
+        others = [c for c in chosen if c not in (*ours, *cut) and self.owner(c.name)]
+        others = [column for column in others if not names_a_model(column.name)]
         if others and len(others) < len(chosen):
             raise self._ask([column for column in chosen if column not in others], chosen)
         return chosen

@@ -6,7 +6,6 @@ measures how well a column predicts the truth.
 
 import math
 from collections.abc import Collection, Sequence
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,7 +18,6 @@ FEWEST_ROWS = 10
 """The fewest rows on which two columns would not agree throughout by chance."""
 _LEAST_ODDS = 1000
 """How many ways there must be to pick the flagged rows, for a cut to be no accident."""
-_LIKE_FIRST_ROW = WeakKeyDictionary[Profile, bytes]()
 
 
 def indices(column: Profile, classes: Classes) -> Ints:
@@ -30,9 +28,7 @@ def indices(column: Profile, classes: Classes) -> Ints:
 def are_same_classes(classes: Classes, names: Collection[str]) -> bool:
     """Whether most of the classes and of the names are in both."""
     sizes = len(classes.names), len(names)
-    if min(sizes) <= 0.6 * max(sizes):
-        return False
-    shared = len({classes.find(name) for name in names} - {None})
+    shared = min(sizes) > 0.6 * max(sizes) and len({classes.find(name) for name in names} - {None})
     return shared > 0.6 * (sum(sizes) - shared)
 
 
@@ -41,32 +37,13 @@ def is_copy(column: Profile, other: Profile) -> bool:
 
     The same names in another arrangement are no copy: nothing tells which arrangement is meant.
     """
-    if not column.classes or len(column.classes) != len(other.classes):
-        return False
-    if _like_first_row(column) != _like_first_row(other) or column.first_seen != other.first_seen:
+    is_as_many = column.classes and len(column.classes) == len(other.classes)
+    if not is_as_many or column.first_seen != other.first_seen:
         return False
     classes = Classes.of(column.classes)
     if all(classes.find(name) is not None for name in other.classes):
         return np.array_equal(indices(column, classes), indices(other, classes))
     return len(column.cells) >= FEWEST_ROWS and column.is_classlike
-
-
-def _like_first_row(column: Profile) -> bytes:
-    """Return which rows equal the first: a quick sign that two columns differ."""
-    if column not in _LIKE_FIRST_ROW:
-        is_same = column.cells.eq_missing(column.cells.head(1))
-        _LIKE_FIRST_ROW[column] = np.packbits(is_same.to_numpy()).tobytes()
-    return _LIKE_FIRST_ROW[column]
-
-
-def is_verdict(column: Profile, prediction: Profile, truth: Profile) -> bool:
-    """Whether a column's two values mark the rows on which a prediction equals a truth."""
-    classes = Classes.of(truth.classes)
-    if len(column.classes) != 2 or not are_same_classes(classes, prediction.classes):
-        return False
-    is_right = indices(prediction, classes) == indices(truth, classes)
-    is_second = indices(column, Classes.of(column.classes)) == 1
-    return bool(abs(np.mean(is_right == is_second) - 0.5) > 0.49)
 
 
 def cut_misfit(scores: Floats, predicted: Ints) -> tuple[float, int] | None:
@@ -105,29 +82,20 @@ def top_classes(scores: Sequence[Profile], predicted: Ints) -> list[int] | None:
     return order.tolist() if is_consistent else None
 
 
-def shared_ranking(first: Floats, second: Floats) -> int:
-    """Return 1 if two scores rank the rows alike but for rounding, -1 if in reverse, or else 0."""
-    known = ~(np.isnan(first) | np.isnan(second))
-    first, second = first[known], second[known]
-    if min(len(np.unique(first)), len(np.unique(second))) < FEWEST_ROWS:
-        return 0
-    for sign in 1, -1:
-        in_order = (sign * second)[np.lexsort((sign * second, first))]
-        if (in_order[1:] >= in_order[:-1]).all():
-            return sign
-    return 0
-
-
 def restates(column: Profile, probability: Profile) -> bool:
     """Whether a column is a probability again: as it is, on another scale, or as a confidence."""
-    values, shares = column.numbers, probability.numbers
-    if not column.is_share and not column.is_upper_half:
-        return shared_ranking(shares, values) != 0
-    known = ~(np.isnan(values) | np.isnan(shares))
-    values, shares = values[known] / (1 if column.is_share else 100), shares[known]
-    return len(values) >= FEWEST_ROWS and any(
-        np.allclose(values, same, atol=0.006) for same in (shares, np.maximum(shares, 1 - shares))
-    )
+    known = ~(np.isnan(column.numbers) | np.isnan(probability.numbers))
+    values, shares = column.numbers[known], probability.numbers[known]
+    if column.is_share or column.is_upper_half:
+        values, same = (
+            values / (1 if column.is_share else 100),
+            (shares, np.maximum(shares, 1 - shares)),
+        )
+        return len(values) >= FEWEST_ROWS and any(np.allclose(values, s, atol=0.006) for s in same)
+    # On another scale, it ranks the rows alike but for rounding, or in reverse.
+    in_order = (ranked[np.lexsort((ranked, shares))] for ranked in (values, -values))
+    is_monotone = any((ranked[1:] >= ranked[:-1]).all() for ranked in in_order)
+    return is_monotone and min(len(np.unique(values)), len(np.unique(shares))) >= FEWEST_ROWS
 
 
 def move_together(first: Profile, second: Profile) -> bool:

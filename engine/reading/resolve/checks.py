@@ -37,22 +37,16 @@ def check_truth(draft: Draft) -> None:
     if not name or draft.options.label or draft.table.joined:
         return
     rivals = _rivals(draft, name)
-    answers = [Answer("label", rival) for rival in (*rivals[-3:][::-1], name, None)]
-    if rivals and any(_may_be_confidence_in(draft, name, model) for model in models):
-        text = _(
-            "The true class could be in any of {columns}.", columns=display.listing([*rivals, name])
-        )
-        raise question(text, *answers)
-    is_named = is_label_name(name, draft.table) or conventions.names_truth(name)
+    is_doubtful = (
+        rivals and name.lower() == "label" and any(_may_be_confidence(draft, m) for m in models)
+    )
     if not (rivals and draft.table.cells.height >= values.FEWEST_ROWS):
+        is_named = is_label_name(name, draft.table) or conventions.names_truth(name)
         models = tuple(model for model in models if not (is_named or model.score))
-    if any(follows_from(draft, model) for model in models):
-        text = _(
-            "“{column}” follows from the model's output on every row, so it may be the prediction, "
-            "and not the true class.",
-            column=name,
-        )
-        raise question(text, *answers, "labels_file")
+    if is_doubtful or any(_follows_from(draft, model) for model in models):
+        text = _("“{column}” may be the model's prediction, and not the true class.", column=name)
+        answers = (Answer("label", rival) for rival in (*rivals[-3:][::-1], name))
+        raise question(text, *answers, "label", "labels_file")
 
 
 def _rivals(draft: Draft, truth: str) -> list[str]:
@@ -69,29 +63,19 @@ def _rivals(draft: Draft, truth: str) -> list[str]:
     ]
 
 
-def _may_be_confidence_in(draft: Draft, name: str, model: ModelColumns) -> bool:
-    """Whether `label` and a score may be a predicted class and the confidence in it."""
-    options, prediction = draft.options, model.prediction
-    if (
-        name.lower() != "label"
-        or not model.score
-        or options.are_separate_models
-        or options.score_of
-    ):
+def _may_be_confidence(draft: Draft, model: ModelColumns) -> bool:
+    """Whether its score may be the confidence in a prediction that it was not paired with."""
+    options, saved = draft.options, model.prediction or ""
+    if not model.score or options.are_separate_models or options.score_of:
         return False
-    if prediction and (
-        conventions.may_be_output(prediction)
-        or conventions.share_a_pattern(prediction, model.score)
-    ):
-        return False  # the score has a prediction of its own
-    score, is_pycaret = (
-        draft.parsed.profiles[model.score],
-        (name, model.score) == ("Label", "Score"),
-    )
+    if conventions.may_be_output(saved) or conventions.share_a_pattern(saved, model.score):
+        return False
+    score = draft.parsed.profiles[model.score]
+    is_pycaret = (draft.schema.label, model.score) == ("Label", "Score")
     return score.is_upper_half or (score.is_share and (len(draft.classes.names) > 2 or is_pycaret))
 
 
-def follows_from(draft: Draft, model: ModelColumns) -> bool:
+def _follows_from(draft: Draft, model: ModelColumns) -> bool:
     """Whether the truth follows from a model's output; with two classes, at any threshold."""
     rows, truth = _sampled_truth(draft)
     if len(draft.classes.names) == 2 and model.scores and not model.block:
@@ -124,9 +108,8 @@ def check_numbering(draft: Draft) -> None:
                 columns=display.listing(model.by_class[name] for name in names),
                 labels=display.listing(labels),
             )
-            raise question(
-                text, *(Answer("class_order", (*order,)) for order in orders), TRUST_NAMES
-            )
+            answers = (Answer("class_order", tuple(order)) for order in orders)
+            raise question(text, *answers, TRUST_NAMES)
 
 
 def check_order(draft: Draft) -> None:
@@ -197,16 +180,12 @@ def _sampled_truth(draft: Draft) -> tuple[Ints, Ints]:
 def _is_seldom_right(truth: Ints, predicted: Ints) -> bool:
     """Whether the accuracy is far below that of a guess with the same shares of the classes."""
     truth, predicted = truth[predicted != NO_CLASS], predicted[predicted != NO_CLASS]
-    if not len(truth):
-        return False
-    chance = sum(
-        np.mean(truth == index) * np.mean(predicted == index) for index in np.unique(truth)
+    rows, size = max(len(truth), 1), int(max(truth.max(initial=0), predicted.max(initial=0))) + 1
+    chance = np.bincount(truth, minlength=size) @ np.bincount(predicted, minlength=size) / rows**2
+    error = math.sqrt(chance * (1 - chance) / rows)
+    return bool(
+        (truth == predicted).sum() / rows < min(0.6 * chance, chance - _STANDARD_ERRORS * error)
     )
-    accuracy, error = (
-        np.mean(truth == predicted),
-        math.sqrt(max(chance - chance**2, 0) / len(truth)),
-    )
-    return bool(accuracy < min(0.6 * chance, chance - _STANDARD_ERRORS * error))
 
 
 def _falls(is_positive: Mask, scores: Floats) -> bool:

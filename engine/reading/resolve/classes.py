@@ -1,6 +1,6 @@
 """The steps that find the classes, the names that mean a missing class, and the positive class."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import reduce
 
 import numpy as np
@@ -10,21 +10,13 @@ from ...base.arrays import Mask
 from ...base.errors import Problem
 from ...base.spelling import GAP_OR_CLASS, fold
 from ...base.translation import _
-from .. import conventions
+from .. import classes, conventions
 from ..ambiguities import SKIP_BAD_ROWS, Answer, question
-from ..classes import (
-    ClassColumn,
-    Classes,
-    class_name,
-    is_numeral,
-    polarity,
-    shortest,
-    undecided_among,
-)
+from ..classes import ClassColumn, Classes, class_name, is_numeral, polarity, shortest
 from ..options import ReadOptions
 from ..schema import ModelColumns
 from .draft import Draft
-from .predictions import with_codes, with_meanings, with_signs
+from .predictions import with_meanings
 
 _IGNORED = "-100"
 _MOST_OFFERED = 4
@@ -32,14 +24,13 @@ _MOST_OFFERED = 4
 
 def likely_classes(label: ClassColumn, options: ReadOptions) -> Classes:
     """Return a first guess at the classes, to recognise columns by before any question is asked."""
-    names = [n for n in label.names if options.keep_na or n.lower() not in GAP_OR_CLASS]
-    excluded = _excluded(label, options)
-    names = [name for name in names if name not in excluded]
-    if not options.keep_na and options.minus_100 != "class" and len(set(names) - {""}) > 1:
-        names = [name for name in names if name != _IGNORED]
-    merged = {fold(name): name for name in names if name}
+    names = set(label.names) - _excluded(label, options) - {""}
+    if not options.keep_na:
+        ignored = _IGNORED if options.minus_100 != "class" and len(names) > 1 else None
+        names = {name for name in names if name.lower() not in GAP_OR_CLASS and name != ignored}
+    merged = {fold(name): name for name in sorted(names)}
     if len(merged) == 1:
-        return Classes.of((*merged.values(), _other_class(max(names), options.positive)))
+        return Classes.of((max(names), _other_class(max(names), options.positive)))
     is_exact = len(merged) > 2 and options.letter_case != "merge"
     return Classes.of(names if is_exact else merged.values())
 
@@ -50,38 +41,28 @@ def _excluded(label: ClassColumn, options: ReadOptions) -> frozenset[str]:
 
 
 def find_classes(draft: Draft) -> None:
-    parsed, models = draft.parsed, draft.schema.models
+    """Take the classes: the true ones, and any others that are scored or predicted."""
+    parsed, models, options = draft.parsed, draft.schema.models, draft.options
     scored = {name for m in models for name in (m.block.values if m.block else m.by_class)}
-    predicted = [parsed.classes(model.prediction) for model in models if model.prediction]
-    names: set[str] = set()
-    draft.update(gaps=frozenset({""}))
-    if draft.schema.label:
-        label = parsed.classes(draft.schema.label)
-        excluded = _excluded(label, draft.options)
-        if draft.options.exclude and not excluded and not draft.main_schema:
-            absent = display.listing(draft.options.exclude)
-            draft.add_note(
-                _("No row's true class is {classes}, so none is excluded.", classes=absent)
-            )
-        kept = label.renamed(dict.fromkeys(excluded, ""))
-        draft.update(gaps=_gaps(kept, predicted, scored, draft.options), excluded=excluded)
+    label = parsed.classes(draft.schema.label) if draft.schema.label else None
+    draft.update(gaps=frozenset({""}), excluded=_excluded(label, options) if label else frozenset())
+    if label and options.exclude and not (draft.schema.excluded or draft.main_schema):
+        absent = display.listing(options.exclude)
+        draft.add_note(_("No row's true class is {classes}, so none is excluded.", classes=absent))
+    if label and not options.keep_na:
+        draft.update(gaps=_gaps(draft, label, scored))
     usable = _usable_rows(draft)
-    if draft.schema.label:
-        names = _true_classes(label, usable, scored, draft.options)
-    true = draft.among_known(names)
-    names = set(true.names)
-    resolved = []
+    true = draft.among_known(_true_classes(label, usable, scored, options) if label else set())
+    names, resolved = set(true.names), []
     for model in models:
         if not model.scores or (model.is_confidence and len(draft.classes.names) > 2):
-            model = with_codes(draft, with_signs(draft, model, true), true)
-            model, others = with_meanings(draft, model, usable, true)
-            names |= others
+            model = with_meanings(draft, model, usable, true)
+            names |= {name for name, meaning in model.meanings.items() if name == meaning}
         resolved.append(model)
-    draft.update(models=tuple(resolved))
     names |= {name for name in scored if true.find(name, bool(draft.main_schema)) is None}
     if len(names) == 1:
-        names.add(_other_class(min(names), draft.options.positive))
-    draft.update(classes=Classes.of(names).names)
+        names.add(_other_class(min(names), options.positive))
+    draft.update(models=tuple(resolved), classes=Classes.of(names).names)
 
 
 def _usable_rows(draft: Draft) -> Mask | None:
@@ -110,49 +91,36 @@ def _usable_rows(draft: Draft) -> Mask | None:
     return ~unusable if unusable.any() else None
 
 
-def _gaps(
-    label: ClassColumn,
-    predicted: Sequence[ClassColumn],
-    scored: Collection[str],
-    options: ReadOptions,
-) -> frozenset[str]:
-    """The names that mean "no class given". `scored` are the classes with a score column."""
-    if options.keep_na:
-        return frozenset({""})
-    ambiguous = {n for c in (label, *predicted) for n in c.names if n.lower() in GAP_OR_CLASS}
-    if ambiguous and set(label.names) <= ambiguous | {""}:  # leaving them out would leave no rows
-        text = _("“{column}” holds only “{name}”.", column=label.column, name=min(ambiguous))
+def _gaps(draft: Draft, label: ClassColumn, scored: set[str]) -> frozenset[str]:
+    """Return the names that mean "no class given". `scored` are the classes with a score."""
+    options, true = draft.options, set(label.names) - draft.schema.excluded - {""}
+    columns = (m.prediction for m in draft.schema.models if m.prediction)
+    predicted = {name for column in columns for name in draft.parsed.classes(column).names}
+    words = {name for name in true | predicted if name.lower() in GAP_OR_CLASS}
+    marks = true - scored if scored and true - scored <= conventions.UNLABELLED else set()
+    answers = [Answer("keep_na", True), SKIP_BAD_ROWS]
+    if _IGNORED in true and not scored and options.minus_100 != "class":  # as in PyTorch
+        marks, answers = {_IGNORED}, [Answer("minus_100", "gap"), Answer("minus_100", "class")]
+    doubtful = marks - {_IGNORED} if options.minus_100 == "gap" else marks
+    if words and not doubtful and not _are_plainly_gaps(words, true - words, predicted):
+        doubtful, answers = words, [Answer("keep_na", True), SKIP_BAD_ROWS]
+    if words and true <= words:  # leaving them out would leave no rows
+        text = _("“{column}” holds only “{name}”.", column=label.column, name=min(words))
         raise question(text, "label", Answer("keep_na", True))
-    unscored = set(label.names) - {*scored, ""}
-    marks = unscored if scored and unscored <= conventions.UNLABELLED else set()
-    answers = Answer("keep_na", True), SKIP_BAD_ROWS
-    doubtful = (
-        ambiguous if ambiguous and not _are_plainly_gaps(ambiguous, label, predicted) else set()
-    )
-    if _IGNORED in label.names and not scored and options.minus_100 != "class":  # as in PyTorch
-        marks = {_IGNORED}
-        answers = (
-            answers if doubtful else (Answer("minus_100", "gap"), Answer("minus_100", "class"))
-        )
-    doubtful = doubtful or (marks - {_IGNORED} if options.minus_100 == "gap" else marks)
     if doubtful and not options.skip_bad_rows:
-        text = _(
-            "“{name}” among the classes may be a class of its own or a gap.", name=min(doubtful)
-        )
+        name = min(doubtful)
+        text = _("“{name}” among the classes may be a class of its own or a gap.", name=name)
         raise question(text, *answers)
-    return frozenset(ambiguous | marks | {""})
+    return frozenset(words | marks | {""})
 
 
-def _are_plainly_gaps(
-    names: set[str], label: ClassColumn, predicted: Sequence[ClassColumn]
-) -> bool:
-    others = {fold(name) for name in set(label.names) - names - {""}}
-    if all(is_numeral(name) or polarity(name) is not None for name in others):
+def _are_plainly_gaps(words: set[str], true: set[str], predicted: set[str]) -> bool:
+    others = Classes.of(map(fold, true))
+    if all(is_numeral(name) or polarity(name) is not None for name in others.names):
         return True
-    is_binary = len(others) == 2 and not any(names & set(column.names) for column in predicted)
-    if "none" in map(fold, names):  # the lowest of three grades, unless the others are opposites
-        return is_binary and Classes.of(others).conventional_positive is not None
-    return is_binary
+    # "None" is the lowest of three grades, unless the others are opposites.
+    is_grade = "none" in map(fold, words) and others.conventional_positive is None
+    return len(others.names) == 2 and not (words & predicted or is_grade)
 
 
 def _true_classes(
@@ -202,7 +170,9 @@ def check_undecided(draft: Draft) -> None:
     outputs = {name for m in schema.models for name in (*m.by_class, *m.meanings.values())}
 
     positive = fold(class_name(options.positive))
-    undecided = [n for n in undecided_among(true) if n not in outputs and fold(n) != positive]
+    undecided = [
+        n for n in classes.undecided_among(true) if n not in outputs and fold(n) != positive
+    ]
     if undecided and not any(model.block for model in schema.models):
         text = _(
             "The rows whose true class is {classes} may be neither positive nor negative. Leave "
@@ -215,31 +185,25 @@ def check_undecided(draft: Draft) -> None:
 
 def find_positive(draft: Draft) -> None:
     """Take the positive class, which many classes need only beside a lone score."""
-    schema, classes, requested = draft.schema, draft.classes, draft.options.positive
-    names, index = classes.names, classes.conventional_positive
-    about = {model.about for model in schema.models if model.score and not model.is_confidence}
-    if requested is not None and (index := classes.find(class_name(requested))) is None:
-        text = _(
-            "There is no class “{name}”, only {classes}.",
-            name=requested,
-            classes=display.listing(names),
-        )
+    schema, requested = draft.schema, draft.options.positive
+    names, listed, index = (
+        schema.classes,
+        display.listing(schema.classes),
+        draft.classes.conventional_positive,
+    )
+    if requested is not None and (index := draft.classes.find(class_name(requested))) is None:
+        text = _("There is no class “{name}”, only {classes}.", name=requested, classes=listed)
         raise question(text, "positive")
+    about = {model.about for model in schema.models if model.score and not model.is_confidence}
+    name = next(iter(about)) if index is None and len(about) == 1 and len(names) == 2 else None
     # A `score_1` beside classes 1 and 2 may as well be the first model's.
-    name = next(iter(about)) if len(about) == 1 and len(names) == 2 else None
-    if (
-        index is None
-        and name
-        and (not is_numeral(name) or any(m.prediction for m in schema.models))
-    ):
-        index = classes.index(name)
+    if name and (not is_numeral(name) or any(model.prediction for model in schema.models)):
+        index = draft.classes.index(name)
     if index is not None:
         draft.update(positive=names[index])
     elif len(names) == 2 or about:
         text = _(
-            "Which class of “{label}” is positive: {classes}?",
-            label=schema.label,
-            classes=display.listing(names),
+            "Which class of “{label}” is positive: {classes}?", label=schema.label, classes=listed
         )
         answers = [Answer("positive", name) for name in names if len(names) <= _MOST_OFFERED]
         raise question(text, *(answers or [Answer("positive")]), *["label"] * (len(names) > 2))

@@ -13,7 +13,7 @@ from ..layouts.labels import is_bookkeeping
 from ..schema import ModelColumns
 from .classes import find_classes
 from .draft import Draft
-from .predictions import only_predicted, with_codes, with_signs
+from .predictions import translate
 
 
 def find_confidences(draft: Draft) -> None:
@@ -72,9 +72,8 @@ def _check_lone_score(draft: Draft, name: str) -> None:
     if is_settled or not label or not (is_requested or score.is_upper_half):
         return
     others = [c for c in draft.free_columns() if c.is_classlike and not is_bookkeeping(c)]
-    alike = [
-        c for c in others if len(c.classes) == len(label.classes) and c.is_drawn_from(draft.classes)
-    ]
+    as_many = (column for column in others if len(column.classes) == len(label.classes))
+    alike = [column.name for column in as_many if column.is_drawn_from(draft.classes)]
     has_prediction = any(is_prediction_name(column.name) for column in others)
     if is_requested or alike or has_prediction or score.key in CONFIDENCE_NAMES:
         text = _(
@@ -82,26 +81,20 @@ def _check_lone_score(draft: Draft, name: str) -> None:
             "that class as the labels spell it.",
             score=name,
         )
-        answers = (
-            Answer("predictions", (c.name,), (Answer("scores", (name,)),)) for c in alike[-3:]
-        )
+        answers = (Answer("predictions", (c,), (Answer("scores", (name,)),)) for c in alike[-3:])
         raise question(text, Answer("score_of", "positive"), *answers, "predictions")
 
 
 def _if_usable(draft: Draft, model: ModelColumns) -> ModelColumns:
     """Drop a confidence that would leave rows out, or that is of two classes and an abstention."""
-    classes = draft.classes
-    if len(classes.names) == 2:
-        model = with_codes(draft, with_signs(draft, model, classes), classes)
-    if draft.options.abstentions == "skip":
-        return model
     assert model.score and model.prediction
-    is_answered = ~draft.parsed.classes(model.prediction).rows_of(draft.schema.gaps)
-    if len(classes.names) == 2:
-        is_usable = not only_predicted(draft, model, None, classes)
+    column, scores = draft.parsed.classes(model.prediction), draft.parsed.numbers(model.score)
+    if len(draft.classes.names) == 2:
+        meanings, third_outcomes = translate(draft, column, None, draft.classes)
+        model, is_usable = replace(model, meanings=meanings), not third_outcomes
     else:  # Weka's margin is negative just where it is wrong: it knows the truth
-        is_usable = bool((draft.parsed.numbers(model.score)[is_answered] >= 0).all())
-    if is_usable:
+        is_usable = bool((scores[~column.rows_of(draft.schema.gaps)] >= 0).all())
+    if is_usable or draft.options.abstentions == "skip":
         return model
     note = _(
         "“{score}” is the confidence in the predicted class, which ranks no class, so it is not "
@@ -109,4 +102,4 @@ def _if_usable(draft: Draft, model: ModelColumns) -> ModelColumns:
         score=model.score,
     )
     draft.add_note(note)
-    return ModelColumns(model.prediction, prediction=model.prediction)
+    return ModelColumns(column.column, prediction=column.column)

@@ -39,10 +39,8 @@ class Draft:
         self.parsed, self.table = parsed, parsed.table
         self.options, self.progress, self.main_schema = options, progress, main_schema
         if main_schema or options.negatives_file:
-            is_multilabel = (
-                main_schema and main_schema.is_multilabel and options.labels_per_row != "one"
-            )
-            self.options = replace(options, labels_per_row="several" if is_multilabel else "one")
+            is_many = main_schema and main_schema.is_multilabel and options.labels_per_row != "one"
+            self.options = replace(options, labels_per_row="several" if is_many else "one")
         self.schema = Schema()
         self.truth: Candidate | None = None
         """The block that the true labels are read from, where a row can have several."""
@@ -75,14 +73,11 @@ class Draft:
         """Return the index of the class that a model predicts; `None` if that takes a threshold."""
         parsed, classes = self.parsed, self.classes
         if model.by_class and all(classes.find(name) is not None for name in model.by_class):
-            by_class = {
-                k: pick(s, rows) for k, s in parsed.class_scores(model.by_class, classes).items()
-            }
-            return Model("", "", by_class=by_class).winners()
+            by_class = parsed.class_scores(model.by_class, classes)
+            return Model("", "", by_class=by_class).on_rows(rows).winners()
         if model.prediction and (model.is_confidence or not model.score):
-            return pick(
-                parsed.classes(model.prediction).renamed(model.meanings).recoded(classes), rows
-            )
+            column = parsed.classes(model.prediction).renamed(model.meanings)
+            return pick(column.recoded(classes), rows)
         return None
 
     def update(self, **fields: Any) -> None:

@@ -26,78 +26,68 @@ def find_models(draft: Draft) -> None:
 
 
 def _find_in_columns(draft: Draft) -> None:
-    options, profiles = draft.options, draft.parsed.profiles
-    free = [
-        c for c in draft.free_columns() if c.name not in draft.table.joined and c.name != options.id
-    ]
+    options, profiles, table = draft.options, draft.parsed.profiles, draft.table
+    free = [c for c in draft.free_columns() if c.name not in table.joined and c.name != options.id]
     columns = [*(profiles[name] for name in options.predictions), *free]
     truth = profiles.get(draft.schema.label or "")
-    outputs = ClassOutputs(Predictions(columns, draft.classes, truth, draft.table), options)
-    if options.scores:
+    outputs = ClassOutputs(Predictions(columns, draft.classes, truth, table), options)
+    if options.scores or options.predictions:
         models = outputs.as_given([profiles[name] for name in options.scores])
     else:
-        models = [] if options.predictions else outputs.scored_models()
-    scores = {model.name: [profiles[name] for name in model.scores] for model in models}
-    saved = [
-        column.name
-        for column in (() if options.are_separate_models and not options.scores else outputs.likely)
-        if any(outputs.is_saved_with(column, *model) for model in scores.items())
-    ]
+        models = outputs.scored_models()
+    likely = () if options.are_separate_models and not options.scores else outputs.likely
+    scores = [(model.name, [profiles[name] for name in model.scores]) for model in models]
+    saved = [c.name for c in likely if any(outputs.is_saved_with(c, *model) for model in scores)]
     hard = list(options.predictions)
     if not (options.scores or hard):
         hard = [column.name for column in outputs.hard_models(models, saved)]
     if not options.are_separate_models and (pairable := options.predictions or saved):
-        if len(models) == len({*pairable, *hard}) == 1:
-            models = [replace(models[0], prediction=pairable[0])]
-        else:
-            models = [
-                replace(m, prediction=_confident_of(draft, m, pairable, len(models) == 1))
-                for m in models
-            ]
+        is_pair = len(models) == 1 and (
+            len({*pairable, *hard}) == 1 or options.score_of == "predicted"
+        )
+        models = [
+            _paired(draft, m, pairable) if is_pair or _may_be_confidence(draft, m) else m
+            for m in models
+        ]
     if not options.scores and not outputs.is_binary and not any(m.by_class for m in models):
         hard += saved  # a confidence stands for only its own prediction
     paired = {model.prediction for model in models}
     models += [ModelColumns(name, prediction=name) for name in hard if name not in paired]
     # Failing all else, let the reading of its cells say what is wrong with them.
     named = (c.name for c in free if is_score_name(c.name) and not is_everyday(c))
-    models = models or [ModelColumns(name, name) for name in named][:1]
-    if not models:
-        names = display.listing(draft.table.columns)
-        text = _("None of {columns} looks like a score.", columns=names)
+    if not (models := models or [ModelColumns(name, name) for name in named][:1]):
+        text = _("None of {columns} looks like a score.", columns=display.listing(table.columns))
         raise question(text, "scores", "predictions")
     others = tuple(name for name in saved if name not in paired and name not in hard)
     draft.update(models=tuple(models), other_predictions=others)
 
 
-def _confident_of(
-    draft: Draft, model: ModelColumns, predictions: Sequence[str], is_alone: bool
-) -> str | None:
-    """Return the prediction, among several, that a score may be the confidence in."""
-    options, profiles = draft.options, draft.parsed.profiles
-    if model.score is None:
-        return None
-    is_requested = options.score_of == "predicted" and is_alone
+def _may_be_confidence(draft: Draft, model: ModelColumns) -> bool:
+    options = draft.options
     is_for_one_class = options.scores and options.positive and options.score_of != "predicted"
     ranks_no_class = len(draft.classes.names) > 2 and not is_for_one_class
-    if not (is_requested or ranks_no_class or profiles[model.score].is_upper_half):
-        return None
-    nearest = nearest_names(model.score, predictions)
-    if len({profiles[name].first_seen for name in nearest}) > 1:
+    return bool(
+        model.score and (ranks_no_class or draft.parsed.profiles[model.score].is_upper_half)
+    )
+
+
+def _paired(draft: Draft, model: ModelColumns, predictions: Sequence[str]) -> ModelColumns:
+    """Return the model with the prediction that is named most like it."""
+    nearest = nearest_names(model.name, predictions)
+    if nearest[1:] and len({draft.parsed.profiles[name].first_seen for name in nearest}) > 1:
+        columns = display.listing(nearest)
         text = _(
             "“{score}” may be the confidence in any of {columns}.",
-            score=model.score,
-            columns=display.listing(nearest),
+            score=model.name,
+            columns=columns,
         )
-        with_score = (Answer("scores", (model.score,)),)
-        answers = (Answer("predictions", (name,), with_score) for name in nearest)
+        answers = (Answer("predictions", (n,), (Answer("scores", model.scores),)) for n in nearest)
         raise question(text, *answers, "predictions")
-    return nearest[0]
+    return replace(model, prediction=nearest[0])
 
 
 def read_scores(draft: Draft) -> None:
-    columns = [
-        column for model in draft.schema.models if not model.block for column in model.scores
-    ]
+    columns = [name for model in draft.schema.models if not model.block for name in model.scores]
     bad: list[Omission] = []
     for done, column in enumerate(columns):
         draft.progress(_("Reading the scores"), done / len(columns))

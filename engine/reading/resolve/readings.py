@@ -11,7 +11,7 @@ from itertools import islice
 from ...base import display
 from ...base.errors import Problem
 from ...base.translation import _
-from ..ambiguities import LOWER_IS_POSITIVE, Ambiguity, Answer
+from ..ambiguities import LOWER_IS_POSITIVE, ROLE_FIELDS, Ambiguity, Answer
 from ..options import ReadOptions
 from ..schema import Schema
 
@@ -22,7 +22,6 @@ _MOST_FOLLOW_UPS = 3
 _MOST_OFFERED = 8
 _MOST_FOR_AN_ANSWER = 4
 _MOST_TRIALS_FOR_AN_ANSWER = 12
-_ROLE_FIELDS = {"label", "scores", "predictions", "exclude"}
 
 
 def with_whole_readings(
@@ -36,7 +35,7 @@ def with_whole_readings(
             answers.append(answer)
         elif len(answers) < _MOST_OFFERED:
             answers += islice(_Search(options, trial, others).follow(answer), _MOST_FOR_AN_ANSWER)
-    if not any(answer.also or answer.field in _ROLE_FIELDS for answer in answers if answer.reading):
+    if not any(answer.also or answer.field in ROLE_FIELDS for answer in answers if answer.reading):
         answers = [replace(answer, reading="") for answer in answers]  # the question says it all
     return replace(ambiguity, answers=tuple(answers) or ambiguity.answers)
 

@@ -7,6 +7,7 @@ that leads on both is taken. Where the two disagree, or several tie, the user is
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, cached_property
+from itertools import chain
 
 from ...base import display
 from ...base.spelling import GAP_OR_CLASS
@@ -15,18 +16,16 @@ from .. import conventions
 from ..ambiguities import Answer, Question, question
 from ..block import Candidate
 from ..classes import Classes, class_name
-from ..conventions import is_output_name
+from ..conventions import is_output_name, is_prediction_name, names_a_model
 from ..layouts import values
 from ..layouts.block_outputs import is_named_as_model, with_outputs
 from ..layouts.families import BARE, cuts
-from ..layouts.labels import is_bookkeeping, may_be_verdict, propose_blocks, propose_class_columns
+from ..layouts.labels import is_bookkeeping, propose_blocks, propose_class_columns
 from ..layouts.proposal import Evidence
 from ..profile import Profile
 from . import blocks
-from .checks import follows_from
 from .classes import likely_classes
 from .draft import Draft
-from .models import find_models
 
 _MOST_OFFERED = 5
 _EITHER = ("label", "response")
@@ -58,26 +57,37 @@ def find_truth(draft: Draft) -> None:
         blocks.take_truth(draft, truth)
         return
     if truth:
-        _take_class_column(draft, truth.name)
+        column = draft.parsed.classes(truth.name, "label")
+        draft.update(label=truth.name, classes=likely_classes(column, options).names)
     if main:
         draft.update(classes=draft.among_known(set(draft.schema.classes)).names)
-
-
-def _take_class_column(draft: Draft, name: str) -> None:
-    column = draft.parsed.classes(name, "label")
-    draft.update(label=name, classes=likely_classes(column, draft.options).names)
 
 
 def _named_truth(draft: Draft) -> Candidate:
     options = draft.options
     assert options.label
-    if options.labels_per_row != "one":
-        for block in propose_blocks(draft.file_columns):
-            if block.members or block.form != "columns":
-                return block
+    for block in _blocks(draft):
+        if block.members or block.form != "columns":
+            return block
     if options.labels_per_row == "several":
         raise _ask_for_any_truth(draft)
     return Candidate(draft.table.find(options.label, "label"), None)
+
+
+def _blocks(draft: Draft) -> list[Candidate]:
+    """Return what could hold several true labels to a row."""
+
+    def are_classes(cells: set[str], separator: str) -> bool:
+        """Whether a few of many names hold the separator, and no part is joined in two ways."""
+        joined = [cell.split(separator) for cell in cells if separator in cell]
+        return 5 * len(joined) < len(cells) and len(set(chain(*joined))) == sum(map(len, joined))
+
+    task, profiles = draft.options.labels_per_row, draft.parsed.profiles
+    return [
+        b
+        for b in (() if task == "one" else propose_blocks(draft.file_columns))
+        if task or not (b.separator and are_classes(profiles[b.name].classes, b.separator))
+    ]
 
 
 def _ask_for_any_truth(draft: Draft) -> Question:
@@ -104,8 +114,15 @@ class _Contest:
     def winner(self) -> Candidate | None:
         """Return the candidate that clearly leads, or `None` if there is none. Asks on a tie."""
         draft, main, task = self.draft, self.draft.main_schema, self.draft.options.labels_per_row
-        columns = [] if task == "several" else self._columns()
-        all_blocks = [] if task == "one" else propose_blocks(draft.file_columns)
+        joined, one_hot = self.table.joined, draft.parsed.one_hot
+        taken = {draft.options.id, *(one_hot.columns if one_hot else ())}
+        free = [
+            c
+            for c in draft.free_columns()
+            if c.name not in taken and c.name in (joined or self.table.names)
+        ]
+        columns = [] if task == "several" else propose_class_columns(free, self.table)
+        all_blocks = _blocks(draft)
         if main and (same := [column for column in columns if column.name == main.label]):
             return same[0]
         if main:  # such a table need have no labels, so a column must do more than look like them
@@ -114,36 +131,19 @@ class _Contest:
         # Looking for bare labels' outputs is slow, and pointless beside a sure truth with outputs.
         if any(map(self.fit, named)):
             all_blocks = [b for b in all_blocks if b.evidence >= Evidence.NAME or not b.members]
-        fitting = self._largest([self._narrowed(block) for block in all_blocks if self.fit(block)])
+        fitting = self._largest(
+            [self._block_fits[block.name][0] for block in all_blocks if self.fit(block)]
+        )
         candidates = [*fitting, *(c for c in columns if not self._is_part_of(c, fitting))]
         if not (main or any(map(self.fit, candidates))):
             # If a block is surely the truth, the question is about its outputs.
             sure = [b for b in all_blocks if b.form == "vector" or (task and b.name != BARE)]
             if sure and all(self._is_part_of(column, sure) for column in named):
                 return sure[0]
-        if not candidates:
-            return None
-        leader, *others = leaders = self._leaders(candidates)
-        if others:
+        leaders = self._leaders(candidates) if candidates else []
+        if len(leaders) > 1:
             raise self._ask(leaders)
-        return leader
-
-    def _columns(self) -> list[Candidate]:
-        joined, one_hot = self.table.joined, self.draft.parsed.one_hot
-        taken = {self.draft.options.id, *(one_hot.columns if one_hot else ())}
-        free = [c for c in self.draft.free_columns() if c.name in joined or not joined]
-        free = [column for column in free if column.name not in taken]
-        candidates = propose_class_columns(free, self.table)
-        columns = [self.profiles[candidate.name] for candidate in candidates]
-        verdicts = {
-            verdict.name
-            for verdict in filter(may_be_verdict, columns)
-            for prediction in self._predictions
-            if any(
-                values.is_verdict(verdict, prediction, c) for c in columns if not may_be_verdict(c)
-            )
-        }
-        return [candidate for candidate in candidates if candidate.name not in verdicts]
+        return next(iter(leaders), None)
 
     def _leaders(self, candidates: list[Candidate]) -> list[Candidate]:
         """Return those with the best name and then the best fit, and any that fit better still."""
@@ -159,62 +159,40 @@ class _Contest:
         form = max((leader.form for leader in leaders), key=_FORMS.index)
         leaders = list({c.name: c for c in leaders if c.form in (None, form)}.values())
         fit = max(map(self.fit, leaders))
-        if evidence == Evidence.VALUES and fit == Fit.SCORE and not self._is_flag(leaders[0]):
-            # `sex` has two classes too.
+        classes = [self._classes(leader) for leader in leaders]
+        are_flags = all(pair.conventional_positive is not None for pair in classes)
+        if evidence == Evidence.VALUES and fit == Fit.SCORE and not are_flags:
             return leaders + [
-                c for c in candidates if c not in leaders and not self._are_copies(c, leaders[0])
-            ]
-
+                c for c in candidates if c not in leaders
+            ]  # `sex` has two classes too
         # Sharing 0 and 1 with the outputs is no match for a named flag that has a score.
-        is_sure = fit and evidence >= Evidence.NAME and all(map(self._is_flag, leaders))
-        needed = Fit.DISTINCTIVE if is_sure else Fit.SHARED
-
-        def is_rival(truth: Candidate) -> bool:
-            is_hinted = truth.evidence >= Evidence.HINT and self.fit(truth) > fit == Fit.NONE
-            return is_hinted or self.fit(truth) >= needed
-
-        if rivals := [
-            c for c in candidates if fit < Fit.SHARED and c not in leaders and is_rival(c)
-        ]:
-            # Codes may stand for the outputs' names, but other names do not.
-            are_words = all(self._classes(leader).are_distinctive for leader in leaders)
-            is_overruled = are_words and all(self.fit(c) == Fit.DISTINCTIVE for c in rivals)
-            return rivals if is_overruled else [*leaders, *rivals]
-        if evidence >= Evidence.NAME and 1 < len(leaders) <= _MOST_OFFERED:
-            return [leader for leader in leaders if not self._is_derived(leader)] or leaders
-        return leaders
+        needed = Fit.DISTINCTIVE if fit and evidence >= Evidence.NAME and are_flags else Fit.SHARED
+        rivals = [
+            c
+            for c in candidates
+            if fit < Fit.SHARED and c not in leaders
+            if self.fit(c) >= (Fit.SCORE if c.evidence >= Evidence.HINT and not fit else needed)
+        ]
+        # Codes may stand for the outputs' names, but other names do not.
+        are_words = all(names.are_distinctive for names in classes)
+        is_overruled = are_words and {self.fit(c) for c in rivals} == {Fit.DISTINCTIVE}
+        return rivals if is_overruled else leaders + rivals
 
     def _best_spelling(self, truth: Candidate, candidates: list[Candidate]) -> Candidate:
         """Return the column or a copy of it: whichever spells the classes as the outputs do."""
 
         def merit(copy: Candidate) -> tuple[object, ...]:
-            is_shared = self.fit(copy) >= Fit.SHARED
-            return is_shared, self._is_flag(copy), copy.evidence, len(copy.name), copy.name
+            is_flag = self._classes(copy).conventional_positive is not None
+            return self.fit(copy) >= Fit.SHARED, is_flag, copy.evidence, len(copy.name), copy.name
 
-        return max((c for c in candidates if self._are_copies(truth, c)), key=merit)
-
-    def _are_copies(self, truth: Candidate, other: Candidate) -> bool:
-        if truth.form or other.form or truth.name == other.name:
-            return truth.name == other.name
-        return values.is_copy(self.profiles[truth.name], self.profiles[other.name])
+        columns = (c for c in candidates if not (c.form or truth.form))
+        copies = (
+            c for c in columns if values.is_copy(self.profiles[truth.name], self.profiles[c.name])
+        )
+        return max([truth, *copies], key=merit)
 
     def _classes(self, truth: Candidate) -> Classes:
         return Classes.of(() if truth.form else _classes_in(self.profiles[truth.name]))
-
-    def _is_flag(self, truth: Candidate) -> bool:
-        return self._classes(truth).conventional_positive is not None
-
-    def _is_derived(self, truth: Candidate) -> bool:
-        """Whether, in the reading that takes it for the truth, it follows from the scores."""
-        if truth.form or self.table.cells.height < values.FEWEST_ROWS:
-            return False
-        trial = self.draft.anew(self.draft.options)
-        try:
-            _take_class_column(trial, truth.name)
-            find_models(trial)
-            return any(follows_from(trial, model) for model in trial.schema.models if model.scores)
-        except Question:
-            return False
 
     def _ask(self, leaders: list[Candidate]) -> Question:
         """Ask which is the truth. Among equals, those nearest to the outputs are offered first."""
@@ -225,8 +203,9 @@ class _Contest:
         def likelihood(truth: Candidate) -> tuple[object, ...]:
             index = position.get(truth.name, 0)
             distance = min((abs(index - position[name]) for name in outputs), default=-index)
-            is_derived = len(leaders) <= _MOST_OFFERED and self._is_derived(truth)
-            return not is_derived, self.fit(truth), truth.evidence, -distance
+            is_mentioned = any(truth.name in name for name in outputs)
+            is_verdict = bool(conventions.words(truth.name) & conventions.VERDICT_WORDS)
+            return is_mentioned, not is_verdict, self.fit(truth), truth.evidence, -distance
 
         likely = sorted(leaders, key=likelihood, reverse=True)[:_MOST_OFFERED]
         names = display.listing(sorted((c.name for c in leaders), key=lambda n: position.get(n, 0)))
@@ -249,9 +228,6 @@ class _Contest:
             self._block_fits[truth.name] = narrowed, fit if outputs else Fit.NONE
         return self._block_fits[truth.name][1]
 
-    def _narrowed(self, block: Candidate) -> Candidate:
-        return self._block_fits[block.name][0]
-
     def _fit_of_classes(self, names: frozenset[str], is_explicit: bool) -> Fit:
         """Beside an explicit truth, `label` and `response` count as predictions."""
         classes = Classes.of(names)
@@ -260,7 +236,12 @@ class _Contest:
         )
         if any(values.are_same_classes(classes, other) for other in (*predicted, *self._scored)):
             return Fit.DISTINCTIVE if classes.are_distinctive else Fit.SHARED
-        is_ranked = len(names) <= 2 and self._has_numbers
+        ranking = (
+            c
+            for c in self.profiles.values()
+            if c.value_count > 2 or conventions.is_score_name(c.name)
+        )
+        is_ranked = len(names) <= 2 and any(c.is_numeric and not c.is_index for c in ranking)
         return Fit.SCORE if is_ranked or len(names) in map(len, self._scored) else Fit.NONE
 
     @cached_property
@@ -268,14 +249,10 @@ class _Contest:
         """The columns of classes that are named as a prediction might be."""
         given = {*self.draft.options.predictions, *self.table.renamed.values()}
         return [
-            column
-            for name, column in self.profiles.items()
-            if name in given
-            or column.key in _EITHER
-            or conventions.is_prediction_name(name)
-            or conventions.names_a_model(name)
-            if column.classes and not is_bookkeeping(column)
-            if not conventions.words(name) & conventions.EXPLICIT_TRUTH_WORDS
+            c
+            for name, c in self.profiles.items()
+            if name in given or c.key in _EITHER or is_prediction_name(name) or names_a_model(name)
+            if not (is_bookkeeping(c) or conventions.words(name) & conventions.EXPLICIT_TRUTH_WORDS)
         ]
 
     @cached_property
@@ -290,12 +267,6 @@ class _Contest:
                 by_pattern.setdefault((BARE, ""), set()).add(class_name(column.name))
         by_pattern.pop(("", ""), None)
         return list({frozenset(names) for names in by_pattern.values() if len(names) > 1})
-
-    @cached_property
-    def _has_numbers(self) -> bool:
-        columns = self.profiles.values()
-        ranking = (c for c in columns if c.value_count > 2 or conventions.is_score_name(c.name))
-        return any(column.is_numeric and not column.is_index for column in ranking)
 
     def _columns_of(self, truth: Candidate) -> set[str]:
         column = self.draft.file_columns.get(truth.name)
