@@ -7,12 +7,12 @@ import numpy as np
 from ..base.arrays import Floats, ratio
 from ..base.progress import Progress, silent
 from ..inference.rates import Interval
-from ..inference.resampling import DRAWS, TAILS, can_resample, group_cuts
+from ..inference.resampling import DRAWS, TAILS, can_resample
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.costs import CostedRows
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
-from .redrawing import in_and_out_of_bag, without_guarantee
+from .redrawing import in_and_out_of_bag, tuning_cuts, without_guarantee
 from .rules import Rule
 
 
@@ -92,7 +92,8 @@ def optimism(
     """
     if not can_resample(ranking, fewest=2) or (rule.confidence is not None and not rule.aim):
         return None
-    rule, cuts, chosen, out_of_bag = without_guarantee(ranking, rule), group_cuts(ranking), [], []
+    rule, chosen, out_of_bag = without_guarantee(ranking, rule), [], []
+    cuts = tuning_cuts(ranking, rule, conditions, costed)
     estimates: dict[str, list[Floats]] = {key: [] for key in rule.metrics}
     for in_bag, held_out in in_and_out_of_bag(ranking, costed, cuts, draws, progress):
         best, is_met = in_bag.best(rule, conditions)

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints
 from ..base.errors import Problem
-from ..base.progress import Progress
-from ..inference.resampling import Groups, UnitTable, draw
+from ..base.progress import Progress, silent
+from ..inference.resampling import Groups, UnitTable, draw, group_cuts
 from ..metrics.conditions import Conditions
 from ..metrics.costs import NO_LOSSES, CostedRows, Losses
 from ..metrics.counts import Counts
@@ -20,6 +20,7 @@ from .objectives import Bound
 from .rules import Rule, best_indices, choose
 
 _MAX_REPEATED = 2_000_000
+_FEW_STEPS, _PILOT_DRAWS, _STEPS_IN_RANGE = 400, 50, 50
 
 
 class Replicates(NamedTuple):
@@ -44,6 +45,24 @@ def _as_losses(costs: Counts) -> Losses:
     return Losses(costs.fp, costs.fn)
 
 
+def tuning_cuts(
+    ranking: Ranking, rule: Rule, conditions: Conditions, costed: CostedRows | None
+) -> Floats:
+    """Return the cuts that a replicate chooses among: fine where a pilot's fell, else coarse."""
+    cuts = group_cuts(ranking)
+    steps = np.arange(len(cuts) // 2 - 1)
+    if len(steps) <= _FEW_STEPS:
+        return cuts
+    pilot, _out_of_bag = next(in_and_out_of_bag(ranking, costed, cuts, _PILOT_DRAWS, silent))
+    best, is_met = pilot.best(rule, conditions)
+    if not is_met.all():
+        return cuts
+    span = np.ptp(best) // 2 + 1
+    is_near = abs(steps - (best.min() + best.max()) / 4) <= 1.5 * span + 2
+    strides = np.ceil(np.where(is_near, span, len(steps)) / _STEPS_IN_RANGE)
+    return cuts[np.r_[True, (steps % strides == 0).repeat(2), True]]
+
+
 def in_and_out_of_bag(
     ranking: Ranking, costed: CostedRows | None, cuts: Floats, draws: int, progress: Progress
 ) -> Iterator[tuple[Replicates, Replicates]]:
@@ -56,11 +75,11 @@ def in_and_out_of_bag(
             yield Replicates(in_bag), Replicates(left_out)
         return
     costed = _as_single_cases(costed)
-    table = UnitTable([(costed.rows, cuts)], costed.costs)
+    table = UnitTable(costed.rows, cuts, costed.costs)
     # Part of a counted row is in every replicate, and of that part the usual 1/e is out of bag.
-    never_drawn = np.zeros_like(next(table.multiples(1, progress)))
+    never_drawn = np.zeros_like(next(table.units.multiples(1, progress)))
     fixed: Floats = np.array(table.groups(never_drawn))
-    for multiplicities in table.multiples(draws, progress):
+    for multiplicities in table.units.multiples(draws, progress):
         left = np.array(table.groups(multiplicities == 0)) - (1 - 1 / math.e) * fixed
         out_of_bag = Replicates(*(Groups(*sides) for sides in left))
         yield Replicates(*table.groups(multiplicities)), out_of_bag

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
@@ -15,11 +16,12 @@ from ..dataset.subset import Subset
 from ..decisions.optimism import Optimism
 from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import Resampled, resample
+from ..inference.paired import Difference
 from ..inference.rates import Interval
 from ..metrics.conditions import Conditions
-from ..metrics.registry import LISTED, MATRIX_METRICS, USUAL
-from .binary_comparison import compare_average_precisions, compare_decisions, compare_rankings
-from .comparison import Comparison, Tuning
+from ..metrics.registry import AREAS, LISTED, MATRIX_METRICS, USUAL
+from .binary_comparison import Retuned, compare_decisions, compare_rankings, shared_resamples
+from .comparison import Comparison, Pair
 from .estimates import BinaryEstimates, Estimates
 from .evaluator import Columns, Evaluator
 from .groups import GroupResult
@@ -40,12 +42,13 @@ def estimates_of(
 
 class BinaryEvaluator(Evaluator):
     columns = Columns(
-        models=("precision", "recall", "specificity", "fpr", "f1", "accuracy", "mcc"),
+        models=("recall", "specificity", "precision", "f1"),
         folds=("roc_auc", "average_precision", "recall", "precision", "f1"),
         slices=("recall", "fpr", "precision", "roc_auc"),
         choices=("roc_auc", "average_precision", *(metric.key for metric in LISTED)),
     )
-    compared = "roc_auc", "recall", "specificity"
+    compared = *AREAS, "recall", "specificity"
+    ranked_without_scores = "balanced_accuracy"
     tests_classes_apart = True
 
     @property
@@ -159,51 +162,56 @@ class BinaryEvaluator(Evaluator):
     def has_decision_curve(self) -> bool:
         return not self.analysis.ranking.why_no_curve
 
-    def _compare(self, a: int, b: int, bootstrap: bool) -> Comparison:
-        """The ranking's tests stay on show while a drag has those of the decisions made again."""
-        analysis, get = self.analysis, self.results.get
-        samples = analysis.evaluation.samples
-        rankings = if_ready(lambda: get("rankings", samples, partial(compare_rankings, samples)))
-        ranking = rankings[a, b] if rankings else Comparison({"roc_auc": None})
-        differences = dict(ranking.differences)
-        if bootstrap:
-            inputs = samples[a], samples[b], analysis.conditions.prevalence
-            compute = partial(compare_average_precisions, *inputs[:2], analysis.conditions)
-            name = f"PR-AUC difference {a} {b}"
-            differences["average_precision"] = if_ready(lambda: get(name, inputs, compute))
-        decisions = if_ready(lambda: self._compare_decisions(a, b))
-        decisions = decisions or Comparison({"recall": None, "specificity": None})
+    def _every_pair(self) -> dict[Pair, Comparison]:
+        samples, conditions = self.analysis.evaluation.samples, self.analysis.conditions
+        compute = partial(compare_rankings, samples, conditions)
+        return self.results.get("rankings", (samples, conditions.prevalence), compute)
+
+    def leads(self) -> dict[Pair, Difference | None]:
+        if (key := self.ranked_by) in AREAS:
+            return super().leads()
+        pairs = combinations(range(self.analysis.model_count), 2)
+        return {pair: self._compare_decisions(*pair).differences[key] for pair in pairs}
+
+    def _compare(self, a: int, b: int) -> Comparison:
+        """The areas' tests stay on show while a drag has those of the decisions made again."""
+        areas, decisions = super()._compare(a, b), if_ready(lambda: self._compare_decisions(a, b))
+        differences = dict.fromkeys(self.compared) | dict(areas.differences)
         return replace(
-            decisions,
-            differences=differences | dict(decisions.differences),
-            delong=ranking.delong,
-            delong_p_holm=ranking.delong_p_holm,
-            is_suspect=ranking.is_suspect,
+            decisions or areas,
+            differences=differences | dict(decisions.differences if decisions else {}),
+            delong=areas.delong,
+            delong_p_holm=areas.delong_p_holm,
         )
 
     def _compare_decisions(self, a: int, b: int) -> Comparison:
-        analysis, tuning = self.analysis, self._tuning(a, b)
+        analysis, first, second = self.analysis, self.of_model(a), self.of_model(b)
         self.load_exact_tests()
-        is_quick = analysis.dataset.is_small and tuning is Tuning.NONE
-        first, second = self.of_model(a), self.of_model(b)
+        retuned = [first._retuned(), second._retuned()] if self._is_tuned(a, b) else []
+        is_balanced = self.ranked_by not in AREAS
         return self.results.get(
             f"decisions {a} {b}",
-            (first.decision_inputs, second.decision_inputs, analysis.conditions),
-            partial(compare_decisions, first.analysis, second.analysis, tuning),
-            Pace.INSTANT if is_quick else Pace.DEBOUNCED,
+            (first.decision_inputs, second.decision_inputs, analysis.conditions, retuned),
+            lambda _step: compare_decisions(first.analysis, second.analysis, retuned, is_balanced),
+            Pace.INSTANT if analysis.dataset.is_small and not retuned else Pace.DEBOUNCED,
         )
 
-    def _tuning(self, a: int, b: int) -> Tuning:
-        subset, pair = self.analysis.subset, (self.of_model(a), self.of_model(b))
-        tuned = [model.analysis for model in pair if model.is_tuned_within(subset.split)]
-        if not tuned:
-            return Tuning.NONE
-        shared = self.shared_rows(a, b)
-        are_the_same_rows = all(
-            model.is_tuned_here and (shared is None or len(shared) == len(model.sample))
-            for model in tuned
+    def _retuned(self) -> Retuned:
+        analysis, evaluation = self.analysis, self.analysis.evaluation
+        tuned_on = (policy.fitted_on for policy in analysis.policies)
+        is_within = all(rows in (None, analysis.subset) for rows in tuned_on)
+        draw = partial(shared_resamples, evaluation.samples, evaluation.rows if is_within else None)
+        resamples = self.results.get("shared resamples", (evaluation.samples, is_within), draw)
+        return self.cached(
+            "retuned",
+            (self.decision_inputs, analysis.conditions, is_within),
+            lambda _progress: Retuned.of(analysis, resamples, self._is_tuned(analysis.model)),
+            Pace.DEBOUNCED,
         )
-        return Tuning.ON_THESE_ROWS if are_the_same_rows else Tuning.ON_SOME_ROWS
+
+    def _is_tuned(self, *models: int) -> bool:
+        split = self.analysis.subset.split
+        return any(self.of_model(model).is_tuned_within(split) for model in models)
 
     def compared_by_slice(self, a: int, b: int) -> tuple[str, ...]:
         rates: tuple[str, ...] = "recall", "specificity"
@@ -211,7 +219,7 @@ class BinaryEvaluator(Evaluator):
             rates = "accuracy", *rates
         if any(self.analysis.dataset.models[model].is_hard for model in (a, b)):
             return rates
-        return (*rates, "roc_auc") if self._tuning(a, b) is Tuning.NONE else ("roc_auc", *rates)
+        return ("roc_auc", *rates) if self._is_tuned(a, b) else (*rates, "roc_auc")
 
     @property
     def tuning_rows(self) -> Iterable[Subset | None]:

@@ -1,151 +1,179 @@
 """The paired tests of two models on one class, each on the rows that both of them scored."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache
-from itertools import combinations
-from typing import TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis.analysis import CLEARLY_REVERSED, Analysis
-from ..analysis.evaluation import OneVsRest, within
+from ..analysis.analysis import Analysis
+from ..analysis.evaluation import OneVsRest
 from ..base.arrays import Floats, Ints, pick
 from ..base.progress import Progress, silent
-from ..base.translation import _
-from ..decisions.retuning import Contender, retuned_differences
-from ..inference.bootstrap import average_precision_difference
+from ..decisions.retuning import Resamples, bootstrap_test
+from ..inference.areas import LinearisedArea, linearised_areas
 from ..inference.distributions import holm
 from ..inference.paired import (
     Difference,
     PairedOutcomes,
-    auc_difference,
+    compare_areas,
     paired_outcome_codes,
     rate_difference,
 )
-from ..inference.rates import Interval, is_enough
-from ..inference.resampling import DRAWS, FEWEST_FOR_BOOTSTRAP
-from ..metrics.conditions import Conditions
-from ..metrics.ranking import Ranking
+from ..inference.rates import is_enough, mover_interval
+from ..inference.resampling import DRAWS, FEWEST_FOR_BOOTSTRAP, Units, can_resample
+from ..metrics.conditions import AS_IN_FILE, Conditions
+from ..metrics.ranking import survey_of_rows
+from ..metrics.registry import AREAS
 from .comparison import (
     Comparison,
-    Tuning,
+    Pair,
+    are_the_same_rows,
+    compare_pairs,
     fold_indices,
     over_folds,
+    rows_in_both,
     with_holm,
-    with_holm_over_pairs,
 )
 from .groups import fold_groups
 
-T = TypeVar("T")
+
+class _Areas(NamedTuple):
+    """One model's side of a comparison of areas."""
+
+    pooled: Sequence[LinearisedArea]
+    by_fold: Floats
+    """Shape (areas, folds)."""
 
 
 def compare_rankings(
-    samples: Sequence[OneVsRest], progress: Progress = silent
-) -> dict[tuple[int, int], Comparison]:
-    """Compare the ROC AUCs of every pair of models, with Holm's correction across the pairs."""
-    pairs = list(combinations(range(len(samples)), 2))
-    placements, in_folds = _once_for_each(samples, _placements), _once_for_each(samples, _by_fold)
-    comparisons: dict[tuple[int, int], Comparison] = {}
-    for a, b in pairs:
-        progress(_("Comparing models"), len(comparisons) / len(pairs))
-        first, second = _on_shared_rows(samples[a], samples[b])
-        areas = first.ranking.roc_auc, second.ranking.roc_auc
-        difference, delong = Difference(areas[0] - areas[1]), None
-        if (ours := placements(first)) is not None and (theirs := placements(second)) is not None:
-            rankings = first.ranking, second.ranking
-            difference, delong = auc_difference(*rankings, ours - theirs, first.as_survey())
-        folds = zip(in_folds(first), in_folds(second), strict=True)
-        difference = over_folds(difference, [x.roc_auc - y.roc_auc for x, y in folds])
-        comparisons[a, b] = Comparison(
-            {"roc_auc": difference}, delong=delong, is_suspect=min(areas) < CLEARLY_REVERSED
-        )
-    delong_ps = [test.delong.p if test.delong else np.nan for test in comparisons.values()]
-    adjusted = zip(
-        with_holm_over_pairs(comparisons).items(), holm(np.array(delong_ps)).tolist(), strict=True
-    )
-    return {pair: replace(comparison, delong_p_holm=p) for (pair, comparison), p in adjusted}
+    samples: Sequence[OneVsRest], conditions: Conditions = AS_IN_FILE, progress: Progress = silent
+) -> dict[Pair, Comparison]:
+    """Compare the areas of every pair of models, with Holm's correction across the pairs."""
+
+    def side(model: int, rows: Ints | None) -> _Areas:
+        sample = samples[model] if rows is samples[model].rows else samples[model].on(rows)
+        folds = (sample.on(fold.rows).ranking for fold in fold_groups(sample.dataset.folds, rows))
+        by_fold = [(fold.roc_auc, fold.average_precision_in(conditions)) for fold in folds]
+        pooled = linearised_areas(sample.ranking, sample.as_survey(), conditions)
+        return _Areas(pooled, np.reshape(by_fold, (-1, len(AREAS))).T)
+
+    def compare(a: _Areas, b: _Areas, _rows: Ints | None) -> Comparison:
+        pooled, plain = zip(*map(compare_areas, a.pooled, b.pooled), strict=True)
+        differences = map(over_folds, pooled, a.by_fold - b.by_fold)
+        return Comparison(dict(zip(AREAS, differences, strict=True)), delong=plain[0])
+
+    rows, families = [sample.rows for sample in samples], [[key] for key in AREAS]
+    pairs = compare_pairs(rows, side, compare, families, progress)
+    adjusted = holm(np.array([test.delong.p if test.delong else np.nan for test in pairs.values()]))
+    return {
+        pair: replace(comparison, delong_p_holm=p)
+        for (pair, comparison), p in zip(pairs.items(), adjusted.tolist(), strict=True)
+    }
 
 
-def compare_average_precisions(
-    a: OneVsRest,
-    b: OneVsRest,
-    conditions: Conditions,
-    progress: Progress = silent,
-    draws: int = DRAWS,
-) -> Difference:
-    a, b = _on_shared_rows(a, b)
-    difference = average_precision_difference(
-        (a.ranking, a.as_survey()), (b.ranking, b.as_survey()), conditions, progress, draws
-    )
-    gaps = [
-        x.average_precision_in(conditions) - y.average_precision_in(conditions)
-        for x, y in zip(_by_fold(a), _by_fold(b), strict=True)
-    ]
-    return over_folds(difference, gaps)
+def shared_resamples(
+    samples: Sequence[OneVsRest], rows: Ints | None, progress: Progress = silent
+) -> Resamples:
+    """Draw the resamples of some rows that every model is tuned on again. Clusters stay whole."""
+    dataset, positive = samples[0].dataset, samples[0].positive
+    sampling, is_positive = dataset.sampling.on_rows(rows), dataset.is_of(positive, rows)
+    survey = survey_of_rows(len(is_positive), sampling.weights, sampling.shared_clusters)
+    scores = (np.nan_to_num(sample.model.scores_for(positive, rows)) for sample in samples)
+    trait = sum(np.arctan(column) / (2 + index) ** 2 for index, column in enumerate(scores))
+    units, numbers = Units.of(survey, [is_positive, trait]), np.zeros(len(dataset), np.int64)
+    numbers[slice(None) if rows is None else rows] = units.numbers
+    multiplicities = np.concatenate(list(units.multiples(DRAWS, progress)), dtype=float)
+    return Resamples(units._replace(numbers=numbers), multiplicities)
+
+
+@dataclass(frozen=True, eq=False)
+class Retuned:
+    """One model's cut in each of the shared resamples."""
+
+    sample: OneVsRest
+    resamples: Resamples
+    cuts: Floats
+
+    @staticmethod
+    def of(analysis: Analysis, resamples: Resamples, is_tuned: bool) -> "Retuned":
+        """Run the model's rule again on the rows that it was tuned on, or keep its cut fixed."""
+        sample, policy, conditions = analysis.sample, analysis.policy, analysis.conditions
+        cuts = np.full(DRAWS, sample.ranking.sign * analysis.threshold)
+        if is_tuned and policy.rule and policy.fitted_on:
+            is_here = analysis.is_tuned_here
+            seen = sample if is_here else sample.on(policy.fitted_on.rows(analysis.dataset))
+            costed = seen.costed_rows(conditions) if policy.rule.aim == "cost" else None
+            tuning = seen.ranking, seen.as_survey(), policy.rule, conditions, costed
+            can_tune = can_resample(seen.ranking)
+            cuts = resamples.on(seen.rows).tuned_cuts(*tuning) if can_tune else cuts * np.nan
+        return Retuned(sample, resamples, cuts)
+
+    def rates(self, rows: Ints | None) -> Floats:
+        """Return recall and specificity on some of the model's rows, in each resample."""
+        return self._whole if are_the_same_rows(self.sample.rows, rows) else self._rates(rows)
+
+    @cached_property
+    def _whole(self) -> Floats:
+        return self._rates(self.sample.rows)
+
+    def _rates(self, rows: Ints | None) -> Floats:
+        return self.resamples.on(rows).rates(self.sample.on(rows).as_survey(), self.cuts)
 
 
 def compare_decisions(
-    a: Analysis, b: Analysis, tuning: Tuning, progress: Progress = silent, draws: int = DRAWS
+    a: Analysis, b: Analysis, retuned: Sequence[Retuned], is_balanced: bool = False
 ) -> Comparison:
-    """Compare recall and specificity, with each model at its own threshold.
+    """Compare recall and specificity, and if asked their mean, at each model's own threshold.
 
     The classes are tested apart: all rows at once would say only who is right on the larger.
+    `retuned` holds both models if either threshold was tuned on some of these rows.
     """
-    samples = _on_shared_rows(a.sample, b.sample)
-    sample, rows = samples[0], samples[0].rows
+    rows = rows_in_both(a.sample.rows, b.sample.rows)
+    sample = a.sample if are_the_same_rows(a.sample.rows, rows) else a.sample.on(rows)
     codes = paired_outcome_codes(a.is_right(rows), b.is_right(rows)) + 4 * ~sample.is_positive
     counts = _tally(codes, sample, None)
     survey = sample.as_survey() if sample.sampling.is_survey else None
     spread = survey.moments(codes, 8) if survey else None
-    retuned = None
-    if tuning is Tuning.ON_THESE_ROWS:
-        retuned = _retuned_gaps((a, b), samples, progress, draws)
+    resampled = np.full((2, 1), np.nan)
+    if retuned and is_enough(min(sample.ranking.class_sizes), FEWEST_FOR_BOOTSTRAP):
+        resampled = retuned[0].rates(rows) - retuned[1].rates(rows)
     folds = [_tally(codes, sample, fold) for fold in fold_indices(a.dataset, rows)]
-    differences = {}
+    rates, pairs = {}, math.comb(a.model_count, 2)
     for side, key in enumerate(("recall", "specificity")):
         cells = slice(4 * side, 4 * side + 4)
         difference = rate_difference(counts[side], spread and spread.of_cells(cells))
-        if tuning is not Tuning.NONE:
-            difference = difference.widened_to(*(retuned[side] if retuned else (None, math.nan)))
-        differences[key] = over_folds(difference, [fold[side].net_share for fold in folds])
+        if retuned:
+            difference = difference.widened_to(*bootstrap_test(difference.value, resampled[side]))
+        rates[key] = over_folds(difference, [fold[side].net_share for fold in folds])
+    differences = with_holm(rates, pairs)
+    if is_balanced:
+        correlation = 0 if sample.sampling.shared_clusters is None else 1  # at the worst
+        mean = _mean(rates["recall"], rates["specificity"], correlation)
+        # A tuned threshold flatters that mean, by more than its interval allows for.
+        mean = Difference(mean.value) if retuned else mean
+        differences |= with_holm({"balanced_accuracy": mean}, pairs)
     overall = counts[0] + counts[1]
-    is_plain = tuning is Tuning.NONE and not survey and a.conditions.prevalence is None
+    is_plain = not (retuned or survey) and a.conditions.prevalence is None
     return Comparison(
-        with_holm(differences, families=math.comb(a.model_count, 2)),
+        differences,
         len(codes),
         {None: overall, True: counts[0], False: counts[1]},
         overall.mcnemar_p if is_plain and len(codes) else math.nan,
-        tuning,
+        bool(retuned),
     )
 
 
-def _once_for_each(
-    samples: Sequence[OneVsRest], compute: Callable[[OneVsRest], T]
-) -> Callable[[OneVsRest], T]:
-    """Return `compute`, remembered for those samples and not for the many that pairs make."""
-    remembered = cache(compute)
-    return lambda sample: (remembered if sample in samples else compute)(sample)
-
-
-def _on_shared_rows(a: OneVsRest, b: OneVsRest) -> tuple[OneVsRest, OneVsRest]:
-    rows = within(a.rows, b.model.covered)
-    a, b = (
-        sample if rows is None or len(rows) == len(sample) else sample.on(rows) for sample in (a, b)
-    )
-    return a, b
-
-
-def _placements(sample: OneVsRest) -> Floats | None:
-    ranking = sample.ranking
-    if math.isnan(ranking.roc_auc_variance):
-        return None
-    return ranking.placements(sample.is_positive, ranking.sign * sample.scores)
-
-
-def _by_fold(sample: OneVsRest) -> list[Ranking]:
-    return [sample.on(fold.rows).ranking for fold in fold_groups(sample.dataset.folds, sample.rows)]
+def _mean(a: Difference, b: Difference, correlation: float) -> Difference:
+    """Return the mean of two differences by MOVER. Its p is that which its interval implies."""
+    value = (a.value + b.value) / 2
+    if a.interval is None or b.interval is None:
+        return Difference(value)
+    below, above = (abs(np.transpose([a.interval, b.interval]) - [a.value, b.value]) / 2).tolist()
+    mean = Difference(value, mover_interval(value, below, above, correlation), p=0)
+    return replace(mean, p=mean.cautious_p(0))
 
 
 def _tally(
@@ -156,22 +184,3 @@ def _tally(
     cells = np.bincount(pick(codes, indices), weights, 8)
     counts = cells.astype(np.int64 if weights is None else weights.dtype).tolist()
     return PairedOutcomes(*counts[:4]), PairedOutcomes(*counts[4:])
-
-
-def _retuned_gaps(
-    models: tuple[Analysis, Analysis],
-    samples: tuple[OneVsRest, OneVsRest],
-    progress: Progress,
-    draws: int,
-) -> list[tuple[Interval | None, float]] | None:
-    """Return each class's interval and p, from a bootstrap that tunes the thresholds again."""
-    if not is_enough(min(samples[0].ranking.class_sizes), FEWEST_FOR_BOOTSTRAP):
-        return None
-    rules = [model.policy.rule if model.is_tuned_here else None for model in models]
-    a, b = (
-        Contender(sample.ranking, sample.as_survey(), model.threshold, rule)
-        for model, sample, rule in zip(models, samples, rules, strict=True)
-    )
-    conditions, needs_costs = models[0].conditions, any(r and r.aim == "cost" for r in rules)
-    costed = samples[0].costed_rows(conditions) if needs_costs else None
-    return retuned_differences(a, b, conditions, progress, draws, costed.costs if costed else None)

@@ -1,32 +1,28 @@
 """What every comparison of two models shares, whatever the task."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from functools import cache
+from itertools import combinations
 from typing import TypeVar
 
 import numpy as np
 
 from ..base.arrays import Ints
+from ..base.progress import Progress
+from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..inference.class_intervals import accuracy_difference
 from ..inference.distributions import holm
 from ..inference.folds import OverFolds
-from ..inference.paired import DeLong, Difference, PairedOutcomes
+from ..inference.paired import SIGNIFICANCE, DeLong, Difference, PairedOutcomes
 from ..metrics.ranking import survey_of_rows
 from .groups import fold_groups
 
 Key = TypeVar("Key")
-
-
-class Tuning(Enum):
-    """How two models' thresholds came about, which decides how their decisions can be tested."""
-
-    NONE = auto()
-    ON_THESE_ROWS = auto()
-    ON_SOME_ROWS = auto()
-    """Tuned on rows that only overlap those being compared, for which there is no test."""
+Side = TypeVar("Side")
+Pair = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -40,11 +36,10 @@ class Comparison:
     """Who is right among all the rows (`None`), the positives (`True`) and the negatives."""
     mcnemar_p: float = math.nan
     """Over all rows. NaN at tuned thresholds, under an assumed prevalence and in a survey."""
-    tuning: Tuning = Tuning.NONE
+    is_tuned: bool = False
+    """Whether a threshold was tuned on some of these rows."""
     delong: DeLong | None = None
     delong_p_holm: float = math.nan
-    is_suspect: bool = False
-    """Whether one of the AUCs is so low that its model may be read the wrong way round."""
 
     def negated(self) -> "Comparison":
         """Return model b against model a: the same tests, with the other sign."""
@@ -62,28 +57,54 @@ class Comparison:
 
 def with_holm(family: Mapping[Key, Difference], families: int = 1) -> dict[Key, Difference]:
     """Return the differences with Holm's correction over them, and Bonferroni's over `families`."""
-    adjusted = np.minimum(families * holm(np.array([gap.p for gap in family.values()], float)), 1)
+    strictest = SIGNIFICANCE / families / max(len(family), 1)
+    p_values = np.array([gap.cautious_p(strictest) for gap in family.values()], float)
+    adjusted = np.minimum(families * holm(p_values), 1)
+    level = SIGNIFICANCE / families / max(int((adjusted >= SIGNIFICANCE).sum()), 1)
     return {
-        key: replace(gap, adjusted_p=p)
+        key: replace(gap, adjusted_p=p, adjusted_level=level)
         for (key, gap), p in zip(family.items(), adjusted.tolist(), strict=True)
     }
 
 
-def with_holm_over_pairs(comparisons: Mapping[Key, Comparison]) -> dict[Key, Comparison]:
-    """Return the comparisons with Holm's correction over all of their tests."""
-    tests = {
-        (pair, key): gap
-        for pair, comparison in comparisons.items()
-        for key, gap in comparison.differences.items()
-        if gap
-    }
-    adjusted = with_holm(tests)
-    return {
-        pair: replace(
-            comparison, differences={key: adjusted[pair, key] for key in comparison.differences}
+def compare_pairs(
+    rows: Sequence[Ints | None],
+    side: Callable[[int, Ints | None], Side],
+    compare: Callable[[Side, Side, Ints | None], Comparison],
+    families: Iterable[Sequence[str]],
+    progress: Progress,
+) -> dict[Pair, Comparison]:
+    """Compare every two models on the rows that they share, given each one's `rows`.
+
+    `side` does the slow work on one model, and runs again only for a pair that shares fewer rows.
+    Holm's correction runs over all the pairs, for each of the `families` of metrics.
+    """
+    whole = cache(lambda model: side(model, rows[model]))
+    pairs, comparisons = list(combinations(range(len(rows)), 2)), {}
+    for done, pair in enumerate(pairs):
+        progress(_("Comparing models"), done / len(pairs))
+        shared = rows_in_both(rows[pair[0]], rows[pair[1]])
+        a, b = (
+            whole(model) if are_the_same_rows(rows[model], shared) else side(model, shared)
+            for model in pair
         )
-        for pair, comparison in comparisons.items()
-    }
+        comparisons[pair] = compare(a, b, shared)
+    tests = {pair: dict(comparison.differences) for pair, comparison in comparisons.items()}
+    for keys in families:
+        family = {(pair, key): gap for pair in pairs for key in keys if (gap := tests[pair][key])}
+        for (pair, key), gap in with_holm(family).items():
+            tests[pair][key] = gap
+    return {pair: replace(comparisons[pair], differences=tests[pair]) for pair in pairs}
+
+
+def are_the_same_rows(rows: Ints | None, subset: Ints | None) -> bool:
+    return subset is None or (rows is not None and len(rows) == len(subset))
+
+
+def rows_in_both(a: Ints | None, b: Ints | None) -> Ints | None:
+    if a is None or b is None or a is b:
+        return b if a is None else a
+    return a[np.isin(a, b, kind="table")]
 
 
 def fold_indices(dataset: Dataset, rows: Ints | None) -> list[Ints]:

@@ -1,7 +1,7 @@
 """The one protocol through which every page and report gets its numbers, whatever the task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple, Self, TypeVar
 
@@ -10,19 +10,20 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..analysis.evaluation import within
 from ..analysis.recalibration import recalibrated
-from ..analysis.results import Pace, Results
+from ..analysis.results import Pace, Results, if_ready
 from ..base.arrays import Floats, Ints, Mask
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.subset import Subset
 from ..inference.calibration import assess_calibration
 from ..inference.distributions import binomial_cdf
+from ..inference.paired import Difference
 from ..inference.slice_errors import Errors
 from ..metrics.calibrators import Method
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.registry import AREAS, USUAL
 from .calibration import Calibrations, ObservedShares
-from .comparison import Comparison
+from .comparison import Comparison, Pair
 from .estimates import Estimates
 from .groups import Group, GroupResult, fold_groups, split_groups
 
@@ -54,7 +55,8 @@ class Evaluator(ABC):
 
     columns: ClassVar[Columns]
     compared: ClassVar[tuple[str, ...]]
-    """The metrics that `comparison` tests."""
+    """The metrics that `comparison` tests. The first ranks the models."""
+    ranked_without_scores: ClassVar[str]
     tests_classes_apart: ClassVar[bool] = False
     """Whether misses and false alarms are tested apart too, in looking for weak slices."""
     calibration_method: ClassVar[Method] = "platt"
@@ -94,10 +96,6 @@ class Evaluator(ABC):
     def judged_rows(self, rows: Ints | None) -> Ints | None:
         """Return those of the rows that have a truth and the model's output."""
         return self.analysis.sample.on(rows).rows
-
-    def shared_rows(self, a: int, b: int) -> Ints | None:
-        """Return the rows on which two models are compared."""
-        return within(self.of_model(a).rows, self.analysis.dataset.models[b].covered)
 
     @abstractmethod
     def is_right(self, rows: Ints | None) -> Mask:
@@ -219,12 +217,27 @@ class Evaluator(ABC):
 
     # Comparisons
 
-    def comparison(self, a: int, b: int, bootstrap: bool = False) -> Comparison:
+    def comparison(self, a: int, b: int) -> Comparison:
         """Return model a against model b. Each pair is tested once, whichever way it is shown."""
-        return self._compare(a, b, bootstrap) if a < b else self._compare(b, a, bootstrap).negated()
+        return self._compare(a, b) if a < b else self._compare(b, a).negated()
+
+    def _compare(self, a: int, b: int) -> Comparison:
+        pairs = if_ready(self._every_pair)
+        return pairs[a, b] if pairs else Comparison(dict.fromkeys(self.compared))
 
     @abstractmethod
-    def _compare(self, a: int, b: int, bootstrap: bool) -> Comparison: ...
+    def _every_pair(self) -> Mapping[Pair, Comparison]: ...
+
+    @property
+    def ranked_by(self) -> str:
+        """The metric that says which model is best."""
+        has_scores = sum(not model.is_hard for model in self.analysis.dataset.models) > 1
+        return self.compared[0] if has_scores else self.ranked_without_scores
+
+    def leads(self) -> dict[Pair, Difference | None]:
+        """Return each earlier model's lead over each later one, in the metric that ranks them."""
+        key = self.ranked_by
+        return {pair: tests.differences[key] for pair, tests in self._every_pair().items()}
 
     @abstractmethod
     def compared_by_slice(self, a: int, b: int) -> tuple[str, ...]:

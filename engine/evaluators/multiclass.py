@@ -1,7 +1,6 @@
 """All classes at once, where each row is predicted to be its top-scoring class."""
 
 from functools import partial
-from itertools import combinations
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from ..metrics.ranking import Ranking, survey_of_rows
 from ..metrics.registry import AVERAGED_RATES
 from ..metrics.scales import ScoreScale
 from .calibration import Calibrations, ObservedShares, assess_confidences, assess_top_class
-from .comparison import Comparison, compare_hits, with_holm_over_pairs
+from .comparison import Comparison, Pair, compare_hits, compare_pairs
 from .estimates import StoredEstimates
 from .evaluator import Columns, Evaluator
 
@@ -37,12 +36,13 @@ _WHY_UNDEFINED = {
 
 class MulticlassEvaluator(Evaluator):
     columns = Columns(
-        models=("accuracy", "kappa", "mcc", *_MACRO),
+        models=("accuracy", *_MACRO),
         folds=("accuracy", *_MACRO),
         slices=("accuracy", *_MACRO),
         choices=("accuracy", *(f"macro_{key}" for key in AVERAGED_RATES), "macro_roc_auc", "mcc"),
     )
     compared = ("accuracy",)
+    ranked_without_scores = "accuracy"
     calibration_method = "temperature"
 
     def is_right(self, rows: Ints | None) -> Mask:
@@ -144,20 +144,16 @@ class MulticlassEvaluator(Evaluator):
         ranking = Ranking.of(is_right, top, sample.sampling.weights, scale=sample.model.scale)
         return ObservedShares.of(True, ranking, self.conditions)
 
-    def _compare(self, a: int, b: int, bootstrap: bool) -> Comparison:
-        inputs = self.analysis.evaluation.confusions
-        pairs = if_ready(lambda: self.results.get("accuracies", inputs, self._compare_all))
-        return pairs[a, b] if pairs else Comparison({"accuracy": None})
-
-    def _compare_all(self, progress: Progress) -> dict[tuple[int, int], Comparison]:
-        pairs = list(combinations(range(self.analysis.model_count), 2))
-        comparisons: dict[tuple[int, int], Comparison] = {}
-        for pair in pairs:
-            progress(_("Comparing models"), len(comparisons) / len(pairs))
-            rows = self.shared_rows(*pair)
-            codes = paired_outcome_codes(*(self.of_model(model).is_right(rows) for model in pair))
-            comparisons[pair] = compare_hits(self.analysis.dataset, rows, codes)
-        return with_holm_over_pairs(comparisons)
+    def _every_pair(self) -> dict[Pair, Comparison]:
+        dataset, models = self.analysis.dataset, self.each_model()
+        compute = partial(
+            compare_pairs,
+            [model.rows for model in models],
+            lambda model, rows: models[model].is_right(rows),
+            lambda a, b, rows: compare_hits(dataset, rows, paired_outcome_codes(a, b)),
+            [self.compared],
+        )
+        return self.results.get("accuracies", self.analysis.evaluation.confusions, compute)
 
     def compared_by_slice(self, a: int, b: int) -> tuple[str, ...]:
         return ("accuracy",)

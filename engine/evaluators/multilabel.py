@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 
@@ -25,7 +24,7 @@ from ..inference.rates import Interval
 from ..metrics.multilabel import LabelMetrics
 from ..metrics.registry import AVERAGED_RATES
 from .binary import estimates_of
-from .comparison import Comparison, Tuning, over_folds, with_holm_over_pairs
+from .comparison import Comparison, Pair, compare_pairs, over_folds
 from .estimates import BinaryEstimates, StoredEstimates
 from .evaluator import Columns, Evaluator
 from .groups import Group, GroupResult, fold_groups
@@ -54,15 +53,13 @@ class LabelUncertainty:
 
 class MultilabelEvaluator(Evaluator):
     columns = Columns(
-        models=(
-            *("micro_f1", "macro_f1", "weighted_f1", "macro_precision", "macro_recall"),
-            *("macro_roc_auc", "macro_average_precision", "subset_accuracy", "hamming_loss"),
-        ),
+        models=("macro_roc_auc", "macro_average_precision", *DECISION_METRICS),
         folds=_LEADING,
         slices=_LEADING,
         choices=tuple(dict.fromkeys([*_LEADING, *(f"macro_{key}" for key in AVERAGED_RATES)])),
     )
     compared = "macro_roc_auc", *DECISION_METRICS
+    ranked_without_scores = "macro_f1"
 
     @property
     def rows(self) -> Ints | None:
@@ -172,35 +169,26 @@ class MultilabelEvaluator(Evaluator):
             intervals = {"subset_accuracy": bounds}
         return StoredEstimates(metrics.rows, metrics.total, metrics.metrics(), intervals)
 
-    def _compare(self, a: int, b: int, bootstrap: bool) -> Comparison:
+    def _every_pair(self) -> dict[Pair, Comparison]:
         inputs = [model.inputs for model in self.each_model()]
-        pairs = if_ready(lambda: self.results.get("labels", inputs, self._compare_all, Pace.LONG))
-        return pairs[a, b] if pairs else Comparison(dict.fromkeys(self.compared))
+        return self.results.get("labels", inputs, self._compare_all, Pace.LONG)
 
-    def _compare_all(self, progress: Progress) -> dict[tuple[int, int], Comparison]:
-        models, comparisons = self.each_model(), {}
-        known: dict[tuple[int, bytes | None], _Contender] = {}
-        for pair in combinations(range(len(models)), 2):
-            rows = self.shared_rows(*pair)
-            keys = [(model, None if rows is None else rows.tobytes()) for model in pair]
-            for key in keys:
-                if key not in known:
-                    known[key] = models[key[0]]._contender(rows, progress)
-            a, b = (known[key] for key in keys)
-            split = self.analysis.subset.split
-            is_tuned = any(models[model].is_tuned_within(split) for model in pair)
-            differences = {}
-            for metric in self.compared:
-                difference = label_difference(a.pooled[metric], b.pooled[metric], a.units)
-                if is_tuned and metric in DECISION_METRICS:
+    def _compare_all(self, progress: Progress) -> dict[Pair, Comparison]:
+        def compare(a: _Contender, b: _Contender, _rows: Ints | None) -> Comparison:
+            differences, is_tuned = {}, a.is_tuned or b.is_tuned
+            for key in self.compared:
+                difference = label_difference(a.pooled[key], b.pooled[key], a.units)
+                if is_tuned and key in DECISION_METRICS:
                     difference = Difference(difference.value)
-                gaps = [
-                    x.value(metric) - y.value(metric) for x, y in zip(a.folds, b.folds, strict=True)
-                ]
-                differences[metric] = over_folds(difference, gaps)
-            tuning = Tuning.ON_SOME_ROWS if is_tuned else Tuning.NONE
-            comparisons[pair] = Comparison(differences, a.units.rows, tuning=tuning)
-        return with_holm_over_pairs(comparisons)
+                gaps = [x.value(key) - y.value(key) for x, y in zip(a.folds, b.folds, strict=True)]
+                differences[key] = over_folds(difference, gaps)
+            return Comparison(differences, a.units.rows, is_tuned=is_tuned)
+
+        def side(model: int, rows: Ints | None) -> _Contender:
+            return self.of_model(model)._contender(rows, progress)
+
+        rows = [model.rows for model in self.each_model()]
+        return compare_pairs(rows, side, compare, [self.compared], progress)
 
     def _contender(self, rows: Ints | None, progress: Progress) -> "_Contender":
         labelled = LabelledRows.of(self.analysis, rows, progress)
@@ -211,9 +199,9 @@ class MultilabelEvaluator(Evaluator):
             for key in self.compared
         }
         folds = fold_groups(self.analysis.dataset.folds, rows)
-        return _Contender(
-            pooled, labelled.units, [self.measure(fold.rows, False, progress) for fold in folds]
-        )
+        by_fold = [self.measure(fold.rows, False, progress) for fold in folds]
+        is_tuned = self.is_tuned_within(self.analysis.subset.split)
+        return _Contender(pooled, labelled.units, by_fold, is_tuned)
 
     def compared_by_slice(self, a: int, b: int) -> tuple[str, ...]:
         return ("subset_accuracy",)
@@ -242,3 +230,4 @@ class _Contender:
     pooled: dict[str, LinearisedEstimate]
     units: SamplingUnits
     folds: list[StoredEstimates]
+    is_tuned: bool

@@ -1,6 +1,5 @@
 """Bootstrap intervals and pointwise bands for the ROC and precision-recall curves."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +8,10 @@ from ..base.arrays import Floats, ratio
 from ..base.progress import Progress, silent
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
-from ..metrics.survey import Survey
 from .areas import average_precision_bounds, conservative_sizes
-from .distributions import student_p, student_t
-from .paired import Difference, area_difference
+from .distributions import student_t
 from .rates import Interval, wilson, with_odds
-from .resampling import DRAWS, TAILS, Groups, UnitTable, can_resample, draw, group_cuts, observed
+from .resampling import DRAWS, TAILS, Groups, can_resample, draw, group_cuts, observed
 
 BAND_GRID = np.linspace(0, 1, 101)
 _MIN_CASES_BEYOND = 3.7
@@ -106,41 +103,6 @@ def resample(
         _roc_band(_percentiles(roc), sample_roc, ranking),
         _pr_band(_percentiles(pr), sample_pr, ranking, conditions),
     )
-
-
-def average_precision_difference(
-    a: tuple[Ranking, Survey],
-    b: tuple[Ranking, Survey],
-    conditions: Conditions,
-    progress: Progress = silent,
-    draws: int = DRAWS,
-) -> Difference:
-    """Test the difference in average precision of two models, by a paired bootstrap."""
-    rankings = a[0], b[0]
-    areas = [ranking.average_precision_in(conditions) for ranking in rankings]
-    if not all(map(can_resample, rankings)):
-        return Difference(areas[0] - areas[1])
-    table = UnitTable([(rows, group_cuts(ranking)) for ranking, rows in (a, b)])
-    batches = [
-        [
-            _average_precisions(replicates, _precisions(replicates, conditions))
-            for replicates in table.groups(multiplicities)
-        ]
-        for multiplicities in table.multiples(draws, progress)
-    ]
-    areas_a, areas_b = np.concatenate(batches, axis=1)
-    variances = [float(np.nanvar(values)) for values in (areas_a, areas_b, areas_a - areas_b)]
-    if not variances[2]:
-        return Difference(areas[0] - areas[1])
-    intervals = [
-        average_precision_bounds(*pair, conditions)
-        for pair in zip(rankings, variances, strict=False)
-    ]
-    bounds = area_difference(areas[0], intervals[0], areas[1], intervals[1], *variances)
-    value = areas[0] - areas[1]
-    cases = min(rankings[0].class_sizes)  # resamples of few cases vary a little less than samples
-    standard_error = math.sqrt(variances[2] * cases / (cases - 1))
-    return Difference(value, bounds, student_p(value / standard_error, cases - 1))
 
 
 def _precisions(groups: Groups, conditions: Conditions) -> Floats:

@@ -1,15 +1,15 @@
-"""Paired tests of two models on the same rows: McNemar's for rates, and DeLong's for ROC AUC."""
+"""Paired tests of two models on the same rows: McNemar's for rates, and DeLong's for areas."""
 
 import math
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Amount, Floats, Ints, Mask, Weights, ratio
-from ..metrics.ranking import Ranking
-from ..metrics.survey import ClusterMoments, Survey
-from .areas import FEWEST_FOR_DELONG, roc_auc_interval
+from ..base.arrays import Amount, Ints, Mask, Weights, ratio
+from ..metrics.survey import ClusterMoments
+from .areas import LinearisedArea
 from .distributions import Z, binomial_cdf, student_p, student_t, two_sided_p
 from .rates import FEWEST_CLUSTERS, Interval, effective_size, is_enough, mover_interval
 
@@ -21,7 +21,10 @@ Winner = Literal["a", "b"] | None
 
 @dataclass(frozen=True)
 class Difference:
-    """Model a's estimate less model b's. With no interval there is no test."""
+    """Model a's estimate less model b's. With no interval there is no test.
+
+    `interval` and `p` take the test alone. A table shows the adjusted ones, which always agree.
+    """
 
     value: float
     interval: Interval | None = None
@@ -29,9 +32,27 @@ class Difference:
     adjusted_p: float = math.nan
     """The p-value after the correction for multiple comparisons."""
 
+    adjusted_level: float = SIGNIFICANCE
+    """The significance level at which that correction stopped."""
+
+    def cautious_p(self, level: float) -> float:
+        """Return `p`; or that which the interval implies, if only `p` might pass at this level."""
+        if self.interval is None or not self.p < SIGNIFICANCE:
+            return self.p
+        margin = abs(self.value - self.interval[1 if self.value < 0 else 0])
+        implied = two_sided_p(Z * self.value / margin) if margin else 0
+        return max(self.p, implied) if implied >= level else self.p
+
     @property
-    def reported_p(self) -> float:
-        return self.p if math.isnan(self.adjusted_p) else self.adjusted_p
+    def adjusted_interval(self) -> Interval | None:
+        """The interval at the adjusted level. It leaves out zero only if there is a winner."""
+        if self.interval is None:
+            return None
+        stretch = NormalDist().inv_cdf(1 - self.adjusted_level / 2) / Z
+        low, high = (end + (stretch - 1) * (end - self.value) for end in self.interval)
+        if not self.winner:
+            low, high = min(low, 0), max(high, 0)
+        return max(low, -1), min(high, 1)
 
     @property
     def winner(self) -> Winner:
@@ -120,39 +141,20 @@ class DeLong:
     p: float
 
 
-def auc_difference(
-    a: Ranking, b: Ranking, placement_gaps: Floats, rows: Survey
-) -> tuple[Difference, DeLong | None]:
-    """Compare two ROC AUCs by DeLong's paired test, with a MOVER interval and with DeLong's.
-
-    `placement_gaps` are each row's placement value under model a less that under model b.
-    """
-    value = a.roc_auc - b.roc_auc
-    a_interval, b_interval = roc_auc_interval(a), roc_auc_interval(b)
-    if not (a_interval and b_interval and is_enough(min(a.class_sizes), FEWEST_FOR_DELONG)):
+def compare_areas(a: LinearisedArea, b: LinearisedArea) -> tuple[Difference, DeLong | None]:
+    """Compare two areas by their influence values, with a MOVER interval and with a plain one."""
+    value = a.value - b.value
+    if a.interval is None or b.interval is None:
         return Difference(value), None
-    variance = _paired_variance(a, placement_gaps - value, rows)
-    if variance < 1e-28:  # zero, but for rounding
+    lines = a.influence, b.influence, a.influence - b.influence
+    variances = [float(line @ line) for line in lines]
+    if variances[2] < 1e-28:  # zero, but for rounding
         return Difference(value), None
-    standard_error = math.sqrt(variance)
-    z = value / standard_error
-    p = student_p(z, min(a.class_sizes) - 1) if a.survey else two_sided_p(z)
-    variances = a.roc_auc_variance, b.roc_auc_variance
-    bounds = area_difference(a.roc_auc, a_interval, b.roc_auc, b_interval, *variances, variance)
+    standard_error = math.sqrt(variances[2])
+    p = student_p(value / standard_error, a.degrees_of_freedom)
+    bounds = area_difference(a.value, a.interval, b.value, b.interval, *variances)
     delong = DeLong((value - Z * standard_error, value + Z * standard_error), p)
     return Difference(value, bounds, p), delong
-
-
-def _paired_variance(ranking: Ranking, residuals: Floats, rows: Survey) -> float:
-    if ranking.survey:
-        return sum(rows.variances_of_means(residuals))
-    squares = residuals**2 if rows.weights is None else residuals**2 * rows.weights
-    return sum(
-        float(squares[members].sum()) / (size - 1) / size
-        for members, size in zip(
-            (rows.is_positive, ~rows.is_positive), ranking.class_sizes, strict=True
-        )
-    )
 
 
 def area_difference(

@@ -7,7 +7,6 @@ any size.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -76,8 +75,8 @@ def draw(
 ) -> Iterator[tuple[Groups, Groups]]:
     """Yield batches of replicates, in bag and out of bag: stratified by class, or by cluster."""
     if ranking.survey:
-        table = UnitTable([(ranking.survey, cuts)])
-        for multiplicities in table.multiples(draws, progress):
+        table = UnitTable(ranking.survey, cuts)
+        for multiplicities in table.units.multiples(draws, progress):
             yield table.groups(multiplicities)[0], table.groups(multiplicities == 0)[0]
         return
     groups, rng = observed(ranking, cuts), np.random.default_rng(0)
@@ -104,55 +103,58 @@ def _batch_sizes(draws: int, progress: Progress) -> Iterator[int]:
         yield min(_BATCH, draws - done)
 
 
-class UnitTable:
-    """Each sampling unit's weight in each group of one or more models, for a cluster bootstrap.
+class Units(NamedTuple):
+    """What a replicate draws whole: each row's unit, and how many there are."""
 
-    The surveys differ only in their scores. Where they have no clusters, each row is one. With
-    each row's `costs`, the models come a second time, in money.
+    numbers: Ints
+    size: int
+
+    @staticmethod
+    def of(rows: Survey, traits: Sequence[Amount]) -> "Units":
+        """Number the units by their rows' traits and shuffle them, so that row order has no say."""
+        units, count = rows.units
+        contents = [
+            np.bincount(units, rows.shares * np.sqrt(trait + 2), count).round(9) for trait in traits
+        ]
+        numbers = np.empty(count, np.int64)
+        numbers[np.lexsort(contents)] = np.random.default_rng(0).permutation(count) % _MAX_UNITS
+        return Units(numbers[units], min(count, _MAX_UNITS))
+
+    def multiples(self, draws: int, progress: Progress) -> Iterator[Ints]:
+        """Yield batches of multiplicities: how many times each replicate holds each unit."""
+        rng, probabilities = np.random.default_rng(0), np.full(self.size, 1 / self.size)
+        for batch in _batch_sizes(draws, progress):
+            yield rng.multinomial(self.size, probabilities, batch)
+
+
+class UnitTable:
+    """Each sampling unit's weight in each group, for a cluster bootstrap.
+
+    Where there are no clusters, each row is one. With each row's `costs`, the groups come a second
+    time, in money. Tables that are given the same `units` can be resampled together.
     """
 
     def __init__(
-        self, models: Sequence[tuple[Survey, Floats]], costs: Floats | None = None
+        self, rows: Survey, cuts: Floats, costs: Floats | None = None, units: Units | None = None
     ) -> None:
-        rows = models[0][0]
-        sizes = [2 * len(cuts) for _survey, cuts in models]  # the positives, then the negatives
-        model_indices = [
-            np.minimum((-cuts).searchsorted(-survey.cuts), len(cuts) - 1)
-            + np.where(rows.is_positive, 0, len(cuts))
-            for survey, cuts in models
-        ]
+        size = 2 * len(cuts)  # the positives, then the negatives
+        indices = np.minimum((-cuts).searchsorted(-rows.cuts), len(cuts) - 1)
+        indices += np.where(rows.is_positive, 0, len(cuts))
         row_values: list[Amount] = [1] if costs is None else [1, costs]
-        units, self._count = _merged_units(rows, [*row_values[1:], *model_indices])
+        self.units = units or Units.of(rows, [*row_values[1:], indices])
+        numbers, count = self.units
         weights = rows.shares if rows.weights is None else rows.weights.astype(float)
         # A row that counts c independent cases varies as √c of them moving together would.
         varying = np.sqrt(weights) if rows.is_counted and rows.clusters is None else weights
         self._tables, self._totals = [], []
-        for value, (indices, size) in product(row_values, zip(model_indices, sizes, strict=True)):
-            table = np.bincount(units * size + indices, varying * value, self._count * size)
-            self._tables.append(table.reshape(self._count, -1))
+        for value in row_values:
+            table = np.bincount(numbers * size + indices, varying * value, count * size)
+            self._tables.append(table.reshape(count, -1))
             self._totals.append(np.bincount(indices, (weights - varying) * value, size))
 
-    def multiples(self, draws: int, progress: Progress) -> Iterator[Ints]:
-        """Yield batches of multiplicities: how many times each replicate holds each unit."""
-        rng, probabilities = np.random.default_rng(0), np.full(self._count, 1 / self._count)
-        for size in _batch_sizes(draws, progress):
-            yield rng.multinomial(self._count, probabilities, size)
-
     def groups(self, multiplicities: Amount) -> list[Groups]:
-        """Return each model's groups in the replicates with these multiplicities."""
+        """Return the cases, and then any costs, in the replicates with these multiplicities."""
         return [
             Groups(*np.split(multiplicities.astype(float) @ table + fixed, 2, axis=-1))
             for table, fixed in zip(self._tables, self._totals, strict=True)
         ]
-
-
-def _merged_units(rows: Survey, model_indices: Sequence[Ints]) -> tuple[Ints, int]:
-    """Number the units by their contents and shuffle them, so that row order does not matter."""
-    units, count = rows.units
-    contents = [
-        np.bincount(units, rows.shares * np.sqrt(indices + 2), count).round(9)
-        for indices in model_indices
-    ]
-    numbers = np.empty(count, np.int64)
-    numbers[np.lexsort(contents)] = np.random.default_rng(0).permutation(count) % _MAX_UNITS
-    return numbers[units], min(count, _MAX_UNITS)

@@ -37,9 +37,9 @@ class TaskSection(Section, ABC):
         """Return what a table of slices shows before the metrics, by heading."""
         return {}
 
-    @abstractmethod
     def verdicts(self, comparison: Comparison, a: str, b: str) -> Iterable[str]:
-        """Return which of two models is better, as far as the tests are ready."""
+        """Return which of two models decides better at its thresholds, once that is tested."""
+        return ()
 
     def comparison_plots(self) -> Iterable[Block]:
         """Return the plots of all the models together."""

@@ -5,8 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.base import display
-from engine.base.translation import N_, _
+from engine.base.translation import N_
 from engine.charts.curves import PR, ROC
 from engine.sections.comparison.section import ComparisonSection
 
@@ -33,9 +32,7 @@ _WHERE = tabbed(GainsPane, picked_rows)
 
 
 def _verdict(store: Store) -> str:
-    section, pair = store.section(ComparisonSection, bootstrap=True), store.pair
-    names = (display.shorten(store.analysis.evaluation.model_names[model], 24) for model in pair)
-    return next(iter(section.verdicts(section.comparison(*pair), *names)), _("Comparing models"))
+    return store.section(ComparisonSection).standings().describe()
 
 
 def build(context: Context) -> QWidget:

@@ -11,7 +11,7 @@ from engine.base import display
 from engine.base.translation import N_, _
 from engine.charts.palette import line_ink
 from engine.evaluators.multilabel import MultilabelEvaluator
-from engine.sections.comparison.section import ComparisonSection
+from engine.sections.comparison.section import ComparisonSection, about_adjustment
 from engine.sections.labels.section import LabelsSection
 from engine.sections.rows.selections import WhoIsRight
 
@@ -29,7 +29,7 @@ _KINDS = {
     "only_b": (N_("Only B"), False, True),
     "neither": (N_("Neither"), False, False),
 }
-_VERDICT_HEIGHT = 64
+_VERDICT_HEIGHT = 48
 
 
 class PairPane(Pane):
@@ -40,7 +40,8 @@ class PairPane(Pane):
         self.pair = PairChoice(store, _("Model A"), _("Model B"))
         self.header.addLayout(across(None, _("A"), self.pair.first, _("B"), self.pair.second))
         self.cells: dict[tuple[bool | None, str], CellButton] = {}
-        self.table = ResultTableView(_("Model A minus model B"), 22, (0, 78, 140, 72))
+        self.table = ResultTableView(_("Model A minus model B"), 22, (0, 76, 156, 74))
+        self.about_p = label(about_adjustment(), "muted", True, 11)
         self.verdict = label(wraps=True, pixels=12)
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
 
@@ -53,9 +54,8 @@ class PairPane(Pane):
         return across(*(self.cells[is_positive, kind] for kind in _KINDS), spacing=3)
 
     def mark(self, analysis: Analysis) -> None:
-        section, (a, b) = self.store.section(ComparisonSection, bootstrap=True), self.pair.models()
-        comparison = section.comparison(a, b)
-        names = [display.shorten(analysis.evaluation.model_names[model], 24) for model in (a, b)]
+        section, (a, b) = self.store.section(ComparisonSection), self.pair.models()
+        comparison = section.evaluator.comparison(a, b)
         inks = {"only_a": line_ink(a), "only_b": line_ink(b)}
         for (is_positive, kind), cell in self.cells.items():
             if cell.ink != inks.get(kind, cell.ink):
@@ -64,13 +64,13 @@ class PairPane(Pane):
             counts = comparison.agreement.get(is_positive)
             is_selected = self.store.state.selection == self._selection(is_positive, kind)
             cell.show_value(display.count(getattr(counts, kind)) if counts else "…", is_selected)
-        table = section.differences_table(comparison, *names)
+        table = section.differences_table(a, b)
         metric, _difference, *others = table.headers
         self.table.show_table(replace(table, headers=[metric, _("A − B"), *others]))
-        self.verdict.setText("\n".join(section.verdicts(comparison, *names)))
+        self.verdict.setText("\n".join(section.verdicts(a, b)))
 
     def _selection(self, is_positive: bool | None, kind: str) -> WhoIsRight:
-        return WhoIsRight(*self.store.state.pair, *_KINDS[kind][1:], is_positive)
+        return WhoIsRight(*self.store.pair, *_KINDS[kind][1:], is_positive)
 
     def _select(self, is_positive: bool | None, kind: str) -> None:
         self.store.toggle_selection(self._selection(is_positive, kind))
@@ -86,11 +86,8 @@ class AgreementPane(PairPane):
             spacing=2,
         )  # fmt: skip
         self.table.fix_height(rows=4)
-        about_p = label(
-            _("Each p but PR-AUC's allows for the other tests that were made."), "muted", True, 11
-        )
         self.verdict.setMinimumHeight(theme.scaled(_VERDICT_HEIGHT))  # nothing moves in a drag
-        self.fill(down((counts, 1), self.table, about_p, self.verdict))
+        self.fill(down((counts, 1), self.table, self.about_p, self.verdict))
 
     def draw(self, analysis: Analysis) -> None:
         for caption, name in zip(self.classes, analysis.evaluation.class_names, strict=True):
@@ -101,7 +98,8 @@ class ClassAgreementPane(PairPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Who is right"))
         self.table.fix_height(rows=1)
-        self.fill(down(self.row_of_cells(None), self.table, (self.verdict, 1), spacing=12))
+        cells = self.row_of_cells(None)
+        self.fill(down(cells, self.table, self.about_p, (self.verdict, 1), spacing=12))
         for cell in self.cells.values():
             cell.setFixedHeight(theme.scaled(80))
 
@@ -114,14 +112,14 @@ class LabelPairPane(PairPane):
         self.each = ResultTableView(_("Two models, label by label"))
         self.each.picked.connect(store.open_target)
         hint = Caption(_("Click a label to compare the models on it alone."), "muted", pixels=12)
-        left = down(self.verdict, self.table, None, spacing=8)
+        left = down(self.verdict, self.table, self.about_p, None, spacing=8)
         right = down(hint, (self.each, 1), spacing=2)
         self.fill(across((left, 38), (right, 62), spacing=20))
 
     def inputs(self, analysis: Analysis) -> object:
         evaluator = self.store.section(LabelsSection).evaluator
-        return [evaluator.of_model(model).metrics() for model in self.store.state.pair]
+        return [evaluator.of_model(model).metrics() for model in self.pair.models()]
 
     def draw(self, analysis: Analysis) -> None:
         section = self.store.section(LabelsSection)
-        self.each.show_table(section.pair_table(*self.pair.models(), (_("A"), _("B"))))
+        self.each.show_table(section.pair_table(*self.store.pair, (_("A"), _("B"))))

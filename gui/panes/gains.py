@@ -55,7 +55,8 @@ class GainsPane(Pane):
         self.by.offer((name, name) for name in analysis.dataset.columns.spare)
         self.by.select(slicing.column_of(self.store))
         keys = section.evaluator.compared_by_slice(baseline, challenger)
-        key = self._wanted if self._wanted in keys else keys[0]
+        tested = (metric for metric in keys if metric in section.evaluator.compared)
+        key = self._wanted if self._wanted in keys else next(tested)
         self.compared.offer((name_of(metric), metric) for metric in keys)
         self.compared.select(key)
         self.compared.setVisible(len(keys) > 1)
@@ -91,5 +92,5 @@ class GainsPane(Pane):
         self.refresh()
 
     def _select(self, filters: tuple[Filter, ...], column: int) -> None:
-        pair, key = self.store.state.pair[::-1], self.compared.value
+        pair, key = self.store.pair[::-1], self.compared.value
         self.store.toggle_selection(Changed(*pair, column == FIXED_COLUMN, filters, key))

@@ -18,7 +18,7 @@ class ModelsPane(FittedPane):
         super().__init__(store, _("Models"))
         self.header.addWidget(Caption(_("with 95% intervals"), "muted", RIGHT, 11), 1)
         self.offer_to_resume()
-        self.table = ResultTableView(_("Models"), row_height=35, widths=(170,))
+        self.table = ResultTableView(_("Models"), row_height=35, widths=(170, 150))
         self.table.ink_of = line_ink
         self.table.picked.connect(store.show_model)
         self.fill(down(self.table))

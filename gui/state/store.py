@@ -28,6 +28,7 @@ from engine.evaluators.evaluator import Evaluator
 from engine.evaluators.tasks import evaluator_of
 from engine.metrics.registry import CLINICAL, FEW, TEXTBOOK, USUAL
 from engine.metrics.thresholds import step
+from engine.sections.comparison.section import ComparisonSection
 from engine.sections.rows.listing import Sort
 from engine.sections.rows.selections import Selection
 from engine.sections.section import AnySection, ReportOptions
@@ -73,8 +74,8 @@ class State:
     """The layout and the four cells that were typed in Learn."""
     pointed_metric: str | None = None
     slice_metric: str | None = None
-    pair: tuple[int, int] = 1, 0
-    """The models being compared: a challenger, and its baseline."""
+    pair: tuple[int, int] | None = None
+    """The challenger and its baseline; `None` for the best model and the runner-up."""
     picked_row: int | None = None
     """The digit that is being looked at, by its row in the dataset."""
     notices: tuple[Notice, ...] = ()
@@ -158,9 +159,10 @@ class Store(QObject):
     @property
     def pair(self) -> tuple[int, int]:
         """The challenger and its baseline. Raises `Problem` if they are one model."""
-        if self.state.pair[0] == self.state.pair[1]:
+        a, b = self.state.pair or self.section(ComparisonSection).shown_pairs()[0]
+        if a == b:
             raise Problem(_("Pick two different models."))
-        return self.state.pair
+        return a, b
 
     @property
     def settings(self) -> Settings:

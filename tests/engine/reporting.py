@@ -2,8 +2,6 @@
 
 from engine.analysis.results import Results
 from engine.dataset.grouping import SliceSpec
-from engine.evaluators.binary_comparison import compare_decisions
-from engine.evaluators.comparison import Tuning
 from engine.evaluators.tasks import evaluator_of
 from engine.reports.report import Report
 from engine.sections.section import ReportOptions
@@ -19,13 +17,9 @@ def sliced(analysis, by, **options):
     return report_of(analysis, by, **options).sibling(SlicesSection)
 
 
-def compared(analysis, bootstrap=False):
+def compared(analysis):
     """The first model against the second."""
-    return evaluator_of(analysis).comparison(0, 1, bootstrap)
-
-
-def compared_at_tuned_cuts(analysis, draws):
-    return compare_decisions(*analysis.each_model(), Tuning.ON_THESE_ROWS, draws=draws)
+    return evaluator_of(analysis).comparison(0, 1)
 
 
 def searched(analysis, *progress):

@@ -105,9 +105,8 @@ def test_both_verdicts_name_the_better_model(names, winner, limen, file):
     frame = pl.DataFrame({"label": LABELS, "good": STRONG, "poor": WEAK})
     pair = compared(analyse(load(frame, scores=names)))
     assert pair.differences["roc_auc"].winner == pair.differences["specificity"].winner == winner
-    on_ranking, on_decisions = verdicts(pair, dict(zip("ab", names, strict=True)))
-    assert on_ranking.startswith("good ranks better")
+    [on_decisions] = verdicts(pair, dict(zip("ab", names, strict=True)))
     assert "good finds more positives" in on_decisions
     printed = limen("report", file(frame), "--score", names[0], "--score", names[1]).out
     text = " ".join(printed.split())
-    assert "good ranks better" in text and "good finds more positives" in text
+    assert "good is the best model by ROC AUC" in text and "good finds more positives" in text

@@ -95,7 +95,7 @@ def test_too_few_clusters_withhold_everything_and_say_why(report, limen, saved_a
     assert not any(found["models"][0]["intervals"].values())
     assert found["comparisons"][0]["accuracy_difference_interval"] is None
     text = limen("report", path, "--cluster", "site").out
-    assert "needs 3 clusters" in text and "too few clusters" in text
+    assert "needs 3 clusters" in text and "over b_pred is not tested" in " ".join(text.split())
 
 
 def test_a_few_rows_of_one_weight_have_no_intervals_and_say_why(report, limen, saved_as):
@@ -155,7 +155,7 @@ def test_accuracies_are_compared_on_shared_rows_with_holm(report, limen, saved_a
         assert pair["mcnemar_p"] == approx(stats.binomtest(pair["only_a"], (a != b).sum()).pvalue)
     best = min(pairs, key=lambda pair: pair["mcnemar_p"])
     assert best["accuracy_difference_p"] == approx(3 * best["mcnemar_p"])
-    assert "a_pred is right more often" in limen("report", path).out
+    assert "a_pred is the best model by Accuracy" in limen("report", path).out
 
 
 def test_a_lead_in_one_fold_is_no_win(report, saved_as):

@@ -17,8 +17,9 @@ from engine import (
     resample,
 )
 from engine.decisions.confidence_rules import ConfidenceRule
+from engine.inference.areas import linearised_areas
 from engine.inference.class_cells import ClassCells
-from engine.inference.paired import Difference, auc_difference
+from engine.inference.paired import Difference, compare_areas
 from engine.inference.resampling import can_resample, group_cuts
 from engine.metrics.calibration import brier
 from engine.metrics.calibrator_fits import platt
@@ -157,7 +158,7 @@ def test_an_auc_is_not_tested_against_hard_predictions():
     scored, hard = evaluate(labels, scores), Ranking.of(labels, 1.0 * (scores > 19), is_hard=True)
     rows = Survey(labels, scores, None, None)
     for pair in ((scored, hard), (hard, scored)):
-        difference, delong = auc_difference(*pair, scores / 40, rows)
+        difference, delong = compare_areas(*(linearised_areas(model, rows)[0] for model in pair))
         assert (difference.interval, delong) == (None, None)
 
 

@@ -9,12 +9,13 @@ from scipy.optimize import brentq
 from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import cohen_kappa_score, matthews_corrcoef
 
-from engine import Conditions, evaluate, reliability
+from engine import evaluate, reliability
 from engine.base.progress import silent
-from engine.decisions.retuning import Contender, retuned_differences
+from engine.decisions.retuning import Resamples, bootstrap_test
 from engine.inference.class_cells import ClassCells
 from engine.inference.class_intervals import accuracy_difference, class_intervals
 from engine.inference.paired import PairedOutcomes
+from engine.inference.resampling import Units
 from engine.inference.slices import excess_in_classes
 from engine.metrics.multiclass import Confusion
 from engine.metrics.ranking import survey_of_rows
@@ -165,10 +166,12 @@ def test_a_few_light_disagreements_count_as_if_every_row_were_the_heaviest():
 def test_cuts_that_stay_put_are_resampled_to_the_plain_paired_interval():
     labels, first = forecasts(600)
     second, is_positive = np.random.default_rng(1).normal(first, 0.2), labels == 1
-    contenders = [
-        Contender(evaluate(labels, scores), Survey(is_positive, scores, None, None), 0.5, None)
+    units = Units(np.arange(600), 600)
+    resamples = Resamples(units, np.concatenate(list(units.multiples(1000, silent))))
+    a, b = (
+        resamples.rates(Survey(is_positive, scores, None, None), np.full(1000, 0.5))[0]
         for scores in (first, second)
-    ]
-    (found, _p), _specificity = retuned_differences(*contenders, Conditions(), silent)
+    )
     gaps = (1.0 * (first >= 0.5) - (second >= 0.5))[is_positive]
+    found, _p = bootstrap_test(gaps.mean(), a - b)
     assert found == pytest.approx(stats.norm.interval(0.95, gaps.mean(), stats.sem(gaps)), abs=0.01)

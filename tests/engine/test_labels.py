@@ -119,7 +119,10 @@ def test_the_better_model_wins_unless_its_thresholds_were_tuned_here():
     truth, good = drawn()
     dataset = load(columns_of(truth, good_score=good, poor_score=drawn(skill=0.5)[1]))
     said = " ".join(text_report(report_of(analyse(dataset))).split())
-    assert "ranks better, beyond chance" in said and "is ahead, beyond chance" in said
+    assert (
+        "good_score is the best model by Macro ROC AUC" in said
+        and "is ahead, beyond chance" in said
+    )
     [tuned] = summarise(analyse(dataset, choose="f1"))["comparisons"]
     assert tuned["macro_roc_auc_difference_interval"][0] > 0
     assert tuned["macro_f1_difference"] > 0 and tuned["macro_f1_difference_p"] is None

@@ -106,7 +106,7 @@ def test_the_overall_gain_is_the_comparisons_own_test(seed, rule):
         assert overall[key].gain == comparison.differences[key]
     assert overall["accuracy"].gain.winner is None, "Compare makes no such test"
     [pair] = summarise(analysis)["comparisons"]
-    assert pair["recall_difference_p"] == overall["recall"].gain.reported_p
+    assert pair["recall_difference_p"] == overall["recall"].gain.adjusted_p
 
 
 def test_a_report_gives_a_difference_one_sign():

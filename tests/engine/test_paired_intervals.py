@@ -20,7 +20,7 @@ from engine.inference.paired import (
     Difference,
     PairedOutcomes,
     area_difference,
-    auc_difference,
+    compare_areas,
     paired_outcome_codes,
     rate_difference,
 )
@@ -49,10 +49,19 @@ def placed(labels, scores):
     return np.concatenate(placements(labels, scores))
 
 
-def gap_in_auc(labels, a, b, counts=None, clusters=None):
-    rankings = [Ranking.of(labels, own, counts, clusters=clusters) for own in (a, b)]
-    gaps = rankings[0].placements(labels, a) - rankings[1].placements(labels, b)
-    return auc_difference(*rankings, gaps, Survey(labels, a, counts, clusters))
+def gaps_in_areas(labels, a, b, counts=None, clusters=None):
+    areas = (
+        linearised_areas(
+            Ranking.of(labels, scores, counts, clusters=clusters),
+            Survey(labels, scores, counts, clusters),
+        )
+        for scores in (a, b)
+    )
+    return list(map(compare_areas, *areas))
+
+
+def gap_in_auc(*rows, **design):
+    return gaps_in_areas(*rows, **design)[0]
 
 
 def test_the_standardised_partial_auc_is_scikit_learns():
@@ -114,6 +123,18 @@ def test_a_rows_influence_on_average_precision_is_its_slope_in_the_rows_weight(p
     auc, area = linearised_areas(ranking, ranking.survey, conditions)
     assert area.influence @ area.influence == approx(cluster_variance(expected * weights, clusters))
     assert auc.influence @ auc.influence == approx(ranking.roc_auc_variance)
+
+
+def test_the_gap_in_average_precision_has_the_delta_methods_t_test():
+    labels, a, b = two_models(20, 30)
+    gaps = np.subtract(*(slopes(labels, scores, np.ones(50), None) for scores in (a, b)))
+    error = math.sqrt(gaps**2 @ np.where(labels, 20 / 19, 30 / 29))
+    value = average_precision_score(labels, a) - average_precision_score(labels, b)
+    found, _plain = gaps_in_areas(labels, a, b)[1]
+    assert (found.value, found.p) == approx((value, 2 * stats.t.sf(value / error, 19)))
+    assert found.interval[0] <= value - Z * error and value + Z * error <= found.interval[1]
+    assert gaps_in_areas(*two_models(19, 30))[1][0].interval is None
+    assert gaps_in_areas(labels, a, 2 * a)[1][0] == Difference(0)
 
 
 def test_the_gap_in_auc_is_delongs_widened_by_each_models_own_interval():
@@ -237,7 +258,6 @@ def test_a_winner_needs_an_interval_without_zero_and_a_small_adjusted_p(bounds, 
     gap = Difference(0.2, bounds, 0.001, p)
     assert (gap.winner, gap.negated().winner) == winners
     assert gap.negated() == Difference(-0.2, bounds and (-0.3, -bounds[0]), 0.001, p)
-    assert gap.reported_p == (0.001 if math.isnan(p) else p)
 
 
 def test_a_second_doubt_only_ever_widens():

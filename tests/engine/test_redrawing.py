@@ -11,9 +11,10 @@ from engine import Conditions, Rule, choose, evaluate, optimism
 from engine.base.progress import silent
 from engine.decisions import redrawing
 from engine.decisions.objectives import Bound
-from engine.decisions.redrawing import in_and_out_of_bag, without_guarantee
-from engine.decisions.retuning import Contender, _bootstrap_test, retuned_differences
-from engine.inference.resampling import group_cuts
+from engine.decisions.redrawing import in_and_out_of_bag, tuning_cuts, without_guarantee
+from engine.decisions.retuning import Resamples, bootstrap_test
+from engine.inference.resampling import Units, group_cuts
+from engine.metrics.conditions import AS_IN_FILE
 from engine.metrics.costs import CostedRows
 from engine.metrics.ranking import Ranking
 from engine.metrics.survey import Survey
@@ -111,10 +112,35 @@ def test_the_cost_to_expect_goes_by_the_rows_own_costs():
         assert found.expected["cost"] == approx(cost, rel=0.07)
 
 
-def contender(labels, cuts, rule=None, sign=1, costs=None):
-    ranking = Ranking.of(labels, sign * cuts, lower_is_positive=sign < 0)
-    threshold = choose(ranking, rule, Conditions(1, costs or 1)) if rule else sign * 0.5
-    return Contender(ranking, Survey(labels, cuts, None, None), threshold, rule)
+@pytest.mark.parametrize("rule", ["f1", "recall>=0.9", "fpr<=0.01"])
+def test_fewer_cuts_far_from_the_chosen_ones_leave_the_optimism_as_it_was(rule, monkeypatch):
+    labels = np.arange(6000) < 1500
+    ranking = evaluate(labels, np.random.default_rng(0).normal(1.5 * labels))
+    rule = Rule.parse(rule)
+    assert len(tuning_cuts(ranking, rule, AS_IN_FILE, None)) < len(group_cuts(ranking)) / 6
+    thinned = optimism(ranking, rule)
+    monkeypatch.setattr(redrawing, "_FEW_STEPS", math.inf)
+    whole = optimism(ranking, rule)
+    assert thinned.expected == approx(whole.expected, abs=0.002)
+    assert thinned.thresholds == approx(whole.thresholds, abs=0.1 * np.ptp(whole.thresholds))
+
+
+def retuned(labels, first, second, sign=1, conditions=AS_IN_FILE, costs=None):
+    """Each model is its cuts and its rule. With no rule it stays at 0.5."""
+    units = Units(np.arange(len(labels)), len(labels))
+    resamples = Resamples(units, np.concatenate(list(units.multiples(400, silent))))
+    observed, drawn = [], []
+    for cuts, rule in (first, second):
+        rows, chosen = Survey(labels, cuts, None, None), np.full(400, 0.5)
+        ranking, threshold = Ranking.of(labels, sign * cuts, None, sign < 0), sign * 0.5
+        if rule:
+            costed = None if costs is None else CostedRows(rows, costs)
+            chosen = resamples.tuned_cuts(ranking, rows, rule, conditions, costed)
+            threshold = choose(ranking, rule, Conditions(1, 1 if costs is None else costs[0]))
+        counts = ranking.at(threshold)
+        observed.append([counts.recall, counts.specificity])
+        drawn.append(resamples.rates(rows, chosen))
+    return list(map(bootstrap_test, np.subtract(*observed), np.subtract(*drawn)))
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -123,8 +149,7 @@ def test_a_cut_that_never_moves_gives_the_paired_interval(rule, sign):
     labels = np.arange(400) < 200
     first = np.repeat([1.0, 1, 0, 0, 0, 0, 1, 1], [130, 40, 20, 10, 140, 15, 35, 10])
     second = np.repeat([1.0, 0, 1, 0, 0, 1, 0, 1], [130, 40, 20, 10, 140, 15, 35, 10])
-    pair = contender(labels, first, rule, sign), contender(labels, second)
-    found = retuned_differences(*pair, Conditions(), silent, 400)
+    found = retuned(labels, (first, rule), (second, None), sign)
     for (ends, p), gaps in zip(
         found, ((first - second)[:200], (second - first)[200:]), strict=True
     ):
@@ -134,23 +159,20 @@ def test_a_cut_that_never_moves_gives_the_paired_interval(rule, sign):
 
 def test_a_rule_that_pins_recall_moves_the_doubt_to_specificity():
     labels, cuts = np.arange(200) % 2 == 0, np.linspace(0, 1, 200)
-    pair = contender(labels, cuts, Rule("recall", 0.5)), contender(labels, 1.0 * labels)
-    (recall, _p), (specificity, _p) = retuned_differences(*pair, Conditions(), silent, 200)
+    pair = (cuts, Rule("recall", 0.5)), (1.0 * labels, None)
+    (recall, _p), (specificity, _p) = retuned(labels, *pair)
     assert recall == approx((-0.5, -0.5), abs=0.05)  # or 0.1, at a fixed cut
     assert specificity == approx(stats.norm.interval(0.95, -0.5, math.sqrt(0.5 / 100)), abs=0.03)
 
 
 def test_a_comparison_tunes_by_the_rows_costs_and_is_withheld_if_the_rule_often_fails():
     labels, cuts = np.arange(200) < 100, np.repeat([0.0, 1, 0, 1], [20, 80, 90, 10])
-    perfect, thrifty = (
-        contender(labels, 1.0 * labels),
-        contender(labels, cuts, Rule("cost"), costs=50),
-    )
+    perfect, thrifty = (1.0 * labels, None), (cuts, Rule("cost"))
     costs = np.where(labels, 50, 1.0)
-    found = retuned_differences(perfect, thrifty, Conditions(1, "amount"), silent, 50, costs)
-    assert found == [((0, 0), 1), ((1, 1), 1 / 50)]
-    fragile = contender(labels, cuts, Rule("precision", 0.88))
-    for ends, p in retuned_differences(perfect, fragile, Conditions(), silent, 50):
+    found = retuned(labels, perfect, thrifty, 1, Conditions(1, "amount"), costs)
+    assert found == [((0, 0), 1), ((1, 1), 0)]
+    fragile = cuts, Rule("precision", 0.88)
+    for ends, p in retuned(labels, perfect, fragile):
         assert ends is None and math.isnan(p)
 
 
@@ -158,8 +180,8 @@ def test_a_comparison_tunes_by_the_rows_costs_and_is_withheld_if_the_rule_often_
 def test_skewed_draws_get_the_wider_end_and_the_larger_p_of_the_percentile_and_the_normal(sign):
     gaps = np.repeat([0.0, 0.3, 0.4, np.nan], [39, 156, 195, 10])  # the rule fails in 2.5%
     error = np.nanstd(gaps)
-    ends, p = _bootstrap_test(sign * 0.35, sign * gaps)
+    ends, p = bootstrap_test(sign * 0.35, sign * gaps)
     assert ends == approx(sorted([0, sign * stats.norm.ppf(0.975, 0.35, error)]))
     assert p == approx(2 * 39 / 390)
-    assert _bootstrap_test(sign * 0.05, sign * gaps)[1] == approx(2 * stats.norm.sf(0.05 / error))
-    assert _bootstrap_test(0.35, np.append(gaps, np.nan))[0] is None
+    assert bootstrap_test(sign * 0.05, sign * gaps)[1] == approx(2 * stats.norm.sf(0.05 / error))
+    assert bootstrap_test(0.35, np.append(gaps, np.nan))[0] is None

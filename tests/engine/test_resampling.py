@@ -1,6 +1,7 @@
 """Bootstrap draws and what is made of them, against scikit-learn on the rows that a draw holds."""
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,10 +12,8 @@ from sklearn import metrics
 
 from engine import Conditions, resample
 from engine.base.progress import silent
-from engine.inference import bootstrap
 from engine.inference.areas import area_interval
-from engine.inference.bootstrap import BAND_GRID, average_precision_difference
-from engine.inference.paired import Difference, area_difference
+from engine.inference.bootstrap import BAND_GRID
 from engine.inference.resampling import Groups, UnitTable, can_resample, draw, group_cuts, observed
 from engine.metrics.ranking import Ranking
 from engine.metrics.survey import Survey
@@ -81,12 +80,11 @@ def given_draws(monkeypatch):
             )
 
         class Table:
-            def __init__(self, models):
-                self.groups = lambda _times: [groups(*model) for model in models]
-                self.multiples = lambda _draws, _progress: [times]
+            def __init__(self, rows, cuts):
+                self.groups = lambda _times: [groups(rows, cuts)]
+                self.units = SimpleNamespace(multiples=lambda _draws, _progress: [times])
 
         monkeypatch.setattr("engine.inference.resampling.UnitTable", Table)
-        monkeypatch.setattr(bootstrap, "UnitTable", Table)
         return times
 
     return fix
@@ -167,17 +165,14 @@ def test_a_table_of_units_adds_up_to_the_rows_and_varies_as_they_do(kind):
     weights, costs = np.ones(len(labels)) if given is None else given, random.random(len(labels))
     clusters = np.arange(80) if "clusters" in kind else None
     cuts = np.array([9, 1, 0, -9.0])
-    table = UnitTable(
-        [(Survey(labels, s, given, clusters), cuts) for s in (scores, -scores)], costs
-    )
-    times = np.concatenate(list(table.multiples(600, silent)))
+    table = UnitTable(Survey(labels, scores, given, clusters), cuts, costs)
+    times = np.concatenate(list(table.units.multiples(600, silent)))
     assert times.shape == (600, min(len(labels), 1000))
-    models = [(s, worth) for worth in (1, costs) for s in (scores, -scores)]
     once, drawn = table.groups(np.ones(times.shape[1])), table.groups(times)
-    for (own, worth), whole, draws in zip(models, once, drawn, strict=True):
+    for worth, whole, draws in zip((1, costs), once, drawn, strict=True):
         for side, found in zip((labels, ~labels), whole, strict=True):
-            assert found.cumsum() == approx((own >= cuts[:, None]) @ (side * weights * worth))
-        hits = labels * (own >= 0) * worth
+            assert found.cumsum() == approx((scores >= cuts[:, None]) @ (side * weights * worth))
+        hits = labels * (scores >= 0) * worth
         squares = (hits**2 * weights ** (1 if kind == "counts" else 2)).sum()
         moving = (hits * weights ** (0.5 if kind == "counts" else 1)).sum()
         if kind != "many":
@@ -227,38 +222,6 @@ def test_bands_span_the_percentiles_and_wilsons_interval_and_open_at_the_ends(
     low = np.min([low, lows[1], np.where(is_late, flagging_all, 1)], axis=0)
     assert found.pr_band[0] == approx(low)
     assert found.pr_band[1] == approx(np.where(is_early, 1, np.maximum(high, highs[1])))
-
-
-@pytest.mark.parametrize("prevalence", [None, 0.03])
-def test_the_gap_in_average_precision_is_from_the_same_draws_of_both(given_draws, prevalence):
-    (labels, a), b = sample(), sample(seed=1)[1] + sample()[1]
-    times = given_draws(np.arange(80), 30)
-    models = [(Ranking.of(labels, own), Survey(labels, own, None, None)) for own in (a, b)]
-    found = average_precision_difference(*models, Conditions(prevalence=prevalence))
-    areas = [average_precision(labels, own, np.ones(80), prevalence) for own in (a, b)]
-    drawn = np.array(
-        [[average_precision(labels, s, one, prevalence) for one in times] for s in (a, b)]
-    )
-    ends = [
-        with_unseen_negatives(labels, own, (30, 50), draws.var(), model[0], prevalence)
-        for own, draws, model in zip((a, b), drawn, models, strict=True)
-    ]
-    value, variance = areas[0] - areas[1], (drawn[0] - drawn[1]).var()
-    bounds = area_difference(areas[0], ends[0], areas[1], ends[1], *drawn.var(1), variance)
-    p = 2 * stats.t.sf(abs(value) / math.sqrt(variance * 30 / 29), 29)
-    assert (found.value, *found.interval, found.p) == approx((value, *bounds, p))
-
-
-def test_the_gap_in_average_precision_has_no_test_of_few_cases_or_equal_models():
-    def gap(labels, a, b):
-        models = [(Ranking.of(labels, own), Survey(labels, own, None, None)) for own in (a, b)]
-        return average_precision_difference(*models, Conditions(), draws=20)
-
-    labels, scores = sample(19)
-    areas = [metrics.average_precision_score(labels, own) for own in (scores, -scores)]
-    assert gap(labels, scores, -scores) == Difference(approx(areas[0] - areas[1]))
-    labels, scores = sample()
-    assert gap(labels, scores, 2 * scores) == Difference(0)
 
 
 def test_every_draw_has_class_sizes_of_its_own():

@@ -15,7 +15,7 @@ from engine.cli.commands import report
 from engine.evaluators.tasks import evaluator_of
 from engine.evaluators.uncertainty import optimism_of
 from engine.sections.threshold.prevalences import prevalences_table
-from tests.engine.reporting import compared_at_tuned_cuts
+from tests.engine.reporting import compared
 
 BOTH = Conditions("fee", "amount")
 
@@ -129,7 +129,7 @@ def test_a_comparison_tunes_again_by_the_rows_own_costs():
     rows |= {"other": rows["score"][::-1] + rows["label"], "five": np.full(200, 5)}
     dataset = load(rows, scores=["score", "other"])
     column, number = (
-        compared_at_tuned_cuts(analyse(dataset, choose="cost", conditions=costs), 400).differences
+        compared(analyse(dataset, choose="cost", conditions=costs)).differences
         for costs in (Conditions(2, "five"), Conditions(2, 5))
     )
     assert column["recall"].interval == pytest.approx(number["recall"].interval, abs=0.05)

@@ -17,13 +17,12 @@ from engine import (
     resample,
     roc_auc_interval,
 )
-from engine.evaluators.comparison import Tuning
 from engine.inference.distributions import holm, student_p, student_t
 from engine.inference.folds import OverFolds
 from engine.inference.slices import excess_in_classes
 from engine.metrics.counts import Counts
 from engine.sections.threshold.verdicts import verdicts
-from tests.engine.reporting import compared, compared_at_tuned_cuts, sliced
+from tests.engine.reporting import compared, sliced
 from tests.oracle import DATA, delong_variance, figures, placements, tied_scores
 
 TWENTY = DATA / "twenty.csv", "--label", "y", "--score", "a", "--score", "b"
@@ -252,7 +251,7 @@ def test_two_equal_models_at_equal_recall_get_no_winner():
     for _ in range(30):
         a, b = random.normal(size=(2, 1000)) + 1.5 * labels
         dataset = load({"label": labels, "score_a": a, "score_b": b})
-        found = compared_at_tuned_cuts(analyse(dataset, choose="recall>=0.9"), draws=200)
+        found = compared(analyse(dataset, choose="recall>=0.9"))
         assert np.isnan(found.mcnemar_p)
         assert found.differences["specificity"].interval
         winners += bool(
@@ -267,7 +266,7 @@ def test_a_better_model_at_equal_recall_does_win():
     a, b = random.normal(size=(2, 1000)) + np.outer([2.5, 1.5], labels)
     analysis = analyse(load({"label": labels, "score_a": a, "score_b": b}), choose="recall>=0.9")
     assert compared(analysis).differences["specificity"].winner == "a"
-    assert compared(analysis).tuning is Tuning.ON_THESE_ROWS
+    assert compared(analysis).is_tuned
 
 
 def test_an_amount_in_cents_as_the_weight_grants_no_false_guarantee():

@@ -19,7 +19,7 @@ from tests.oracle import divide
 def _assert_row(truth, row):
     """Every cell but the first, which names the row."""
     for header, text in list(row.items())[1:]:
-        if header not in ("Threshold", "Errors"):
+        if header not in ("Threshold", "Errors", "Verdict"):
             assert_shows(text, truth.under(header))
 
 

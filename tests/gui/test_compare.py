@@ -58,7 +58,7 @@ def test_every_cell_leads_to_its_rows_and_all_fits(make, has_folds, app, tmp_pat
         app.click(cell)
         assert cell.is_selected and str(len(app.pane("Rows").listing)) == cell.value
         assert_screen(app, table)
-    assert all(" to " in row["95% interval"] for row in cells_of(pane.table))
+    assert all(" to " in row["Adjusted interval"] for row in cells_of(pane.table))
     assert not pane.table.verticalScrollBar().isVisible()
     assert_nothing_is_cut_short(app)
     app.pick_at(pane.pair.first, 0)
@@ -101,4 +101,4 @@ def test_a_new_threshold_never_shows_the_old_differences(app, tmp_path):
     app.store.set_threshold(3.0)
     pane.refresh()
     assert cells_of(pane.table)[:2] == before[:2]
-    assert [row["95% interval"] for row in cells_of(pane.table)[2:]] == ["", ""]
+    assert [row["Adjusted interval"] for row in cells_of(pane.table)[2:]] == ["", ""]

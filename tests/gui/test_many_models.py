@@ -50,6 +50,7 @@ def test_every_row_follows_its_own_threshold(app, table):
         app.store.set_threshold(cut, model)
         cuts[model] = cut
         app.settle()
-        shown = [float(row["Recall"].strip("%")) for row in cells_of(app.pane("Models").table)]
+        rows = sorted(cells_of(app.pane("Models").table), key=lambda row: row["Model"])
+        shown = [float(row["Recall"].strip("%")) for row in rows]
         recalls = [(table[f"m{at}_score"].filter(truth) >= own).mean() for at, own in cuts.items()]
         assert shown == pytest.approx([100 * one for one in recalls], abs=0.06)

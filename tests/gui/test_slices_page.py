@@ -52,9 +52,11 @@ def test_a_count_of_broken_rows_lists_them_by_mouse_or_keyboard(app, tmp_path):
     show(app, tmp_path, table)
     app.command("Compare")
     [gains] = app.panes(GainsPane)
-    assert gains.verdict.text() == "Accuracy: new_score gained in north, and lost in east."
+    assert cells_of(gains.table)[0]["Verdict"] != "Not tested"
+    assert gains.verdict.text() == "Recall: new_score gained in north, and lost in east."
     fixed, broken = (
-        (rows & (table["site"] == "east")).arg_true().to_list() for rows in changed(table)
+        (rows & (table["site"] == "east") & (table["label"] == 1)).arg_true().to_list()
+        for rows in changed(table)
     )
     app.click(
         gains.table.viewport(),

@@ -154,7 +154,7 @@ def test_both_verdicts_name_the_better_model(columns, app, file_of):
     app.open(file_of(table.select("label", *columns)), scores=columns)
     app.command("Compare")
     verdict = app.pane("Who is right").verdict.text()
-    assert "good ranks better" in verdict and "good finds more positives" in verdict
+    assert app.answer.startswith("good is the best") and "good finds more positives" in verdict
 
 
 def test_a_study_of_three_files_is_saved_reopened_and_reloaded(app, answer, file_of, tmp_path):

@@ -172,17 +172,6 @@ class ClassesSection(TaskSection):
         self.evaluator.intervals()
         return [self.classes_table(), self.averages_table(), self.overall_table()]
 
-    def verdicts(self, comparison: Comparison, a: str, b: str) -> Iterator[str]:
-        if (difference := comparison.differences["accuracy"]) is None:
-            return
-        if difference.interval is None:
-            yield _("The accuracies are not tested, because there are too few clusters.")
-        elif difference.winner:
-            model = {"a": a, "b": b}[difference.winner]
-            yield _("{model} is right more often, beyond chance.", model=model)
-        else:
-            yield _("The difference in accuracy could be chance.")
-
     def pair_details(self, a: int, b: int) -> Iterator[Block]:
         names = self.analysis.evaluation.model_names
         only = (_("Only {model}", model=names[model]) for model in (a, b))

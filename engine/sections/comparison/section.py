@@ -4,36 +4,53 @@ import math
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
+from ...analysis.results import if_ready
 from ...base import display
 from ...base.translation import _, ngettext
-from ...evaluators.comparison import Comparison
+from ...evaluators.comparison import Comparison, Pair
 from ...evaluators.groups import fold_groups
 from ..folds.section import over_folds
 from ..names import name_of, shown_as
 from ..section import Block, Heading, Json, Section
-from ..table import Cell, ResultTable, count_cell, footnote, number_cell, signed_span, table_of
+from ..table import (
+    Cell,
+    ResultTable,
+    count_cell,
+    estimate_cells,
+    footnote,
+    number_cell,
+    signed_span,
+    table_of,
+)
 from ..tasks import leading_section
+from .standings import VERDICTS, Standings
 
 
 class ComparisonSection(Section):
-    def comparison(self, a: int, b: int) -> Comparison:
-        return self.evaluator.comparison(a, b, self.options.bootstrap)
+    def standings(self) -> Standings:
+        key, names = self.evaluator.ranked_by, self.analysis.evaluation.model_names
+        values = [model.estimates().value(key) for model in self.evaluator.each_model()]
+        return Standings.of(key, names, values, self.evaluator.leads())
 
     def models_table(self) -> ResultTable:
-        """Return a row for each model, with its size if some model lacks some rows."""
+        """Return a row for each model, best first, with its size if some model lacks some rows."""
         sections = [leading_section(section) for section in self.each_model()]
         estimates = [section.evaluator.estimates() for section in sections]
         has_gaps = any(model.row_count < self.analysis.evaluation.row_count for model in estimates)
+        standings, key = if_ready(self.standings), self.evaluator.ranked_by
+        verdicts = standings.verdicts if standings else dict.fromkeys(range(len(sections)), "")
         rows = [
-            {_("Model"): Cell(section.analysis.name)}
-            | ({_("Size"): count_cell(model.size)} if has_gaps else {})
-            | section.model_cells()
-            for section, model in zip(sections, estimates, strict=True)
+            {_("Model"): Cell(sections[model].analysis.name)}
+            | {_("Verdict"): Cell(_(VERDICTS[verdict]) if verdict else "…")}
+            | ({_("Size"): count_cell(estimates[model].size)} if has_gaps else {})
+            | estimate_cells(estimates[model], [key])
+            | sections[model].model_cells()
+            for model, verdict in verdicts.items()
         ]
         if len({len(row) for row in rows}) > 1:  # hard predictions, beside scores, have no areas
             dashes = dict.fromkeys(sorted(rows, key=len)[-1], Cell(display.DASH, math.nan))
             rows = [dashes | row for row in rows]
-        return table_of(_("Models"), rows, footnote(self.analysis))
+        return table_of(_("Models"), rows, footnote(self.analysis), list(verdicts))
 
     def by_fold_table(self, key: str) -> ResultTable | None:
         """Return one metric of every model in every fold; `None` without several folds."""
@@ -55,31 +72,35 @@ class ComparisonSection(Section):
             footnote(self.analysis),
         )
 
-    def differences_table(self, comparison: Comparison, a: str, b: str) -> ResultTable:
-        conditions, rows = self.evaluator.conditions, []
-        for key, difference in comparison.differences.items():
-            name = Cell(name_of(key, conditions))
+    def differences_table(self, a: int, b: int) -> ResultTable:
+        evaluator, names, rows = self.evaluator, self.analysis.evaluation.model_names, []
+        differences = evaluator.comparison(a, b).differences
+        for key in evaluator.of_model(a).available(evaluator.of_model(b).available(differences)):
+            name, difference = Cell(name_of(key, evaluator.conditions)), differences[key]
             if difference is None:
                 rows.append([name, Cell("…", math.nan), Cell("", 0), Cell("", math.nan)])
                 continue
-            show, p = _signed_in_full(key), difference.reported_p
-            span = signed_span(difference.interval, show) or display.DASH
+            show, p = _signed_in_full(key), difference.adjusted_p
+            bounds = difference.adjusted_interval
             rows.append(
                 [
                     name,
                     Cell(show(difference.value), difference.value),
-                    Cell(span, 0, bounds=difference.interval),
+                    Cell(signed_span(bounds, show) or display.DASH, 0, bounds=bounds),
                     Cell(display.p_value(p).removeprefix("p").strip("= "), p),
                 ]
             )
-        headers = [_("Metric"), _("Difference"), _("95% interval"), "p"]
-        title = _("{a} minus {b}", a=a, b=b)
+        headers = [_("Metric"), _("Difference"), _("Adjusted interval"), _("p (Holm)")]
+        title = _("{a} minus {b}", a=names[a], b=names[b])
         return ResultTable(title, headers, rows, footnote=footnote(self.analysis))
 
-    def verdicts(self, comparison: Comparison, a: str, b: str) -> list[str]:
+    def verdicts(self, a: int, b: int) -> list[str]:
+        """Return what two models' decisions show, which the ranking does not say."""
+        comparison, names = self.evaluator.comparison(a, b), self.analysis.evaluation.model_names
         if comparison.rows == 0:
             return [_("The two models share none of these rows, so they cannot be compared.")]
-        sentences = list(leading_section(self).verdicts(comparison, a, b))
+        short = (display.shorten(names[model], 24) for model in (a, b))
+        sentences = list(leading_section(self).verdicts(comparison, *short))
         if comparison.rows and comparison.rows < self.analysis.evaluation.row_count:
             sentences.append(
                 ngettext(
@@ -91,40 +112,60 @@ class ComparisonSection(Section):
             )
         return sentences
 
-    @property
-    def _pairs(self) -> list[tuple[int, int]]:
-        return list(combinations(range(self.analysis.model_count), 2))
-
     def applies(self) -> bool:
         return self.analysis.model_count > 1
 
+    def shown_pairs(self) -> list[Pair]:
+        """Return the best with each other model. Of two, the later is first, as in the gains."""
+        if self.analysis.model_count < 3:
+            return [(1, 0)]
+        best, *others = self.standings().verdicts
+        return [(best, model) for model in others]
+
     def blocks(self) -> Iterator[Block]:
-        task, names = leading_section(self), self.analysis.evaluation.model_names
+        task = leading_section(self)
         yield Heading(_("Comparison"))
+        yield self.standings().describe()
         yield self.models_table()
         if by_fold := self.by_fold_table(self.evaluator.columns.folds[0]):
             yield by_fold
         yield from task.comparison_plots()
-        for b, a in self._pairs:  # the later model less the earlier, as in the gains by slice
-            comparison = self.comparison(a, b)
-            yield self.differences_table(comparison, names[a], names[b])
-            yield " ".join(self.verdicts(comparison, names[a], names[b]))
-            yield from task.pair_details(a, b)
+        yield about_adjustment()
+        for pair in self.shown_pairs():
+            yield self.differences_table(*pair)
+            yield from filter(None, [" ".join(self.verdicts(*pair))])
+            yield from task.pair_details(*pair)
 
     def summary(self) -> Json:
-        names = self.analysis.evaluation.model_names
+        if not self.applies():
+            return {"ranking": None, "comparisons": []}
+        standings, names = self.standings(), self.analysis.evaluation.model_names
+        ranked = [
+            {"name": names[model], "value": standings.values[model], "verdict": verdict}
+            for model, verdict in standings.verdicts.items()
+        ]
         return {
+            "ranking": {"metric": standings.metric, "models": ranked},
             "comparisons": [
-                {"a": names[a], "b": names[b], **_pair_summary(self.comparison(a, b))}
-                for a, b in self._pairs
-            ]
+                {"a": names[a], "b": names[b], **_pair_summary(self.evaluator.comparison(a, b))}
+                for a, b in combinations(range(len(names)), 2)
+            ],
         }
 
     def methods(self) -> Iterator[str]:
-        comparisons = [self.comparison(a, b) for a, b in self._pairs]
+        comparisons = [self.evaluator.comparison(*pair) for pair in self.shown_pairs()]
         yield from leading_section(self).comparison_methods(comparisons)
+        yield _(
+            "A model is called worse than the best only if that holds after the correction over "
+            "all pairs, so the chance of wronging any model is at most 5%. A p that its "
+            "interval does not bear out is raised to what the interval implies."
+        )
         if fold_groups(self.analysis.dataset.folds, self.analysis.evaluation.rows):
             yield _("A difference must also hold over the folds, by Nadeau and Bengio's t test.")
+
+
+def about_adjustment() -> str:
+    return _("Each p and 95% interval allows for all the tests, by Holm's method.")
 
 
 def _pair_summary(comparison: Comparison) -> Json:
@@ -133,7 +174,8 @@ def _pair_summary(comparison: Comparison) -> Json:
         assert difference, "a report waits for every test"
         summary[f"{key}_difference"] = difference.value
         summary[f"{key}_difference_interval"] = difference.interval
-        summary[f"{key}_difference_p"] = difference.reported_p
+        summary[f"{key}_difference_interval_adjusted"] = difference.adjusted_interval
+        summary[f"{key}_difference_p"] = difference.adjusted_p
     if "roc_auc" in comparison.differences:
         delong = comparison.delong
         summary["delong_interval"] = delong and delong.interval

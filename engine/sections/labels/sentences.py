@@ -9,8 +9,9 @@ from ...analysis.analysis import CLEARLY_REVERSED, Analysis
 from ...analysis.results import if_ready
 from ...base import display
 from ...base.translation import _, ngettext
-from ...evaluators.comparison import Comparison, Tuning
+from ...evaluators.comparison import Comparison
 from ...evaluators.multilabel import (
+    DECISION_METRICS,
     MultilabelEvaluator,
 )
 from ...evaluators.uncertainty import resample_count
@@ -131,17 +132,11 @@ def _few(names: list[str]) -> str:
 
 
 def verdicts(comparison: Comparison, names: dict[str, str]) -> Iterator[str]:
-    """Yield the verdict on the ranking, if both models have scores, and that on the decisions."""
-    differences = {key: gap for key, gap in comparison.differences.items() if gap}
-    if (ranking := differences.pop("macro_roc_auc", None)) is None:
+    """Yield the verdict on the decisions, once it is ready."""
+    differences = {key: gap for key in DECISION_METRICS if (gap := comparison.differences[key])}
+    if not differences:
         return
-    if ranking.winner:
-        yield _("{model} ranks better, beyond chance.", model=names[ranking.winner])
-    elif ranking.interval:
-        yield _("The difference in ranking could be chance.")
-    elif not math.isnan(ranking.value):
-        yield _("The ranking is not tested, because there are too few independent cases.")
-    if comparison.tuning is not Tuning.NONE:
+    if comparison.is_tuned:
         yield _("The decisions are not tested, because thresholds were tuned on these rows.")
     elif not any(gap.interval for gap in differences.values()):
         yield _("The decisions are not tested, because there are too few independent cases.")

@@ -15,6 +15,7 @@ from ...base.numerals import guess_numbers
 from ...base.progress import Progress, silent
 from ...base.translation import N_, _
 from ...decisions.bands import BAND_CELLS, either
+from ...evaluators.comparison import rows_in_both
 from ...evaluators.tasks import evaluator_of
 from ...metrics.counts import CELLS, cell_of
 from ...reading.profile import Profile
@@ -167,7 +168,7 @@ class WhoIsRight(ScannedRows):
 
     def rows(self, analysis: Analysis) -> Ints:
         a, b = map(evaluator_of(analysis).of_model, (self.a, self.b))
-        shared = a.shared_rows(self.a, self.b)
+        shared = rows_in_both(a.rows, b.rows)
         members = (a.is_right(shared) == self.a_is_right) & (b.is_right(shared) == self.b_is_right)
         if self.is_positive is not None:
             members &= a.true_classes(shared) == self.is_positive

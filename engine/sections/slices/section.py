@@ -317,8 +317,8 @@ class GainsSection(Section):
         yield _(
             "In a slice, a row is fixed if only the challenger gets it right, and broken if only "
             "the baseline does. Each Δ is the challenger's metric less the baseline's on the same "
-            "rows, with a 95% interval. ▲ and ▼ mark those beyond chance after Holm's correction "
-            "over the slices, for each metric apart."
+            "rows. ▲ and ▼ mark those beyond chance after Holm's correction over the slices, for "
+            "each metric apart, and the 95% intervals are widened to match."
         )
 
 
@@ -331,7 +331,8 @@ def _gains_summary(gains: Gains) -> Json:
             summary[key] = {
                 "gain": change.gain.value,
                 "interval": change.gain.interval,
-                "p": change.gain.reported_p,
+                "interval_adjusted": change.gain.adjusted_interval,
+                "p": change.gain.adjusted_p,
                 "verdict": _OUTCOMES[change.gain.winner],
             }
             if key in TRUE_CLASS:

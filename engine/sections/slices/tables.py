@@ -171,7 +171,7 @@ def gains_table(gains: Gains) -> ResultTable:
         counted = change if len(keys) == 1 else gain
         return [
             Cell(gain.name),
-            *([_outcome(change.gain, bool(gain.filters))] if len(keys) == 1 else []),
+            *([_outcome(change.gain)] if len(keys) == 1 else []),
             *map(count_cell, (counted.fixed, counted.broken)),
             *(_gain(gain.changes[key], key, is_marked=len(keys) > 1) for key in keys),
         ]
@@ -196,19 +196,17 @@ def being_counted(table: ResultTable) -> ResultTable:
 def _gain(change: Change, key: str, is_marked: bool = False) -> Cell:
     gain, show = change.gain, partial(signed, key)
     mark = {"a": "▲ ", "b": "▼ ", None: ""}[gain.winner if is_marked else None]
-    span = signed_span(gain.interval, show)
-    return Cell(mark + show(gain.value), gain.value, span, bounds=gain.interval)
+    bounds = gain.adjusted_interval
+    return Cell(mark + show(gain.value), gain.value, signed_span(bounds, show), bounds=bounds)
 
 
-def _outcome(gain: Difference, is_slice: bool) -> Cell:
+def _outcome(gain: Difference) -> Cell:
     if gain.interval is None:
         return Cell(_("Not tested"), math.nan)
-    p = gain.reported_p
-    aside = _("{p} (Holm)", p=display.p_value(p)) if is_slice else ""
+    p = gain.adjusted_p
+    aside = _("{p} (Holm)", p=display.p_value(p))
     if gain.winner is None:
-        # Its interval, which is of the slice alone, may leave out zero.
-        is_clear_alone = is_slice and gain.interval[0] * gain.interval[1] > 0
-        return Cell(_("Could be chance"), 0, _("after Holm's correction") if is_clear_alone else "")
+        return Cell(_("Could be chance"), 0)
     if gain.winner == "a":
         return Cell(_("▲ Gained"), 1 - p, aside)
     return Cell(_("▼ Lost"), p - 1, aside)

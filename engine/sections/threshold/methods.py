@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.translation import _
-from ...evaluators.comparison import Comparison, Tuning
+from ...evaluators.comparison import Comparison
 from ...evaluators.uncertainty import has_label_interval, resample_count
 from ...inference.areas import FEWEST_FOR_DELONG
 from ...inference.resampling import DRAWS
@@ -156,7 +156,7 @@ def on_tuning(analysis: Analysis) -> str:
 def on_comparisons(analysis: Analysis, pairs: Sequence[Comparison]) -> Iterator[str]:
     yield _(
         "Two models are compared on the rows that both scored. ROC AUCs have DeLong's paired test, "
-        "and a difference of areas has an interval by MOVER from each area's own."
+        "PR-AUCs a t test by the delta method, and both an interval by MOVER from each area's own."
     )
     if analysis.dataset.sampling.is_survey:
         yield _(
@@ -168,13 +168,13 @@ def on_comparisons(analysis: Analysis, pairs: Sequence[Comparison]) -> Iterator[
             "Differences in recall and in specificity have Bonett and Price's interval and "
             "McNemar's exact test within the class, with Holm's correction over the two."
         )
-    if any(pair.tuning is Tuning.ON_THESE_ROWS for pair in pairs):
+    if any(pair.is_tuned for pair in pairs):
         yield _(
             "At tuned thresholds a difference must also hold in a joint bootstrap that chooses "
             "them again in each resample."
         )
     if len(pairs) > 1:
         yield _(
-            "Across the pairs, p-values have Holm's correction for ROC AUC, and Bonferroni's for "
+            "Across the pairs, p-values have Holm's correction for each area, and Bonferroni's for "
             "recall and specificity."
         )

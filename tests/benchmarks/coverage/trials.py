@@ -5,14 +5,13 @@ import numpy as np
 from engine import Conditions, Problem, Rule, analyse, choose, optimism, resample, roc_auc_interval
 from engine.dataset.grouping import Grouping
 from engine.dataset.subset import Filter
-from engine.evaluators.binary_comparison import compare_average_precisions
 from engine.evaluators.groups import Group
 from engine.evaluators.tasks import evaluator_of
 from engine.evaluators.uncertainty import Intervals
 from engine.metrics.conditions import AS_IN_FILE
 from engine.sections.slices.verdicts import judge_slices
 from tests.benchmarks.coverage.designs import Rows
-from tests.engine.reporting import compared, compared_at_tuned_cuts
+from tests.engine.reporting import compared
 
 DRAWS = 200
 """A fifth of the product's, to save time."""
@@ -114,15 +113,18 @@ def differences(design, random, tally):
     if not (dataset := _dataset(design, random, b)):
         return
     analysis = analyse(dataset, threshold=_threshold(design, random))
-    found = compared(analysis).differences["roc_auc"]
-    tally.interval("Difference in ROC AUC", "", found.interval, a.roc_auc - b.roc_auc)
-    decisions = compared(analysis).differences
+    comparison = compared(analysis)
+    found, plain = comparison.differences, comparison.delong and comparison.delong.interval
+    for name, bounds in (("", found["roc_auc"].interval), (", by plain DeLong", plain)):
+        tally.interval(f"Difference in ROC AUC{name}", "", bounds, a.roc_auc - b.roc_auc)
     for key, gap in _rate_gaps(analysis, a, b).items():
-        bounds = decisions[key].interval
-        tally.interval("Difference in recall, specificity", key, bounds, gap)
-    found = compare_average_precisions(*analysis.evaluation.samples, AS_IN_FILE, draws=DRAWS)
-    gap = a.average_precision(design.prevalence) - b.average_precision(design.prevalence)
-    tally.interval("Difference in PR-AUC", "", found.interval, gap)
+        tally.interval("Difference in recall, specificity", key, found[key].interval, gap)
+    in_field = compared(analyse(dataset, conditions=FIELD)).differences
+    for tests, prevalence, suffix in ((found, design.prevalence, ""), (in_field, 0.01, " at 1%")):
+        gap = a.average_precision(prevalence) - b.average_precision(prevalence)
+        tally.interval(
+            f"Difference in PR-AUC{suffix}", "", tests["average_precision"].interval, gap
+        )
 
 
 def winners(design, random, tally):
@@ -132,25 +134,19 @@ def winners(design, random, tally):
     _note_winners(analyse(dataset, threshold=_threshold(design, random)), tally, "")
     rule = ("recall>=0.9", "youden")[random.integers(2)]
     analysis = analyse(dataset, choose=rule)
-    found = compared_at_tuned_cuts(analysis, DRAWS).differences
+    found = compared(analysis).differences
     tally.claim("A winner at tuned cuts", "", found["recall"].winner or found["specificity"].winner)
     for key, gap in _rate_gaps(analysis, design.model, design.model).items():
         tally.interval("Difference at tuned cuts", key, found[key].interval, gap)
 
 
 def _note_winners(analysis, tally, name):
-    areas = {
-        "ROC AUC": compared(analysis).differences["roc_auc"],
-        "PR-AUC": compare_average_precisions(*analysis.evaluation.samples, AS_IN_FILE, draws=DRAWS),
-    }
     found = compared(analysis).differences
-    for key, difference in areas.items():
-        # As the table shows it: an interval that leaves out zero, with a small p.
-        is_clear = difference.interval and np.prod(difference.interval) > 0 and difference.p < 0.05
-        tally.claim(name or f"A winner in {key}", key, is_clear)
+    for key, title in (("roc_auc", "ROC AUC"), ("average_precision", "PR-AUC")):
+        tally.claim(name or f"A winner in {title}", title, found[key].winner)
     winner = found["recall"].winner or found["specificity"].winner
     tally.claim(name or "A winner at fixed cuts", "decisions", winner)
-    return areas | {"recall": found["recall"], "specificity": found["specificity"]}
+    return found
 
 
 def folds(design, random, tally):
