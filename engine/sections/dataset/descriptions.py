@@ -7,7 +7,7 @@ import numpy as np
 from ...analysis.analysis import Analysis
 from ...analysis.evaluation import within
 from ...base import display
-from ...base.arrays import Ints, pick
+from ...base.arrays import pick
 from ...base.translation import N_, _, ngettext
 from ...dataset.dataset import Dataset, Omission
 from ...metrics.scales import ScoreScale
@@ -17,14 +17,6 @@ SCALE_NAMES = {
     ScoreScale.PERCENT: N_("percent"),
     ScoreScale.LOGIT: N_("logit"),
     ScoreScale.RAW: N_("raw"),
-}
-_OUTPUTS = {
-    "hard": N_("Hard predictions: {models}."),
-    "confident": N_("A class and the confidence in it: {models}."),
-    "classes": N_("A score for each class: {models}."),
-    "labels": N_("A score for each label: {models}."),
-    "higher": N_("Score: {models}, where higher means positive."),
-    "lower": N_("Score: {models}, where lower means positive."),
 }
 
 
@@ -62,30 +54,33 @@ def rows_scored(analysis: Analysis) -> int:
     return len(analysis.dataset if rows is None else rows)
 
 
-def describe_dataset(
-    dataset: Dataset,
-    positive: str | None,
-    lower_is_positive: Sequence[bool],
-    rows: Ints | None = None,
-) -> list[str]:
-    """Return sentences on how the data is read. `lower_is_positive` has an item for each model.
-
-    The share of positives is that among `rows`, so that it agrees with the metrics.
-    """
-    kinds: dict[str, list[str]] = {}
-    names, whole = dataset.model_names(positive), "labels" if dataset.is_multilabel else "classes"
-    for model, name, is_lower in zip(dataset.models, names, lower_is_positive, strict=True):
-        direction = "lower" if is_lower else "higher"
-        kind = "hard" if model.is_hard else whole if positive is None else direction
-        kind = kind if model.confidence is None else "confident"
-        kinds.setdefault(kind, []).append(name)
+def describe_dataset(analysis: Analysis) -> list[str]:
+    """Return sentences on how the data is read."""
+    dataset, positive = analysis.dataset, analysis.settings.view.target
+    names, kinds = dataset.model_names(positive), dict[str, list[str]]()
+    for name, model in zip(names, analysis.each_model(), strict=True):
+        kinds.setdefault(_kind_of_output(model), []).append(name)
     return [
         *_describe_size(dataset),
-        *_describe_truth(dataset, positive, rows),
-        *(_(_OUTPUTS[kind], models=display.listing(models)) for kind, models in kinds.items()),
+        *_describe_truth(analysis),
+        *(_(text, models=display.listing(models)) for text, models in kinds.items()),
         *_describe_scales(dataset, names),
         *describe_design(dataset),
     ]
+
+
+def _kind_of_output(analysis: Analysis) -> str:
+    if analysis.sample.model.confidence is not None:
+        return N_("A class and the confidence in it: {models}.")
+    if analysis.is_hard:
+        return N_("Hard predictions: {models}.")
+    if analysis.is_multilabel:
+        return N_("A score for each label: {models}.")
+    if analysis.is_multiclass:
+        return N_("A score for each class: {models}.")
+    if analysis.policy.lower_is_positive:
+        return N_("Score: {models}, where lower means positive.")
+    return N_("Score: {models}, where higher means positive.")
 
 
 def _describe_size(dataset: Dataset) -> Iterator[str]:
@@ -104,35 +99,30 @@ def _describe_size(dataset: Dataset) -> Iterator[str]:
         yield _("Rows are weighted by {column}.", column=dataset.sampling.weight_column)
 
 
-def _describe_truth(dataset: Dataset, positive: str | None, rows: Ints | None) -> Iterator[str]:
-    if dataset.label is None and not dataset.is_multilabel:
-        return
-    count = display.count(len(dataset.classes))
-    if positive is None and dataset.is_multilabel:
+def _describe_truth(analysis: Analysis) -> Iterator[str]:
+    dataset, count = analysis.dataset, display.count(len(analysis.dataset.classes))
+    if analysis.is_multilabel:
         names = display.listing((display.shorten(name) for name in dataset.classes), 6)
         yield _("A row can have any of {count} labels: {names}.", count=count, names=names)
-        return
-    if positive is None:
-        yield _("There are {count} classes in {label}.", count=count, label=dataset.label)
-        return
-    index = dataset.classes.index(positive)
-    weights, is_positive = dataset.sampling.weights, dataset.is_of(index)
-    rows = within(rows, dataset.known(index))
-    if dataset.covered is not None:
-        weights = dataset.covered if weights is None else weights * dataset.covered
-    is_positive, weights = pick(is_positive, rows), None if weights is None else pick(weights, rows)
-    has_rows = weights is None or weights.any()
-    share = float(np.average(is_positive, weights=weights)) if has_rows else np.nan
-    if dataset.is_multilabel:
-        blanks = {"count": count, "label": positive, "share": display.percent(share)}
+    elif analysis.label is not None:
+        blanks = {"count": count, "label": analysis.label, "share": _positive_share(analysis)}
         yield _("Of the {count} labels, only “{label}” is judged ({share}).", **blanks)
+    elif dataset.label is None:
         return
-    yield _(
-        "Positive: {label} = {positive} ({share}).",
-        label=dataset.label,
-        positive=positive,
-        share=display.percent(share),
-    )
+    elif analysis.is_multiclass:
+        yield _("There are {count} classes in {label}.", count=count, label=dataset.label)
+    else:
+        blanks = {"positive": analysis.target, "share": _positive_share(analysis)}
+        yield _("Positive: {label} = {positive} ({share}).", label=dataset.label, **blanks)
+
+
+def _positive_share(analysis: Analysis) -> str:
+    """Return the share of positives among the rows that any model is judged on."""
+    dataset, rows = analysis.dataset, analysis.evaluation.rows
+    is_positive = dataset.is_of(analysis.sample.positive, rows)
+    weights = dataset.sampling.on_rows(rows).weights
+    has_rows = len(is_positive) and (weights is None or weights.any())
+    return display.percent(float(np.average(is_positive, weights=weights)) if has_rows else np.nan)
 
 
 def _describe_scales(dataset: Dataset, names: Sequence[str]) -> Iterator[str]:

@@ -31,12 +31,7 @@ class DatasetSection(Section):
 
     def blocks(self) -> Iterator[Block]:
         analysis, dataset = self.analysis, self.analysis.dataset
-        positive = analysis.settings.view.target
-        directions = [
-            bool(positive) and model.policy.lower_is_positive for model in analysis.each_model()
-        ]
-        rows = analysis.evaluation.rows
-        yield " ".join(descriptions.describe_dataset(dataset, positive, directions, rows))
+        yield " ".join(descriptions.describe_dataset(analysis))
         yield from map(descriptions.describe_omission, dataset.omissions[:_MOST_OMISSIONS])
         yield from descriptions.describe_subset(analysis)
         yield from descriptions.describe_unknown(analysis)
