@@ -124,9 +124,6 @@ class Settings:
             requests[model, target] = requests.get((model, target), NO_CHANGE).then(spec)
         return replace(self, requests=requests)
 
-    def with_threshold(self, threshold: float) -> "Settings":
-        return self.requesting(PolicySpec(threshold))
-
     def with_rule(self, rule: Rule, model: int | None = None) -> "Settings":
         return self.requesting(PolicySpec(rule), model)
 

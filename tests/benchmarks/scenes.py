@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from engine.analysis.band import with_rule_out
+from engine.analysis.policy import PolicySpec
 from engine.metrics.conditions import Conditions
 from tests.benchmarks.measuring import predictions
 
@@ -57,7 +58,7 @@ def many_classes(size, classes=4):
 
 def with_money_and_band(settings):
     settings = settings.with_conditions(Conditions(cost_fp=15, cost_fn="amount"))
-    return with_rule_out(settings.with_threshold(RULE_IN), RULE_OUT)
+    return with_rule_out(settings.requesting(PolicySpec(RULE_IN)), RULE_OUT)
 
 
 def recalibrated(settings):

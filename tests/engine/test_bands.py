@@ -9,6 +9,7 @@ from scipy import stats
 
 from engine import Analysis, Conditions, Problem, analyse, load, summarise
 from engine.analysis.band import move_request
+from engine.analysis.policy import PolicySpec
 from engine.base.translation import speaking
 from engine.base.vocabulary import Vocabulary
 from engine.charts.axes import View
@@ -106,7 +107,7 @@ def test_a_rule_that_gave_way_says_so_and_returns_when_there_is_room():
     rule = analyse(met.dataset, choose="flagged<=1").settings.policy.rule
     apart = Analysis.of(met.dataset, met.settings.with_rule(rule)).band
     assert (apart.rule_out, apart.rule_in) == (0.8, 0.9)
-    assert met.adopt(met.settings.with_threshold(0.85)).policy.rule_out.rule is None
+    assert met.adopt(met.settings.requesting(PolicySpec(0.85))).policy.rule_out.rule is None
 
 
 def test_a_threshold_stops_at_the_other_and_leaves_it_its_rule():

@@ -53,7 +53,9 @@ def test_a_fitted_policy_cannot_be_assigned_to():
 def test_a_class_has_a_stored_policy_only_once_it_is_set_or_ships():
     opened = analyse(load(many_classes(3))).of_label("c2")
     assert (opened.threshold, opened.settings.policy) == (0.5, None)
-    assert opened.adopt(opened.settings.with_threshold(0.2)).settings.policy.threshold == 0.2
+    assert (
+        opened.adopt(opened.settings.requesting(PolicySpec(0.2))).settings.policy.threshold == 0.2
+    )
     shipped = edited(opened, lambda settings: settings.with_positive("c2"))
     assert (shipped.decision.positive, shipped.settings.policy.threshold) == ("c2", 0.5)
 
@@ -65,7 +67,7 @@ def test_a_later_request_wins_only_in_the_parts_that_it_mentions():
 
 def test_a_drag_leaves_every_other_labels_policy_the_same_object():
     first = analyse(load(STUDIES["labels"][0]), choose="f1").of_label("b")
-    settings = first.settings.with_threshold(0.9)
+    settings = first.settings.requesting(PolicySpec(0.9))
     assert first.can_adopt(settings) and not first.can_adopt(settings.with_rule(Rule("youden")))
     moved = first.adopt(settings)
     assert moved.evaluation is first.evaluation and moved.policy_of("a") is first.policy_of("a")

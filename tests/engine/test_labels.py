@@ -7,6 +7,7 @@ import pytest
 from sklearn import metrics
 
 from engine import Conditions, analyse, label_figures, load, summarise
+from engine.analysis.policy import PolicySpec
 from engine.dataset.dataset import Sampling
 from engine.evaluators.tasks import evaluator_of
 from engine.inference.areas import AreaInfluence
@@ -144,7 +145,7 @@ def test_a_class_shows_its_threshold_once_it_has_one():
     columns = {f"prob_{name}": own for name, own in zip("abc", scores.T, strict=True)}
     analysis = analyse(load({"label": list("abc") * 20, **columns}))
     assert "Own threshold" not in text_report(report_of(analysis))
-    settings = analysis.settings.viewing("b").with_threshold(0.25).viewing(None)
+    settings = analysis.settings.viewing("b").requesting(PolicySpec(0.25)).viewing(None)
     analysis = type(analysis).of(analysis.dataset, settings)
     each = summarise(analysis)["models"][0]["per_class"]
     assert [one.get("threshold") for one in each] == [None, 0.25, None]

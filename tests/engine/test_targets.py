@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score, precision_recall_curve
 from engine import analyse, load
 from engine.analysis.analysis import Analysis
 from engine.analysis.band import with_rule_out
-from engine.analysis.policy import FittedPolicy
+from engine.analysis.policy import FittedPolicy, PolicySpec
 from engine.base.errors import Problem
 from engine.base.progress import Cancelled
 from engine.decisions.rules import Rule
@@ -56,8 +56,8 @@ def test_opening_a_label_or_moving_its_threshold_sorts_nothing_and_leaves_the_re
     first = analyse(dataset_of(*draw()), choose="f1")
     opened = edited(first, lambda settings: settings.viewing("tag2"))
     assert opened.ranking is first.evaluation.sample_of(0, 2).ranking
-    assert opened.can_adopt(opened.settings.with_threshold(0.9))
-    back = edited(opened, lambda settings: settings.with_threshold(0.9).viewing(None))
+    assert opened.can_adopt(opened.settings.requesting(PolicySpec(0.9)))
+    back = edited(opened, lambda settings: settings.requesting(PolicySpec(0.9)).viewing(None))
     wanted = thresholds(first)
     wanted[2] = 0.9
     assert back.is_multilabel
@@ -81,7 +81,7 @@ def test_a_label_on_which_a_rule_cannot_run_keeps_its_threshold_and_is_named():
     assert [one == 0.3 for one in thresholds(found)] == [False, False, True, False]
     assert list(found.unmet) == ["tag2"]
     assert found.of_label("tag2").settings.policy.rule is None
-    by_hand = found.settings.with_threshold(0.4)
+    by_hand = found.settings.requesting(PolicySpec(0.4))
     assert not edited(found, lambda _settings: by_hand).unmet
     with pytest.raises(Problem, match="no positive rows"):
         edited(first, lambda settings: settings.viewing("tag2").with_rule(F1))

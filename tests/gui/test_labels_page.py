@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QToolButton
 from sklearn.metrics import f1_score
 
+from engine.analysis.policy import PolicySpec
 from engine.evaluators.label_rows import LabelledRows
 from tests.engine.test_labels import columns_of, drawn
 from tests.gui.driver import cells_of
@@ -86,7 +87,7 @@ def test_cancelled_work_can_be_resumed(app, tags, monkeypatch):
         return metrics(rows)
 
     monkeypatch.setattr(LabelledRows, "metrics", held_up)
-    app.store.edit(lambda settings: settings.with_threshold(0.9))
+    app.store.edit(lambda settings: settings.requesting(PolicySpec(0.9)))
     app.until(app.window.status.cancel.isVisible, seconds=5)
     app.window.status.cancel.click()
     may_go_on.set()

@@ -35,7 +35,10 @@ WORK = {
     "filter": (ROWS, lambda store: store.narrow(Filter("site", "=", ("a",)))),
     "costs": (ROWS, lambda store: store.edit(lambda s: s.with_conditions(Conditions(cost_fn=5)))),
     "abstention": (many_classes(3), lambda store: store.abstain_under(read_abstention("0.6"))),
-    "label": (LABELS, lambda store: store.edit(lambda s: s.opening("dog").with_threshold(0.75))),
+    "label": (
+        LABELS,
+        lambda store: store.edit(lambda s: s.opening("dog").requesting(PolicySpec(0.75))),
+    ),
 }
 KILLED = """
 import sys
