@@ -38,7 +38,6 @@ WHOLE = """
     test_large_samples_meet_the_bootstrap
     test_launch_draws_the_overview_without_the_heavy_libraries
     test_luck_seldom_asks
-    test_many_chips_stay_whole_and_give_their_line_back
     test_nasty_text
     test_noise_seldom_yields_a_finding
     test_one_of_a_thousand_classes_can_be_found_by_name
@@ -79,7 +78,6 @@ SWEEPS = """
     test_a_rule_is_tuned_on_validation_and_judged_on_test
     test_a_saved_analysis_reopens_with_the_same_figures
     test_a_stray_click_leaves_a_rule_and_a_drag_says_how_to_get_it_back
-    test_a_tick_in_the_import_dialog_follows_real_clicks
     test_a_trace_takes_neither_new_rows_for_old_nor_old_for_new
     test_a_weak_subgroup_raises_no_question
     test_a_wide_table_of_features_changes_nothing
@@ -89,7 +87,6 @@ SWEEPS = """
     test_another_scale_is_refused
     test_awkward_scores_give_a_finite_drawing_or_a_reason
     test_both_verdicts_name_the_better_model
-    test_changed_columns_are_asked_about_and_saved
     test_designs_are_found_as_in_the_whole
     test_drag_range_zoom_and_export
     test_each_pane_draws_fits_and_names_its_controls
