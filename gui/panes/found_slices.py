@@ -43,8 +43,15 @@ class FoundSlicesPane(Pane):
 
     def answer(self) -> str:
         """Return the sentence that opens the page. With no finding, it says what was searched."""
+        analysis = self.store.analysis
+        first = analysis.evaluation.model_names[0]
+        regressions = _("Regressions from {baseline}", baseline=first)
+        self.against.offer([(_("Failures"), None), (regressions, 0)])
+        self.against.setVisible(analysis.model_count > 1)
+        if not analysis.model:
+            self.against.select(None)
         search = self._search()
-        notes = () if search.findings else search_notes(self.store.analysis, search)
+        notes = () if search.findings else search_notes(analysis, search)
         return " ".join([describe_search(search), *notes])
 
     def is_wanted(self, analysis: Analysis) -> bool:
@@ -72,19 +79,11 @@ class FoundSlicesPane(Pane):
         self._shown = None
 
     def _search(self) -> SliceSearch:
-        analysis = self.store.analysis
-        first = analysis.evaluation.model_names[0]
-        regressions = _("Regressions from {baseline}", baseline=first)
-        self.against.offer([(_("Failures"), None), (regressions, 0)])
-        self.against.setVisible(analysis.model_count > 1)
-        if not analysis.model:
-            self.against.select(None)
-        require_rows(analysis)
+        require_rows(self.store.analysis)
         if self._is_stopped:
             raise Problem(_("The search was stopped."))
-        search = if_ready(
-            partial(self.store.section(SliceSearchSection).search, self.against.value)
-        )
+        baseline = self.against.value if self.store.analysis.model else None
+        search = if_ready(partial(self.store.section(SliceSearchSection).search, baseline))
         if search is None:
             raise Pending(_("Searching…"))
         return search

@@ -8,6 +8,7 @@ import polars as pl
 
 from engine.analysis.band import with_rule_out
 from engine.analysis.policy import PolicySpec
+from engine.dataset.grouping import SliceSpec
 from engine.metrics.conditions import Conditions
 from tests.benchmarks.measuring import predictions
 
@@ -61,6 +62,10 @@ def with_money_and_band(settings):
     return with_rule_out(settings.requesting(PolicySpec(RULE_IN)), RULE_OUT)
 
 
+def sliced_by(column, every=None):
+    return lambda settings: settings.slicing(SliceSpec((column,), every))
+
+
 def recalibrated(settings):
     return settings.with_recalibration("isotonic")
 
@@ -72,12 +77,12 @@ SCENES = {
         Scene("Decide, with row costs and a band", "decide", settings=with_money_and_band),
         Scene("Calibrate", "calibrate", "Decision curve"),
         Scene("Calibrate, recalibrated", "calibrate", "Decision curve", recalibrated),
-        Scene("Slices, 5 categories", "slices", state={"slice_by": "site"}),
-        Scene("Slices, 365 days", "slices", state={"slice_by": "day", "slice_every": "day"}),
+        Scene("Slices, 5 categories", "slices", settings=sliced_by("site")),
+        Scene("Slices, 365 days", "slices", settings=sliced_by("day", "day")),
     ),
     two_models: (
         Scene("Compare", "compare", "ROC"),
-        Scene("Slices, two models", "slices", state={"slice_by": "site"}),
+        Scene("Slices, two models", "slices", settings=sliced_by("site")),
     ),
     clustered: (Scene("Overview, in clusters of 10", "overview"),),
     many_classes: (Scene("Decide, 4 classes", "decide", "Error against coverage"),),

@@ -5,9 +5,8 @@ import pytest
 from pytest import approx
 from sklearn import metrics
 
-from tests.benchmarks.coverage.designs import DESIGNS
+from tests.benchmarks.coverage.__main__ import DESIGNS, TRIALS
 from tests.benchmarks.coverage.tally import simulate
-from tests.benchmarks.coverage.trials import TRIALS
 
 
 @pytest.mark.parametrize(
@@ -24,6 +23,10 @@ from tests.benchmarks.coverage.trials import TRIALS
         ("guarantees", "by score", 150),
         ("slices", "patients", 60),
         ("in_slices", "weak", 100),
+        ("slice_ratios", "sites", 60),
+        ("slice_calibration", "cents", 60),
+        ("slice_verdicts", "repeated", 60),
+        ("regressions", "patients", 40),
     ],
 )
 def test_intervals_cover_and_false_claims_are_rare(trial, design, samples):

@@ -63,8 +63,7 @@ def test_a_count_of_broken_rows_lists_them_by_mouse_or_keyboard(app, tmp_path):
         gains.table.visualRect(gains.table.rows.index(1, BROKEN_COLUMN)).center(),
     )
     assert sorted(app.panes(RowsPane)[0].listing.indices()) == broken
-    app.store.update(selection=None)
-    app.settle()
+    app.press(Qt.Key.Key_Escape)
     bar = gains.parentWidget().tabs
     app.click(bar, bar.tabRect(0).center())
     gains.table.setFocus()

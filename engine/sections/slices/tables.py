@@ -146,6 +146,8 @@ def calibration_table(slices: SliceResults, calibrations: Calibrations) -> Slice
     note = _("Intervals need {fewest} cases of each outcome.", fewest=FEWEST_CASES)
     if conditions.prevalence is not None:
         note = _("At an assumed prevalence a slice's own is uncertain, so it has no intervals.")
+    elif slices.analysis.sample.sampling.is_survey:
+        note += " " + _("With weights or clusters, only observed / expected has one that holds.")
     title, names = _("Calibration of each slice"), list(map(_, _CALIBRATION_NAMES.values()))
     return _table(
         slices, slices.overall, conditions.at_prevalence(title), (plain, names), cells, note

@@ -9,12 +9,18 @@ from collections import defaultdict
 
 import numpy as np
 
-from tests.benchmarks.coverage.designs import DESIGNS
+from tests.benchmarks.coverage import designs, slice_trials, trials
 from tests.benchmarks.coverage.tally import simulate
-from tests.benchmarks.coverage.trials import TRIALS
 from tests.benchmarks.measuring import print_table
 
-SAMPLES = {"fixed": 500, "guarantees": 500, "slices": 500, "in_slices": 500}
+TRIALS = trials.TRIALS | slice_trials.TRIALS
+DESIGNS = designs.DESIGNS | {"repeated": slice_trials.REPEATED}
+SAMPLES = dict.fromkeys(slice_trials.TRIALS, 500) | {
+    "fixed": 500,
+    "guarantees": 500,
+    "slices": 500,
+    "in_slices": 500,
+}
 """The other trials resample, which is slow: they get fewer, and the largest design if asked."""
 FEWER_SAMPLES, LARGEST = 200, "1,000 positives"
 WITH_FOLDS = "weak", "wide near 1", "ratings"
@@ -24,7 +30,9 @@ WITH_FOLDS = "weak", "wide near 1", "ratings"
 def designs_of(trial):
     if trial == "folds":
         return WITH_FOLDS
-    return [name for name in DESIGNS if trial in SAMPLES or name != LARGEST]
+    if trial in slice_trials.TRIALS:
+        return DESIGNS
+    return [name for name in designs.DESIGNS if trial in SAMPLES or name != LARGEST]
 
 
 def summary(name, found):
@@ -34,7 +42,9 @@ def summary(name, found):
     if worst.is_claim:
         return name, f"{worst.error_rate:.1%} false", where, ""
     width = np.median(np.concatenate([record.widths for _, _, record in found]))
-    shown = f"×{width:.1f}" if detail.startswith(("lr_", "odds_")) else f"{width:.2f}"
+    shown = (
+        f"×{width:.1f}" if detail.startswith("lr_") or detail.endswith("_ratio") else f"{width:.2f}"
+    )
     return name, f"{1 - worst.error_rate:.1%}", where, shown
 
 

@@ -42,7 +42,7 @@ class Tally:
         elif not math.isnan(truth):
             low, high = bounds
             record.errors.append(not low - 1e-9 <= truth <= high + 1e-9)
-            is_ratio = detail.startswith(("lr_", "odds_"))
+            is_ratio = detail.startswith("lr_") or detail.endswith("_ratio")
             record.widths.append((high / low if low else math.inf) if is_ratio else high - low)
 
     def claim(self, name, detail, is_false):
