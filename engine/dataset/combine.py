@@ -268,7 +268,7 @@ def _concatenate_samplings(first: Dataset, second: Dataset) -> Sampling:
         if weight_column
         else None,
         weight_column,
-        np.concatenate(clusters) if cluster_column else None,
+        None if all(part.clusters is None for part in samplings) else np.concatenate(clusters),
         cluster_column,
     )
 

@@ -1,5 +1,6 @@
 """A study's true classes, models and design, from whatever source."""
 
+import math
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property, reduce
@@ -129,6 +130,8 @@ class Dataset:
         What a reader should know about how the data was understood.
     spanning
         The clusters that span the splits, if any do.
+    folds_per_repeat
+        How many folds it takes to judge each case once, if cross-validation was repeated.
 
     Examples
     --------
@@ -153,6 +156,7 @@ class Dataset:
     dropped_rows: int = 0
     notes: tuple[str, ...] = ()
     spanning: SpanningClusters | None = None
+    folds_per_repeat: float = math.inf
 
     def __len__(self) -> int:
         return len(self.truth)

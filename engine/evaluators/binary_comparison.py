@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +37,7 @@ from .comparison import (
     rows_in_both,
     with_holm,
 )
-from .groups import fold_groups
+from .groups import fold_rankings
 
 
 class _Areas(NamedTuple):
@@ -53,16 +53,18 @@ def compare_rankings(
 ) -> dict[Pair, Comparison]:
     """Compare the areas of every pair of models, with Holm's correction across the pairs."""
 
+    per_repeat = samples[0].dataset.folds_per_repeat
+
     def side(model: int, rows: Ints | None) -> _Areas:
         sample = samples[model] if rows is samples[model].rows else samples[model].on(rows)
-        folds = (sample.on(fold.rows).ranking for fold in fold_groups(sample.dataset.folds, rows))
+        folds = fold_rankings(sample)
         by_fold = [(fold.roc_auc, fold.average_precision_in(conditions)) for fold in folds]
         pooled = linearised_areas(sample.ranking, sample.as_survey(), conditions)
         return _Areas(pooled, np.reshape(by_fold, (-1, len(AREAS))).T)
 
     def compare(a: _Areas, b: _Areas, _rows: Ints | None) -> Comparison:
         pooled, plain = zip(*map(compare_areas, a.pooled, b.pooled), strict=True)
-        differences = map(over_folds, pooled, a.by_fold - b.by_fold)
+        differences = map(partial(over_folds, per_repeat=per_repeat), pooled, a.by_fold - b.by_fold)
         return Comparison(dict(zip(AREAS, differences, strict=True)), delong=plain[0])
 
     rows, families = [sample.rows for sample in samples], [[key] for key in AREAS]
@@ -147,7 +149,8 @@ def compare_decisions(
         difference = rate_difference(counts[side], spread and spread.of_cells(cells))
         if retuned:
             difference = difference.widened_to(*bootstrap_test(difference.value, resampled[side]))
-        rates[key] = over_folds(difference, [fold[side].net_share for fold in folds])
+        gaps = (fold[side].net_share for fold in folds)
+        rates[key] = over_folds(difference, gaps, a.dataset.folds_per_repeat)
     differences = with_holm(rates, pairs)
     if is_balanced:
         correlation = 0 if sample.sampling.shared_clusters is None else 1  # at the worst

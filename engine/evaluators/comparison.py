@@ -112,12 +112,14 @@ def fold_indices(dataset: Dataset, rows: Ints | None) -> list[Ints]:
     return [fold.rows for fold in fold_groups(dataset.folds and dataset.folds.on_rows(rows), None)]
 
 
-def over_folds(pooled: Difference, gaps: list[float]) -> Difference:
+def over_folds(
+    pooled: Difference, gaps: Iterable[float], per_repeat: float = math.inf
+) -> Difference:
     """Return a difference that also holds over the folds.
 
     Each fold has a model of its own, whose luck in training the pooled rows do not show.
     """
-    spread = OverFolds.of(gaps)
+    spread = OverFolds.of(gaps, per_repeat)
     return pooled if spread.interval is None else pooled.widened_to(spread.interval, spread.p)
 
 
@@ -134,6 +136,8 @@ def compare_hits(dataset: Dataset, rows: Ints | None, codes: Ints) -> Comparison
         PairedOutcomes.of(codes[fold], sampling.on_rows(fold).weights).net_share
         for fold in fold_indices(dataset, rows)
     ]
-    difference = over_folds(accuracy_difference(counts, codes, survey), gaps)
+    difference = over_folds(
+        accuracy_difference(counts, codes, survey), gaps, dataset.folds_per_repeat
+    )
     mcnemar_p = math.nan if survey else counts.mcnemar_p
     return Comparison({"accuracy": difference}, len(codes), {None: counts}, mcnemar_p)

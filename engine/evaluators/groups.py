@@ -1,12 +1,15 @@
 """Groups of rows that a model is judged on apart: splits, folds and slices."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..analysis.analysis import Analysis
+from ..analysis.evaluation import OneVsRest
 from ..base.arrays import Ints
 from ..dataset.grouping import Grouping
 from ..dataset.subset import Filter
+from ..metrics.ranking import Ranking
 from .estimates import Estimates
 
 
@@ -36,6 +39,10 @@ def split_groups(analysis: Analysis) -> list[Group]:
     rows = analysis.subset.in_split(dataset, None).rows(dataset)
     rows_by_name = dict(zip(split.groups.names, split.groups.divide(rows), strict=False))
     return [Group(name, rows_by_name[name]) for name in split.names]
+
+
+def fold_rankings(sample: OneVsRest) -> Iterator[Ranking]:
+    return (sample.on(fold.rows).ranking for fold in fold_groups(sample.dataset.folds, sample.rows))
 
 
 def fold_groups(folds: Grouping | None, rows: Ints | None) -> list[Group]:

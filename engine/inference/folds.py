@@ -15,15 +15,17 @@ class OverFolds:
     mean: float
     deviation: float
     """The sample's standard deviation."""
-    count: int
+    count: float
+    """The folds of one repeat. Further repeats hold no new case, so they only steady the SD."""
 
     @staticmethod
-    def of(values: Iterable[float]) -> "OverFolds":
+    def of(values: Iterable[float], per_repeat: float = math.inf) -> "OverFolds":
         defined = [float(value) for value in values if not math.isnan(value)]
         count = len(defined)
         mean = sum(defined) / count if defined else math.nan
         squares = sum((value - mean) ** 2 for value in defined)
-        return OverFolds(mean, math.sqrt(squares / (count - 1)) if count > 1 else math.nan, count)
+        deviation = math.sqrt(squares / (count - 1)) if count > 1 else math.nan
+        return OverFolds(mean, deviation, min(count, per_repeat))
 
     @property
     def _standard_error(self) -> float:

@@ -21,6 +21,7 @@ from .block import Block
 from .classes import Classes
 from .layouts.confidence import is_separated, predicting_model
 from .layouts.pairing import agree
+from .layouts.repeated_folds import with_repeats
 from .layouts.repeats import cluster_codes
 from .layouts.scores import nearest_names
 from .options import ReadOptions
@@ -58,7 +59,7 @@ class _Builder:
         if rows is not None:
             dataset = combine.on_rows(dataset, rows)
         dataset = self._unstacked(replace(dataset, sampling=self._sampling(rows)), rows)
-        return replace(dataset, notes=tuple(self.notes))
+        return with_repeats(replace(dataset, notes=tuple(self.notes)))
 
     def _models(self) -> list[Model]:
         self.notes += self.schema.truth.notes if self.schema.truth else ()

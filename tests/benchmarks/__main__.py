@@ -26,6 +26,7 @@ PARTS = {
     "files": computing.files,
     "wide": wide_files.wide_files,
     "bootstrap": computing.bootstrap,
+    "models": computing.models,
     "reliability": reliability.curve,
     "launch": drawing.launch,
     "drag": drawing.drag,

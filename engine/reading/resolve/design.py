@@ -15,7 +15,7 @@ from ..layouts.labels import is_label_name
 from ..profile import Profile
 from .draft import Draft
 
-_MOST_FOLDS = 100
+_MOST_FOLDS, _MOST_REPEATED_FOLDS = 100, 1000
 _SPLIT_NAMES = "split", "datasplit", "partition"
 """The names that no feature has, whatever the values."""
 
@@ -84,7 +84,7 @@ def find_folds(draft: Draft) -> None:
         raise question(text, "fold")
     for column in filter(_numbers_rounds, columns):
         each_round = Grouping.crossing(
-            [table.cells[column.name], table.cells[names[0]]], _MOST_FOLDS
+            [table.cells[column.name], table.cells[names[0]]], _MOST_REPEATED_FOLDS
         )
         folds = each_round if each_round.is_complete else folds
     # Left out one at a time, a row is no sample to judge by.

@@ -8,7 +8,6 @@ from ...analysis.results import if_ready
 from ...base import display
 from ...base.translation import _, ngettext
 from ...evaluators.comparison import Comparison, Pair
-from ...evaluators.groups import fold_groups
 from ..folds.section import over_folds
 from ..names import name_of, shown_as
 from ..section import Block, Heading, Json, Section
@@ -160,8 +159,6 @@ class ComparisonSection(Section):
             "all pairs, so the chance of wronging any model is at most 5%. A p that its "
             "interval does not bear out is raised to what the interval implies."
         )
-        if fold_groups(self.analysis.dataset.folds, self.analysis.evaluation.rows):
-            yield _("A difference must also hold over the folds, by Nadeau and Bengio's t test.")
 
 
 def about_adjustment() -> str:

@@ -152,7 +152,7 @@ def describe_design(dataset: Dataset) -> Iterator[str]:
             count=count,
             column=dataset.folds.column,
         )
-    if clusters := dataset.sampling.cluster_count:
+    if dataset.sampling.cluster_column and (clusters := dataset.sampling.cluster_count):
         yield ngettext(
             "Rows with the same {column} belong together, in {count} cluster.",
             "Rows with the same {column} belong together, in {count} clusters.",

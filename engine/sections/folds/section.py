@@ -78,3 +78,11 @@ class FoldsSection(Section):
                 "The leading metrics pool the folds' rows. The mean and the standard deviation are "
                 "over the folds in which a metric is defined."
             )
+            yield about_folds()
+
+
+def about_folds() -> str:
+    return _(
+        "The intervals of one class's ROC AUC and of every difference are at least as wide as "
+        "Nadeau and Bengio's over the folds, counting only the folds of one repeat."
+    )

@@ -22,12 +22,14 @@ _NO_COLUMNS = Columns(pl.DataFrame())
 class Rows(NamedTuple):
     labels: np.ndarray
     noise: np.ndarray
-    """One row for each of two models."""
+    """One row for each model."""
     weights: np.ndarray | None = None
     clusters: np.ndarray | None = None
 
     def dataset(self, *scores, folds=None):
-        models = tuple(Model(name, name, own) for name, own in zip("ab", scores, strict=False))
+        models = tuple(
+            Model(name, name, own) for name, own in zip("abcdefgh", scores, strict=False)
+        )
         sampling = Sampling(self.weights, None, self.clusters)
         truth = self.labels.astype(np.int16)
         return Dataset(
@@ -48,11 +50,11 @@ class Design:
     def weaker(self):
         return replace(self.model, auc=float(ndtr(0.75 * ndtri(self.model.auc))))
 
-    def draw(self, random):
+    def draw(self, random, models=2):
         size = round(self.positives / self.prevalence)
         if self.sampling in ("patients", "sites"):
-            return self._clustered(random, size)
-        labels, noise = random.random(size) < self.prevalence, _noise(random, size)
+            return self._clustered(random, size, models)
+        labels, noise = random.random(size) < self.prevalence, _noise(random, size, models)
         if self.sampling == "plain":
             return Rows(labels, noise)
         if self.sampling == "fractional":
@@ -60,7 +62,8 @@ class Design:
         if self.sampling == "cents":
             # Low scores carry the large amounts. Weighted by them, the noise is standard again.
             amounts = 5000 * np.exp(random.normal(size=size) - 0.5 * noise[0])
-            return Rows(labels, noise + 0.5 * np.array([[1], [_BETWEEN_MODELS]]), amounts.round())
+            shifts = 0.5 * np.array([[1], *[[_BETWEEN_MODELS]] * (models - 1)])
+            return Rows(labels, noise + shifts, amounts.round())
         if self.sampling == "by class":
             weights = np.where(labels, 1, 10) * random.choice([1.0, 4.0], size)
         else:  # every high score is checked, and one low score in five
@@ -68,7 +71,7 @@ class Design:
         kept = random.random(size) < 1 / weights
         return Rows(labels[kept], noise[:, kept], weights[kept])
 
-    def _clustered(self, random, size):
+    def _clustered(self, random, size, models):
         """A patient has ten rows of one class. Sites differ in size, and hold both classes."""
         if self.sampling == "patients":
             count = size // 10
@@ -79,14 +82,16 @@ class Design:
             clusters = np.arange(count).repeat(random.geometric(1 / 30, count))
             shares = random.beta(5 * self.prevalence, 5 * (1 - self.prevalence), count)
             labels = random.random(len(clusters)) < shares[clusters]
-        shared, own = _noise(random, count)[:, clusters], _noise(random, len(clusters))
+        shared = _noise(random, count, models)[:, clusters]
+        own = _noise(random, len(clusters), models)
         noise = _WITHIN_CLUSTER**0.5 * shared + (1 - _WITHIN_CLUSTER) ** 0.5 * own
         return Rows(labels, noise, None, clusters)
 
 
-def _noise(random, size):
-    first, own = random.normal(size=(2, size))
-    return np.array([first, _BETWEEN_MODELS * first + (1 - _BETWEEN_MODELS**2) ** 0.5 * own])
+def _noise(random, size, models):
+    first, *others = random.normal(size=(models, size))
+    apart = (1 - _BETWEEN_MODELS**2) ** 0.5
+    return np.array([first, *(_BETWEEN_MODELS * first + apart * own for own in others)])
 
 
 DESIGNS = {
