@@ -19,6 +19,8 @@ class Record:
     widths: list = field(default_factory=list)
     withheld: int = 0
     is_claim: bool = False
+    is_ours: bool = True
+    """A standard method is there to be compared with, and may fall short."""
 
     @property
     def error_rate(self):
@@ -28,7 +30,8 @@ class Record:
     def falls_short(self):
         """By more than two standard errors of the simulation."""
         allowed = MOST_FALSE_CLAIMS if self.is_claim else 1 - LEAST_COVERAGE
-        return self.error_rate > allowed + 2 * math.sqrt(allowed * (1 - allowed) / len(self.errors))
+        margin = 2 * math.sqrt(allowed * (1 - allowed) / len(self.errors))
+        return self.is_ours and self.error_rate > allowed + margin
 
 
 class Tally:
@@ -37,6 +40,7 @@ class Tally:
 
     def interval(self, name, detail, bounds, truth):
         record = self.records[name, detail]
+        record.is_ours = not name.endswith("(standard)")
         if bounds is None:
             record.withheld += 1
         elif not math.isnan(truth):
