@@ -18,18 +18,19 @@ _LARGEST_WEIGHT = 1e100
 
 class ParsedTable:
     def __init__(self, table: Table, mark: Mark | None, ranks_limits: bool = True) -> None:
-        self.one_hot = find_one_hot_truth(table)
+        self.profiles = {cells.name: Profile(cells) for cells in table.sample}
+        self.one_hot = find_one_hot_truth(table, self.profiles)
         if self.one_hot:
             name = self.one_hot.classes.name
             joined = {**table.joined, name: name} if table.joined else {}
             frame = table.frame.with_columns(self.one_hot.classes)
             table = replace(table, cells=frame, joined=joined)
+            self.profiles[name] = Profile(table.sample[name])
         self.table, self._mark = table, mark
         self._ranks_limits = ranks_limits
         """Whether `<0.01` is a number."""
         self.beyond_limits: dict[str, int] = {}
         """For each column that has been read, how many such cells it has."""
-        self.profiles = {cells.name: Profile(cells) for cells in table.sample}
         self._numbers: dict[str, tuple[Floats, Mask | None]] = {}
         self._classes: dict[str, ClassColumn] = {}
 
@@ -65,7 +66,8 @@ class ParsedTable:
         return self._numbers[column]
 
     def _read(self, column: str) -> tuple[Floats, Mask | None]:
-        cells, mark = self.table.cells[column], self._mark or self.table.decimal_mark
+        cells = self.table.cells[column]
+        mark = None if cells.dtype.is_numeric() else self._mark or self.table.decimal_mark
         values, junk = read_numbers(cells, mark)
         limits = without_limits(cells) if junk is not None and self._ranks_limits else None
         if limits is None:

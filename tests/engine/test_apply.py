@@ -283,3 +283,8 @@ def test_an_exported_decision_is_not_taken_for_a_score(report, tmp_path):
     analysis = Request(DATA / "int-float.csv").open().analysis
     write_table(all_predictions(analysis), tmp_path / "out.csv")
     assert report(tmp_path / "out.csv")["models"] == report(DATA / "int-float.csv")["models"]
+
+
+def test_a_star_stands_for_each_class_among_renamed_scores(keep, run):
+    done = run(keep(THREE), "q_c,q_a,q_b\n.7,.1,.2\n.1,.6,.3\n", "--score", "q_*")
+    assert pl.read_csv(done.text.encode())["decision"].to_list() == ["c", "a"]

@@ -40,6 +40,10 @@ class RowBlock:
     ragged: Sequence[tuple[int, Row]] = ()
     offsets: Ints | None = None
     """Where each row starts and the last one ends, if only some columns were parsed."""
+    span: range = range(0)
+    """Its bytes in the file."""
+    texts: pl.DataFrame | None = None
+    """Every column, if `frame` has only some but all had to be parsed."""
 
     def lines_from(self, first: int) -> Ints:
         lines = np.arange(self.frame.height) if self.lines is None else self.lines

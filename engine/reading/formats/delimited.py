@@ -12,9 +12,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 import polars as pl
@@ -44,15 +43,6 @@ _WEKA_BYTES = 1 << 16
 
 class _NeedsRewriting(Exception):
     """The text has something that is mended in all of it at once, before it is parsed."""
-
-
-@dataclass(frozen=True, eq=False)
-class _Block:
-    span: range
-    rows: RowBlock
-    """With the columns that were asked for first."""
-    texts: pl.DataFrame | None
-    """Every column, if only some were asked for but its lines are not plain."""
 
 
 def read_delimited(text: bytes, name: str, dialect: Dialect, progress: Progress) -> Table:
@@ -118,7 +108,7 @@ class _BlockReader:
     check: Callable[[bytes], None] = lambda _text: None
     """Called with each block before it is parsed."""
 
-    def read(self, names: Sequence[str], progress: Progress) -> tuple[Table, list[_Block]]:
+    def read(self, names: Sequence[str], progress: Progress) -> tuple[Table, list[RowBlock]]:
         """Check every line, and return the table of these columns, and its blocks."""
         layout, blocks = self.layout, []
         limits.check_shape(self.size / layout.bytes_a_row, len(names), layout.name)
@@ -127,11 +117,11 @@ class _BlockReader:
             for block in _in_parallel(lambda text: self._skim(*text, names), texts):
                 progress(_("Reading {name}", name=layout.name), block.span.start / self.size)
                 blocks.append(block)
-        frame = self._joined(blocks, [block.rows.frame for block in blocks], names)
-        return table_of(frame, [block.rows for block in blocks], layout), blocks
+        frame = self._joined(blocks, [block.frame for block in blocks], names)
+        return table_of(frame, blocks, layout), blocks
 
     def columns(
-        self, blocks: Sequence[_Block], names: Sequence[str], progress: Progress = silent
+        self, blocks: Sequence[RowBlock], names: Sequence[str], progress: Progress = silent
     ) -> pl.DataFrame:
         """Read every row of more columns."""
         layout, frames = self.layout, list[pl.DataFrame]()
@@ -140,34 +130,37 @@ class _BlockReader:
             frames.append(frame)
         return self._joined(blocks, frames, names)
 
-    def rows(self, blocks: Sequence[_Block], indices: Ints) -> pl.DataFrame:
+    def rows(self, blocks: Sequence[RowBlock], indices: Ints) -> pl.DataFrame:
         """Return every column of a few rows, whose indices ascend."""
-        parts, first, layout = list[Any](), 0, self.layout.as_text
+        lines, first, layout = [], 0, self.layout
         with self.open() as file:
             for block in blocks:
-                height, offsets = block.rows.frame.height, block.rows.offsets
-                in_block = indices[(indices >= first) & (indices < first + height)] - first
-                first += height
-                if offsets is None:
-                    parts.append(self._cells(block, layout.names, layout)[in_block])
-                    continue
-                for start, end in zip(offsets[in_block], offsets[in_block + 1], strict=True):
-                    file.seek(block.span.start + int(start))
-                    parts.append(file.read(end - start).removesuffix(b"\n") + b"\n")
-        frames = list[Any]()
-        for kind, run in groupby(parts, type):
-            items = list(run)
-            frames += [parse(b"".join(items), layout, layout.names)] if kind is bytes else items
-        return self.layout.typed(pl.concat(frames, rechunk=True))
+                rows = indices[(indices >= first) & (indices < first + block.frame.height)] - first
+                first += block.frame.height
+                if block.texts is not None:
+                    text = block.texts[rows].write_csv(
+                        separator=layout.separator, include_header=False
+                    )
+                    lines.append(text.encode())
+                elif block.offsets is not None:
+                    for start, end in zip(
+                        block.offsets[rows], block.offsets[rows + 1], strict=True
+                    ):
+                        file.seek(block.span.start + int(start))
+                        lines.append(file.read(end - start).removesuffix(b"\n") + b"\n")
+        frame = parse(b"".join(lines), layout.as_text, layout.names)
+        assert frame is not None, "every row has been checked"
+        return layout.typed(frame)
 
-    def _skim(self, span: range, text: bytes, names: Sequence[str]) -> _Block:
+    def _skim(self, span: range, text: bytes, names: Sequence[str]) -> RowBlock:
         self.check(text)
-        rows = read_block(text, self.layout, names)
-        texts = rows.frame if rows.frame.width > len(names) else None
-        return _Block(span, replace(rows, frame=self.layout.typed(_only(rows.frame, names))), texts)
+        block = read_block(text, self.layout, names)
+        frame = self.layout.typed(_only(block.frame, names))
+        texts = block.frame if block.frame.width > len(names) else None
+        return replace(block, frame=frame, span=span, texts=texts)
 
     def _joined(
-        self, blocks: Sequence[_Block], frames: Sequence[pl.DataFrame], names: Sequence[str]
+        self, blocks: Sequence[RowBlock], frames: Sequence[pl.DataFrame], names: Sequence[str]
     ) -> pl.DataFrame:
         """Concatenate the blocks' frames, with the types that each whole column would be given.
 
@@ -185,13 +178,13 @@ class _BlockReader:
             columns |= self.layout.typed(pl.concat(texts)).to_dict()
         return pl.DataFrame([columns[name] for name in names])
 
-    def _cells(self, block: _Block, names: Sequence[str], layout: TextLayout) -> pl.DataFrame:
+    def _cells(self, block: RowBlock, names: Sequence[str], layout: TextLayout) -> pl.DataFrame:
         if block.texts is not None:
             return _only(block.texts, names)
         with self.open() as file:
             file.seek(block.span.start)
             text = file.read(len(block.span))
-        if block.rows.offsets is None or (frame := parse(text, layout, names)) is None:
+        if block.offsets is None or (frame := parse(text, layout, names)) is None:
             frame = read_block(text, layout, names).frame
         return _only(frame, names)
 

@@ -220,11 +220,8 @@ class FamilyFinder:
         are_numbered = all(map(str.isdigit, by_middle))
         if are_numbered or (all(map(is_numeral, by_middle)) and not self.options.trust_names):
             by_middle = {middle: by_middle[middle] for middle in sorted(by_middle, key=float)}
-        middles, columns, class_count = (
-            list(by_middle),
-            list(by_middle.values()),
-            len(self.classes.names),
-        )
+        middles, columns = list(by_middle), list(by_middle.values())
+        class_count = len(self.classes.names)
         names: Sequence[str] = ()
         if len(self.options.class_order) == len(columns):
             names = [class_name(name) for name in self.options.class_order]

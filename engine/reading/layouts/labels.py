@@ -74,7 +74,7 @@ def _evidence_for(column: Profile, table: Table) -> Evidence | None:
         if table.cells.height > _FEWEST_TO_EXPECT_REPEATS and not column.is_classlike:
             return Evidence.VALUES
         return Evidence.EXPLICIT if is_explicit else Evidence.NAME
-    if not column.is_classlike or is_bookkeeping(column) or _is_an_output(column, is_explicit):
+    if _is_an_output(column, is_explicit) or not column.is_classlike or is_bookkeeping(column):
         return None
     # A rare class may be missing from the sample.
     if len(column.classes) < 2 < table.cells.width and table.cells[column.name].n_unique() < 2:
@@ -117,8 +117,9 @@ def _forecast_column(columns: Sequence[Profile], table: Table) -> Profile | None
         is_marked = words(name) & (conventions.TRUTH_WORDS | conventions.CLASS_WORDS)
         return any(subject <= other for other in scored) if is_marked else subject in forecasts
 
-    about = [c for c in columns if is_forecast(c.name) and _evidence_for(c, table)]
-    return about[0] if len(about) == 1 else None
+    about = (c for c in columns if is_forecast(c.name) and _evidence_for(c, table))
+    first = next(about, None)
+    return None if next(about, None) else first
 
 
 def propose_blocks(columns: FileColumns) -> list[Candidate]:

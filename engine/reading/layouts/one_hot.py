@@ -1,7 +1,7 @@
 """Classes spread over columns of 0 and 1, with one 1 to a row: `true_cat, true_dog`."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,7 +31,7 @@ class OneHot:
     columns: tuple[str, ...]
 
 
-def find_one_hot_truth(table: Table) -> OneHot | None:
+def find_one_hot_truth(table: Table, profiles: Mapping[str, Profile]) -> OneHot | None:
     """Return the one-hot true classes. Beside a column named as the label, they are features."""
     names = list(table.joined or table.columns)
     if any(map(names_true_class, names)):
@@ -48,12 +48,11 @@ def find_one_hot_truth(table: Table) -> OneHot | None:
     scored = {middle for name in outputs for _, middle, _ in cuts(name) if middle != name}
     if not groups and scored:  # `rust` and `scab`, beside `rust_pred` and `scab_pred`
         groups[BARE] = {name: name for name in names if name in scored and not is_output_name(name)}
-    sample = table.sample if groups else pl.DataFrame()
     candidates = [
         OneHot(classes.alias(pattern), tuple(members.values()))
         for pattern, members in groups.items()
         if pattern not in table.columns and not _may_be_a_feature(pattern, members, table)
-        if _are_one_hot([Profile(sample[name]) for name in members.values()])
+        if _are_one_hot([profiles[name] for name in members.values()])
         if (classes := _classes(table, members)) is not None
     ]
     return candidates[0] if len(candidates) == 1 else None
@@ -81,10 +80,12 @@ def _may_be_a_feature(pattern: str, classes: Collection[str], table: Table) -> b
 
 
 def _are_one_hot(columns: Sequence[Profile]) -> bool:
-    if len(columns) < 2 or not all(np.isin(column.present, (0, 1)).all() for column in columns):
-        return False
-    ones = np.sum([column.numbers == 1 for column in columns], axis=0)
-    return bool(ones.max(initial=0) == 1 and ones.mean() > 0.9)
+    ones = np.zeros(len(columns[0].cells) if columns else 0, int)
+    for column in columns:
+        ones += column.numbers == 1
+        if (ones > 1).any() or ((column.present != 0) & (column.present != 1)).any():
+            return False
+    return len(columns) > 1 and ones.sum() > 0.9 * len(ones)
 
 
 def _classes(table: Table, members: dict[str, str]) -> pl.Series | None:
