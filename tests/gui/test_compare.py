@@ -8,6 +8,7 @@ from PySide6.QtGui import QFontMetrics
 from engine import Rule
 from gui import theme
 from gui.widgets.table_view import ResultTableView
+from tests.engine.test_standings import markers
 from tests.gui.driver import cells_of
 from tests.gui.recount import assert_screen
 
@@ -102,3 +103,23 @@ def test_a_new_threshold_never_shows_the_old_differences(app, tmp_path):
     pane.refresh()
     assert cells_of(pane.table)[:2] == before[:2]
     assert [row["Adjusted interval"] for row in cells_of(pane.table)[2:]] == ["", ""]
+
+
+def test_markers_with_different_gaps_are_ranked_and_tested_under_one_rule(app, tmp_path):
+    table = markers(poor_score=0.3, twin_score=2, good_score=2.1).with_columns(
+        pl.when(pl.int_range(pl.len()) % 9 != gap).then(name)
+        for gap, name in enumerate(("poor_score", "good_score"))
+    )
+    open_to_compare(app, tmp_path, table)
+    rows, pane = cells_of(app.pane("Models").table), app.pane("Who is right")
+    assert [row["Verdict"] for row in rows] == ["Leads", "Could be the best", "▼ Worse"]
+    best, second, last = (row["Model"] for row in rows)
+    assert last == "poor_score" and app.answer.startswith(f"{best} leads in ROC AUC")
+    assert (pane.pair.first.currentText(), pane.pair.second.currentText()) == (best, second)
+    app.store.apply_rule(Rule("recall", 0.9))
+    app.use("Decide", "Rule", "All models")
+    app.command("Compare")
+    pane = app.pane("Who is right")
+    app.pick(pane.pair.second, "poor_score")
+    assert f"{best} raises fewer false alarms, beyond chance" in pane.verdict.text()
+    assert_nothing_is_cut_short(app)
