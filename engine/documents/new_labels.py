@@ -1,12 +1,13 @@
 """The source of the truth, when an analysis with a labels' file meets new predictions."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from ..base.progress import Progress
 from ..base.spelling import compact, find_name
 from ..base.translation import _
-from ..reading.ambiguities import Ambiguity, Answer, Question
+from ..reading.ambiguities import Ambiguity, Answer
 from ..reading.conventions import LABEL_NAMES, OUTCOME_NAMES
 from ..reading.interpret import Reading
 from ..reading.layouts.families import BARE
@@ -15,40 +16,53 @@ from ..reading.options import ReadOptions
 from ..reading.table import Table
 from .sources import AmbiguousTable, Sources, Unread, has_column, read_study
 
+Resume = Callable[[ReadOptions, Progress], Sources]
 
-class WhichLabels(Question):
+
+class WhichLabels(AmbiguousTable):
     """The new table has a column of labels, and the analysis a file of them."""
 
-    def __init__(self, table: Table, column: str, labels_file: Path) -> None:
+    def __init__(self, reading: Reading, column: str, labels_file: Path, resume: Resume) -> None:
         text = _(
             "{name} has labels of its own in “{column}”, but the analysis took its labels from "
             "{file}. Which are the true ones?",
-            name=table.name,
+            name=reading.table.name,
             column=column,
             file=labels_file.name,
         )
         answers = Answer("label", column), Answer("labels_file", str(labels_file))
-        super().__init__(Ambiguity(text, answers))
-        self.column, self.labels_file = column, labels_file
+        schema = replace(reading.schema, ambiguities=(Ambiguity(text, answers),))
+        super().__init__(replace(reading, schema=schema, built=None), None, Sources)
+        self._resume = resume
+
+    def sources(self, options: ReadOptions, progress: Progress) -> Sources:
+        labels_file = Path(options.labels_file) if options.labels_file else None
+        return self._resume(replace(options, labels_file=labels_file), progress)
 
 
-def with_labels_resolved(new: Unread, options: ReadOptions, progress: Progress) -> Unread:
+def with_labels_resolved(
+    new: Unread, options: ReadOptions, resume: Resume, progress: Progress
+) -> Unread:
     """Return `new` with the source of its truth resolved, or raise `WhichLabels`.
 
-    `new` has the saved choices, overridden by the `options` that are given now.
+    `new` has the saved choices, overridden by the `options` that are given now. `resume`
+    starts again with other `options`.
     """
     choices = new.choices
     if choices is None or choices.labels_file is None or (options.label and options.labels_file):
         return new
     alone = replace(choices, labels_file=None)
-    table = _reading(replace(new, choices=replace(alone, label=None)), progress).as_read
+    reading = _reading(replace(new, choices=replace(alone, label=None)), progress)
+    table = reading.as_read
     if options.label:
         is_own = options.label != BARE and has_column(table, options.label)
         return replace(new, table=table, choices=alone if is_own else choices)
     new = replace(new, table=table)
     if not options.labels_file:
         if column := _own_labels(table, choices):
-            raise WhichLabels(table, column, choices.labels_file)
+            raise WhichLabels(
+                replace(reading, choices=options), column, choices.labels_file, resume
+            )
     elif choices.label and (namesake := find_name(choices.label, table.columns)):
         # The saved name would now mean the table's own column, not the file's.
         joined = _reading(new, progress).table.joined

@@ -114,7 +114,11 @@ class Request:
             text = _("The analysis has its negatives in a second file, which new data needs anew.")
             raise question(text, "negatives_file")
         if saved.main.choices.labels_file and (self.other_data or _is_rewritten(saved)):
-            main = with_labels_resolved(main, self.choices, progress)
+
+            def resume(options: ReadOptions, progress: Progress) -> Sources:
+                return replace(self, choices=options).plan(saved)[0](progress)
+
+            main = with_labels_resolved(main, self.choices, resume, progress)
         _check_is_there((main.choices or choices).labels_file, saved, "labels_file")
         is_as_saved = not (self.other_data or self.test or self.added or self.choices.given)
         return Sources(main, test, added, saved if is_as_saved else None)

@@ -4,6 +4,7 @@ Each `with_…` returns the options for the next reading, from `reading.choices`
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from ..dataset.roles import Role
 from ..evaluators.tasks import evaluator_of
 from ..reading.ambiguities import LOWER_IS_POSITIVE, Ambiguity, Answer
 from ..reading.classes import class_name, undecided_among
-from ..reading.interpret import Reading, interpret
+from ..reading.interpret import Reading
 from ..reading.options import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..sections.dataset.descriptions import row_count
 from ..sections.dataset.options import values_of
@@ -28,7 +29,8 @@ from .study import Study
 Change = Callable[[Reading], ReadOptions]
 SAVED_PREDICTIONS = "saved predictions"
 """The role of a column in `ReadOptions.predictions` that goes with a score."""
-_MOST_OFFERED = 8
+_MOST_OFFERED, _MOST_CELLS_TRIED = 8, 300_000
+_NEAR_CHANCE = 0.6
 _SHARED_WITH_TEST_ROWS = (*SINGLE_COLUMNS, *SEVERAL_COLUMNS, "scales", "are_separate_models")
 
 
@@ -112,6 +114,23 @@ class OpenQuestion:
     asked: AmbiguousTable
     finish: Finish
     directions: Directions
+    answers: tuple[Answer, ...]
+    """The ready answers, or else one for each value of an option that has only a few."""
+
+    @staticmethod
+    def of(
+        asked: AmbiguousTable, finish: Finish, directions: Directions, progress: Progress
+    ) -> "OpenQuestion":
+        """Return the question. Of a small table's readings, those that seem mistaken come last."""
+        first, cells = asked.ambiguities[0], asked.reading.table.cells
+        answers = first.ready
+        for answer in () if answers else first.answers:
+            if len(values := values_of(answer.field, asked.reading)) <= _MOST_OFFERED:
+                answers += [Answer(answer.field, value) for value in values]
+        question = OpenQuestion(asked, finish, directions, tuple(answers))
+        if cells.height * cells.width <= _MOST_CELLS_TRIED:
+            answers.sort(key=lambda answer: question._implausibility(answer, progress))
+        return replace(question, answers=tuple(answers))
 
     @property
     def reading(self) -> Reading:
@@ -122,19 +141,6 @@ class OpenQuestion:
         """The ambiguity to settle now. Its answer may well settle the others."""
         return self.asked.ambiguities[0]
 
-    @property
-    def answers(self) -> list[Answer]:
-        """The ready answers, and one for each value of an option that has only a few."""
-        answers = self.first.ready
-        for answer in () if answers else self.first.answers:
-            if len(values := values_of(answer.field, self.reading)) <= _MOST_OFFERED:
-                answers += [Answer(answer.field, value) for value in values]
-        return answers
-
-    def sources(self, options: ReadOptions, progress: Progress) -> Sources:
-        reading = interpret(self.reading.as_read, options, progress, self.asked.beside)
-        return self.asked.with_answer(reading)
-
     def directions_after(self, answer: Answer | None) -> Directions:
         lower = answer.options["scores"] if answer and LOWER_IS_POSITIVE in answer.parts else ()
         return {**self.directions, **dict.fromkeys(map(self.asked.model_id, lower), True)}
@@ -142,12 +148,23 @@ class OpenQuestion:
     def preview(self, answer: Answer, progress: Progress) -> str:
         """Return what an answer leads to: a result, another question or a refusal."""
         try:
-            study = read_study(self.sources(with_answer(answer, self.reading), progress), progress)
-            return _describe(self.finish(study, self.directions_after(answer), progress), progress)
+            return _describe(self._opened(answer, progress), progress)
         except AmbiguousTable as asked:
             return _("Then: {question}", question=display.shorten(asked.ambiguities[0].text, 110))
         except Problem as problem:
             return display.shorten(str(problem), 160)
+
+    def _opened(self, answer: Answer, progress: Progress) -> Document:
+        sources = self.asked.sources(with_answer(answer, self.reading), progress)
+        return self.finish(read_study(sources, progress), self.directions_after(answer), progress)
+
+    def _implausibility(self, answer: Answer, progress: Progress) -> int:
+        """Return 2 for an AUC under chance and 1 for one near it, but favour no best one."""
+        if answer.reading or answer.field == "positive":
+            with suppress(Problem):
+                if (analysis := self._opened(answer, progress).analysis).has_threshold:
+                    return sum(analysis.ranking.roc_auc < bound for bound in (0.5, _NEAR_CHANCE))
+        return 0
 
 
 def _describe(document: Document, progress: Progress) -> str:

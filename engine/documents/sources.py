@@ -77,6 +77,10 @@ class AmbiguousTable(Question):
         self.model_id = model_id
         """From a model's id in this table to its id in the study."""
 
+    def sources(self, options: ReadOptions, progress: Progress) -> Sources:
+        """Return the tables to go on with, this one under new options."""
+        return self.with_answer(interpret(self.reading.as_read, options, progress, self.beside))
+
 
 def read_study(sources: Sources, progress: Progress = silent) -> Study:
     """Read every table and combine them. May raise `AmbiguousTable`.

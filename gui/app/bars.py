@@ -2,69 +2,69 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QWidget
 
 from engine.base import display
 from engine.base.translation import N_, _
 
 from .. import theme
-from ..state.store import Notice, State, Store
+from ..state.state import Notice, State
+from ..state.store import Store
 from ..widgets.basics import Caption, across, button, down, flat_button, label
 
-_WIDEST_NOTICE = 900
+_WIDEST_NOTICE, _KEPT_CLEAR = 900, 310
 _HINT = N_(
     "Drag in a plot to move the threshold · ← → step · wheel zooms · Shift-drag selects scores"
 )
 
 
 class Notices(QWidget):
-    """Messages that float over the foot of a page, so that nothing moves when one appears."""
+    """Messages that float over the status bar, so that nothing moves when one appears.
 
-    def __init__(self, store: Store, page: QWidget) -> None:
-        super().__init__(page)
-        self.store, self._page = store, page
-        self._rows: dict[Notice, QWidget] = {}
+    They keep clear of its left end, where Cancel is, and of the lesson's buttons above that.
+    """
+
+    def __init__(self, window: QWidget, *stores: Store) -> None:
+        super().__init__(window)
+        self._stores = stores
+        self._shown: list[tuple[Store, Notice]] = []
         self._column = down(spacing=4)
         self.setLayout(self._column)
         self.hide()
-        page.installEventFilter(self)
-        store.changed.connect(self._refresh)
+        for store in stores:
+            store.changed.connect(self._refresh)
 
-    def eventFilter(self, page: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._float()
-        return False
-
-    def _float(self) -> None:
-        room = self._page.rect().adjusted(24, 0, -24, -12)
-        width = min(room.width(), theme.scaled(_WIDEST_NOTICE))
+    def place(self) -> None:
+        room = self.window().rect().adjusted(0, 0, -7, -1)
+        width = room.width() - max(theme.scaled(_KEPT_CLEAR), round(0.28 * room.width()))
+        width = min(max(width, room.width() // 2), theme.scaled(_WIDEST_NOTICE))
         self.resize(width, self._column.heightForWidth(width))
-        self.move(room.center().x() - width // 2, room.bottom() - self.height())
+        self.move(room.right() - width, room.bottom() - self.height())
         self.raise_()
 
     def _refresh(self) -> None:
-        notices = self.store.state.notices
-        if set(notices) == set(self._rows):
+        notices = [(store, notice) for store in self._stores for notice in store.state.notices]
+        if notices == self._shown:
             return
-        for gone in [notice for notice in self._rows if notice not in notices]:
-            self._rows[gone].hide()
-            self._rows.pop(gone).deleteLater()
-        for new in (notice for notice in notices if notice not in self._rows):
-            self._rows[new] = self._row(new)
-            self._column.insertWidget(0, self._rows[new])
-            self._rows[new].show()
+        self._shown = notices
+        for old in self.findChildren(QFrame, "notice"):
+            old.hide()
+            old.deleteLater()
+        for store, notice in notices:
+            self._column.addWidget(row := self._row(store, notice))
+            row.show()
         self.setVisible(bool(notices))
-        self._float()
+        self.place()
 
-    def _row(self, notice: Notice) -> QWidget:
+    def _row(self, store: Store, notice: Notice) -> QWidget:
         row = QFrame()
         row.setObjectName("notice")
         row.setProperty("kind", notice.kind)
         actions = [button(*action) for action in (notice.action, notice.other_action) if action]
-        close = flat_button("✕", partial(self.store.dismiss, notice.kind), _("Dismiss"))
+        close = flat_button("✕", partial(store.dismiss, notice.kind), _("Dismiss"))
         layout = across((label(display.shorten(notice.text, 700), wraps=True), 1), *actions, close)
-        layout.setContentsMargins(12, 8, 6, 8)
+        layout.setContentsMargins(12, 2, 6, 2)
         row.setLayout(layout)
         return row
 
@@ -79,9 +79,9 @@ class StatusBar(QStatusBar):
         self.bar.setAccessibleName(_("Progress"))
         self.cancel = flat_button(_("Cancel"), store.jobs.cancel_announced, _("Stop this (Esc)"))
         self.busy = QWidget()
-        self.busy.setLayout(across(self.doing, self.bar, self.cancel))
+        self.busy.setLayout(across(self.cancel, self.bar, self.doing))
+        self.addWidget(self.busy)
         self.addWidget(self.hint, 1)
-        self.addPermanentWidget(self.busy)
         self.busy.hide()
         self.setFixedHeight(theme.scaled(26))
         self.setContentsMargins(6, 0, 6, 0)
@@ -91,7 +91,8 @@ class StatusBar(QStatusBar):
         store.jobs.changed.connect(self._watch)
 
     def show_hint(self, state: State) -> None:
-        can_drag = state.analysis and state.analysis.has_threshold
+        has_plot = state.page not in ("data", "ship", "report", "learn")
+        can_drag = has_plot and state.analysis and state.analysis.has_threshold
         hint = state.hint or (_HINT if can_drag else "")
         self.hint.set_text(state.status or (hint and _(hint)))
 

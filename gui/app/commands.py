@@ -18,7 +18,7 @@ from ..pages.context import Context
 from ..pages.reveal_rows import reach_rows
 from ..pages.tabs import PAGES, Page
 from ..state import preferences
-from ..state.store import Notice
+from ..state.state import Notice
 from ..widgets.chart_pane import ChartPane
 from ..widgets.fields import ThresholdField
 from . import projector

@@ -1,6 +1,6 @@
 """Commands for a projector or a small screen: one pane alone, full screen and text size."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.base import display
@@ -53,7 +53,4 @@ def set_text_size(window: QWidget, store: Store, percent: int = 100) -> None:
             if pane.isVisible() and pane.accessibleName() in alone and not pane.is_maximised:
                 pane.toggle_maximised()
 
-    # The store tells of a change a moment later, and the new panes come on show after that.
-    store.changed.connect(
-        lambda: QTimer.singleShot(0, window, fill_again), Qt.ConnectionType.SingleShotConnection
-    )
+    store.after_drawing(fill_again)

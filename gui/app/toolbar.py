@@ -54,8 +54,6 @@ class Toolbar(QWidget):
                 threshold_label, self.direction, self.threshold, self.choose,
             )
         )  # fmt: skip
-        self.controls.setEnabled(False)
-        self.back.hide()
         documents = context.documents
         self.open = button(_("Open…"), documents.browse, _("Open a file of labels and scores"))
         self.train = button(_("Train…"), documents.ask_to_train, _("Train a model on MNIST"))
@@ -91,7 +89,6 @@ class Toolbar(QWidget):
         """Show what no threshold changes. Many classes or labels have a trail: all › one."""
         dataset, target = analysis.dataset, analysis.settings.view.target
         has_trail = analysis.decision.has_many_targets
-        self.controls.setEnabled(True)
         self.summary.set_text(headline(analysis))
         self.model.offer(
             (name, index) for index, name in enumerate(analysis.evaluation.model_names)

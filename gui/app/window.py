@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow, QTabBar, QWidget
 
 from engine.base import translation
 from engine.base.translation import _
@@ -18,10 +18,11 @@ from ..files.documents import Documents
 from ..lesson.course import Course
 from ..pages.context import Context
 from ..pages.data import Badge
-from ..pages.tabs import PAGES, Page
+from ..pages.tabs import PAGES
 from ..state.abstention import shows_abstention, step_confidence
 from ..state.store import Store
-from ..widgets.basics import CENTRE, Scrolling, across, down, label
+from ..widgets.arrangements import LazyStack
+from ..widgets.basics import CENTRE, across, down, label, tab_bar
 from .bars import Notices, StatusBar
 from .chips import Chips
 from .menus import Menus
@@ -45,6 +46,7 @@ class Window(QMainWindow):
         self._words = self._wanted_words()
         translation.use_vocabulary(self._words)
         self._context = Context(self, self.store, self.documents, self.course)
+        self.notices = Notices(self, self.store, self.course.store)
         self._build_centre()
         self.menus = Menus(self.menuBar(), self._context)
         self.setAcceptDrops(True)
@@ -57,8 +59,7 @@ class Window(QMainWindow):
         self.status = StatusBar(self.store)
         self.setStatusBar(self.status)
         self.toolbar = Toolbar(self._context)
-        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        self.tabs.setAccessibleName(_("Pages"))
+        self.tabs = tab_bar(_("Pages"))
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # ← and → are the threshold's; Ctrl+1…
         for page in PAGES:
             self.tabs.setTabToolTip(self.tabs.addTab(_(page.title)), _(page.question))
@@ -66,23 +67,21 @@ class Window(QMainWindow):
         self.tabs.setTabButton(0, QTabBar.ButtonPosition.RightSide, self.badge)
         self.tabs.currentChanged.connect(lambda index: self.store.update(page=PAGES[index].key))
         self.chips = Chips(self.store, self.documents.answer)
-        self.stack = QStackedWidget()
+        self.stack = LazyStack()
+        self._page: Page | None = None
         self.placeholder = label("", "muted")
         self.placeholder.setAlignment(CENTRE)
         self.stack.addWidget(self.placeholder)
-        self._built: dict[str, QWidget] = {}
-        layout = down(
-            self.toolbar,
-            across(self.tabs, (self.chips, 1)),
-            (self.stack, 1),
-            spacing=5,
-        )
+        layout = down(self.toolbar, across(self.tabs, (self.chips, 1)), (self.stack, 1), spacing=5)
         layout.setContentsMargins(8, 4, 8, 0)
         centre = QWidget()
         centre.setLayout(layout)
-        self.notices = Notices(self.store, centre)
         self.setCentralWidget(centre)  # Qt deletes the one before
         centre.show()
+        self.notices.place()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.notices.place()
 
     def _wanted_words(self) -> Vocabulary:
         state = self.store.state
@@ -125,11 +124,14 @@ class Window(QMainWindow):
         index, page = next(pair for pair in enumerate(PAGES) if pair[1].key == state.page)
         self.tabs.setCurrentIndex(index)
         for control in (self.toolbar.controls, self.chips):  # the lesson has data of its own
-            control.setHidden(self.course.is_open)
-        if state.analysis is None and page.needs_data:
+            control.setHidden(self.course.is_open or state.analysis is None)
+        if not page.can_show(state):
+            self._page = None
             self.stack.setCurrentWidget(self.placeholder)
-        else:
-            self._show_page(page)
+        elif page is not self._page:
+            self._page = page
+            self.stack.setFocus()  # the arrow keys step the threshold, unless a pane takes it
+            self.stack.turn_to(page.view, self._context)
 
     def _title(self) -> str:
         analysis, save_controller = self.store.state.analysis, self.documents.save_controller
@@ -140,18 +142,6 @@ class Window(QMainWindow):
         if save_controller.is_unsaved:
             return _("{name} (not saved) – Limen", name=name)
         return f"{name} – Limen"
-
-    def build(self, page: Page) -> QWidget:
-        """Return a page's widget, built when first needed so that the window opens sooner."""
-        if page.key not in self._built:
-            self._built[page.key] = Scrolling(page.build(self._context))
-            self.stack.addWidget(self._built[page.key])
-        return self._built[page.key]
-
-    def _show_page(self, page: Page) -> None:
-        if self.stack.currentWidget() is not self.build(page):
-            self.stack.setFocus()  # the arrow keys step the threshold, unless a pane takes it
-            self.stack.setCurrentWidget(self.build(page))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:

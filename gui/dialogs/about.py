@@ -3,20 +3,14 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, qVersion
-from PySide6.QtGui import QFont, QFontDatabase
-from PySide6.QtWidgets import (
-    QApplication,
-    QLabel,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit, QWidget
 
 from engine import __version__
 from engine.base.examples import MNIST_CREDIT
 from engine.base.translation import _
 
 from .. import theme
-from ..widgets.basics import across, down, label
+from ..widgets.basics import across, code_view, down, label
 from .base import Dialog, contents_list
 
 LICENCES = Path(__file__).resolve().parents[2] / "licences"
@@ -62,12 +56,7 @@ class LicenceReader(QWidget):
         super().__init__()
         self._files = sorted(LICENCES.glob("*.txt"), key=lambda file: file.name.lower())
         self.components = contents_list([file.stem for file in self._files], 240, self._show)
-        self.text = QPlainTextEdit(readOnly=True)
-        self.text.setAccessibleName(_("Licences"))
-        fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font = QFont(theme.font(12))
-        font.setFamilies(fixed.families())  # they are laid out with spaces
-        self.text.setFont(font)
+        self.text = code_view(_("Licences"))
         self.setLayout(across(self.components, (self.text, 1), spacing=10))
         self.components.setCurrentRow(0)
 

@@ -15,7 +15,6 @@ from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.documents.carrying import carry_over
 from engine.documents.lesson_data import read_example
-from engine.documents.new_labels import WhichLabels
 from engine.documents.opening import Document, Finish, Gather, Request
 from engine.documents.revising import Change, OpenQuestion, revised_sources, with_answer
 from engine.documents.saved import Saved, read_saved
@@ -31,10 +30,10 @@ from engine.reading.table import Table
 from engine.sections.threshold.sentences import explain_start
 from engine.training.recipes import Plan, train
 
-from ..dialogs.base import ask
 from ..dialogs.files import file_to_read, folder_to_read
 from ..dialogs.training import TrainDialog
-from ..state.store import REVISING, Notice, Store
+from ..state.state import Notice
+from ..state.store import REVISING, Store
 from .saving import SaveController, remember
 
 _LANE = "open"
@@ -145,7 +144,7 @@ class Documents(QObject):
     def take_answer(self, answer: Answer) -> None:
         """Go on with one of the readings that the open question offers."""
         if question := self.store.state.question:
-            gather = partial(question.sources, with_answer(answer, question.reading))
+            gather = partial(question.asked.sources, with_answer(answer, question.reading))
             show, lane = self._after_question
             self._load(gather, question.finish, show, question.directions_after(answer), lane)
 
@@ -175,7 +174,7 @@ class Documents(QObject):
             show(document)
             self.store.update(page="data")  # there may be more to change
 
-        gather = partial(question.sources, options)
+        gather = partial(question.asked.sources, options)
         self._load(gather, question.finish, show_on_data, question.directions, lane)
 
     def save(self, is_save_as: bool = False) -> None:
@@ -219,23 +218,7 @@ class Documents(QObject):
             text = _("The analysis needs {path}, which is not there.", path=missing)
             self.store.notify(Notice("problem", text, (_("Locate…"), locate)))
             return
-        gather, finish = request.plan(saved)
-
-        def ask_which(asked: WhichLabels) -> None:
-            def answered(**options: Any) -> None:
-                answer = replace(request, choices=replace(request.choices, **options))
-                self._load(*answer.plan(saved), show, {})
-
-            use_column = _("Use “{column}”", column=asked.column.replace("&", "&&"))
-            use_file = _("Use {name}", name=asked.labels_file.name.replace("&", "&&"))
-            answers = (
-                (use_column, partial(answered, label=asked.column)),
-                (use_file, partial(answered, labels_file=asked.labels_file)),
-            )
-            ask(self.window, str(asked), answers)
-
-        show = self._replacing(request)
-        self._load(gather, finish, show, {}, ask_which=ask_which)
+        self._load(*request.plan(saved), self._replacing(request), {})
 
     def _open_table(self, make: Callable[[Progress], Unread], page: str = "overview") -> None:
         def gather(progress: Progress) -> Sources:
@@ -322,13 +305,7 @@ class Documents(QObject):
             store.jobs.start(_FETCHING, columns.fetch, lambda _none: store.update(), failed, False)
 
     def _load(
-        self,
-        gather: Gather,
-        finish: Finish,
-        show: Show,
-        directions: Directions,
-        lane: str = _LANE,
-        ask_which: Callable[[WhichLabels], None] | None = None,
+        self, gather: Gather, finish: Finish, show: Show, directions: Directions, lane: str = _LANE
     ) -> None:
         """Read and finish in one job. A table in doubt stops it, with a question on Data."""
         self._loads += 1
@@ -338,26 +315,24 @@ class Documents(QObject):
             if number == self._loads:
                 show(document)
 
-        def done(document: Document) -> None:
-            store.once(lambda: not store.is_editing, partial(show_if_last, document))
-
-        def work(progress: Progress) -> Document:
-            study = read_study(gather(progress), progress)
+        def work(progress: Progress) -> Document | OpenQuestion:
+            try:
+                study = read_study(gather(progress), progress)
+            except AmbiguousTable as asked:
+                return OpenQuestion.of(asked.with_traceback(None), finish, directions, progress)
             if study.dataset.is_small:  # panes then work on the GUI thread
                 study.dataset.columns.fetch(progress)
             return finish(study, directions, progress)
 
-        def failed(problem: Problem) -> None:
-            if ask_which and isinstance(problem, WhichLabels):
-                ask_which(problem)
-            elif isinstance(problem, AmbiguousTable):
-                self._after_question = show, lane
-                store.dismiss("problem")
-                store.update(question=OpenQuestion(problem, finish, directions), page="data")
-                if lane == _LANE:  # a draft of this file has the answers
-                    self.save_controller.offer_work(problem.reading.table.path)
-            else:
-                store.complain(problem)
+        def done(outcome: Document | OpenQuestion) -> None:
+            if isinstance(outcome, Document):
+                store.once(lambda: not store.is_editing, partial(show_if_last, outcome))
+                return
+            self._after_question = show, lane
+            store.dismiss("problem")
+            store.update(question=outcome, page="data")
+            if lane == _LANE:  # a draft of this file has the answers
+                self.save_controller.offer_work(outcome.reading.table.path)
 
         store.jobs.cancel(REVISING if lane == _LANE else _LANE)
-        store.jobs.start(lane, work, done, failed)
+        store.jobs.start(lane, work, done, store.complain)

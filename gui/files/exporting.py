@@ -32,7 +32,8 @@ from engine.sections.tasks import leading_section
 from ..dialogs.figure_files import as_image, render
 from ..dialogs.files import file_to_write
 from ..state.slicing import slices_section
-from ..state.store import State, Store
+from ..state.state import State
+from ..state.store import Store
 
 _PICTURES = {".png": N_("PNG image"), ".svg": N_("SVG drawing"), ".pdf": N_("PDF document")}
 TABLES = {

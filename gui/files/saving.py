@@ -22,7 +22,8 @@ from engine.documents.study import Study
 
 from ..dialogs.base import ask
 from ..dialogs.files import file_to_write
-from ..state.store import Notice, Store
+from ..state.state import Notice
+from ..state.store import Store
 from .exporting import shipped_name
 from .recovery import Draft, Origin, Recovery, drafts_folder, recoveries
 
@@ -80,7 +81,8 @@ class SaveController:
         if isinstance(request, Recovery):
             self._take_up(request)
             return
-        if not request.saved_at and document.study.main.choices != request.choices:
+        is_table = request.source and not request.saved_at
+        if is_table and document.study.main.choices != request.choices:
             self._kept = None  # the answers to its questions are work too
         self.offer_work(self._origin().path if request.source else None, is_first)
 

@@ -18,7 +18,8 @@ from engine.reading.options import ReadOptions
 
 from ..dialogs.base import ask
 from ..dialogs.files import file_to_read, file_to_write
-from ..state.store import Notice, Store
+from ..state.state import Notice
+from ..state.store import Store
 from ..widgets.basics import without_mnemonic
 from .exporting import TABLES
 

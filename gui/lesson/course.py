@@ -9,7 +9,8 @@ from engine.base.examples import Example
 from engine.documents.lesson_data import open_example
 from engine.documents.opening import Document
 
-from ..state.store import State, Store
+from ..state.state import State
+from ..state.store import Store
 from .steps import STEPS, Step
 
 _LANE = "lesson"

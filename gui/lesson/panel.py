@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame
 
 from engine.base import display
 from engine.base.translation import _
 from engine.metrics.registry import MATRIX_METRICS
 
 from .. import theme
-from ..widgets.basics import Caption, Choice, across, button, down, flat_button, label
+from ..widgets.basics import Caption, Choice, Scrolling, across, button, down, flat_button, label
 from ..widgets.symbols import progress_badge
 from .course import Course
 from .steps import STEPS
@@ -48,14 +48,8 @@ class Panel(QFrame):
         inside = down(self.task, *self.metrics, self.moral, self.hint, spacing=4)
         inside.setContentsMargins(10, 6, 6, 6)
         card.setLayout(inside)
-        page = QWidget()
-        page.setLayout(down(self.text, card, None, spacing=10))
-        self.page = QScrollArea(widgetResizable=True)
-        self.page.setFrameShape(QFrame.Shape.NoFrame)
-        self.page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.page.setWidget(page)
-        page.setAutoFillBackground(False)
-        self.page.viewport().setAutoFillBackground(False)
+        self.page = Scrolling()
+        self.page.fill(down(self.text, card, None, spacing=10))
         for text in (self.text, self.task, self.moral, self.hint):
             text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         layout = down(

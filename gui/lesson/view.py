@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication, QWidget
 from engine.base.errors import Problem
 from engine.base.translation import _
 
-from ..app.bars import Notices
 from ..widgets.basics import CENTRE, Choice, Scrolling, across, down, label
 from .course import Course
 from .panel import Panel
@@ -26,7 +25,6 @@ class LessonView(QWidget):
         self.stage = QWidget()
         self._column = down(self.stage)
         self.setLayout(across((self.panel, 27), (self._column, 73)))
-        self.notices = Notices(course.store, self)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.resting = QTimer(self, singleShot=True, interval=_REST)
         self.resting.timeout.connect(self._judge)

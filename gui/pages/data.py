@@ -2,69 +2,48 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLabel
 
 from engine.base import display
-from engine.base.translation import N_, _
+from engine.base.translation import _
 from engine.sections.dataset.accounts import describe_judged
 from engine.sections.dataset.section import DatasetSection
 
 from .. import theme
 from ..panes.question import QuestionPane
-from ..panes.reading import AccountsPane, DirectionsPane, OutcomePane
+from ..panes.reading import AccountsPane, DirectionsPane, OmittedPane, OutcomePane
 from ..panes.table import TablePane
 from ..state.store import Store
-from ..widgets.arrangements import above, beside
+from ..widgets.arrangements import LazyStack, above, beside
 from ..widgets.basics import CENTRE, tip
-from .answer import answered, needs
+from ..widgets.tabbed import tabbed
+from .answer import answered
 from .context import Context
 
 
 def _sentence(store: Store) -> str:
-    if question := store.state.question:
-        name = question.reading.table.name
-        return _("Before {name} can be judged, say how to read it.", name=name)
-    return describe_judged(store.analysis)
+    question = store.state.question
+    if question is None:
+        return describe_judged(store.analysis)
+    text = _("Before {name} can be judged, say how to read it.", name=question.reading.table.name)
+    meanwhile = _("Meanwhile the other pages show the last analysis.")
+    return f"{text} {meanwhile}" if store.state.analysis else text
 
 
-class _Page(QStackedWidget):
-    """An invitation, the open question or the facts. Each is built when first needed."""
+class DataPage(LazyStack):
+    """The open question, or else the facts."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        documents, self._store = context.documents, context.store
-        table = partial(TablePane, documents)
-        meanings = above(
-            (1, partial(OutcomePane, documents)), (1, partial(DirectionsPane, documents))
+        question, outcome, directions, table = (
+            partial(pane, context.documents)
+            for pane in (QuestionPane, OutcomePane, DirectionsPane, TablePane)
         )
-        self._layouts = {
-            "empty": needs(
-                N_("Open or drop a file of labels and scores, or train a model."),
-                (N_("Open…"), documents.browse),
-                (N_("Train…"), documents.ask_to_train),
-            ),
-            "question": answered(
-                _sentence, beside((36, partial(QuestionPane, documents)), (64, table))
-            ),
-            "facts": answered(
-                _sentence, beside((29, meanings), (71, above((64, table), (36, AccountsPane))))
-            ),
-        }
-        self._built: dict[str, QWidget] = {}
-        self._store.changed.connect(self._follow)
-        self._follow()
-
-    def _follow(self) -> None:
-        state = self._store.state
-        key = "question" if state.question else "facts" if state.analysis else "empty"
-        if key not in self._built:
-            self._built[key] = self._layouts[key](self._store)
-            self.addWidget(self._built[key])
-        self.setCurrentWidget(self._built[key])
-
-
-def build(context: Context) -> QWidget:
-    return _Page(context)
+        meanings = above((50, outcome), (25, directions), (25, AccountsPane))
+        asking = answered(_sentence, beside((36, question), (64, table)))
+        facts = answered(_sentence, beside((32, meanings), (68, tabbed(table, OmittedPane))))
+        store = context.store
+        store.follow(self, lambda: self.turn_to(asking if store.state.question else facts, store))
 
 
 class Badge(QLabel):

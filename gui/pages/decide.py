@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.base.translation import N_, _
 from engine.charts.curves import DET, GAIN, LIFT
@@ -33,6 +32,7 @@ from ..panes.rows import picked_rows
 from ..panes.rule import ConditionsPane, RulePane
 from ..state.store import Store
 from ..widgets.arrangements import Test, above, beside, otherwise
+from ..widgets.basics import tab_bar
 from ..widgets.pane import require_rows
 from ..widgets.tabbed import tabbed
 from .answer import Case, by_case, needs
@@ -70,23 +70,12 @@ def _calibration(store: Store) -> str:
     return describe_calibration(store.section(CalibrationSection).calibrations())
 
 
-class _Switch(QTabBar):
-    """The two halves of the page's question."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__(drawBase=False, expanding=False, usesScrollButtons=False)
-        self._store = store
-        self.setObjectName("switch")
-        self.setAccessibleName(_("What to decide"))
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for title in (_("Threshold"), _("Calibration")):
-            self.addTab(title)
-        self._follow()
-        self.currentChanged.connect(lambda index: store.update(shows_calibration=bool(index)))
-        store.changed.connect(self._follow)
-
-    def _follow(self) -> None:
-        self.setCurrentIndex(self._store.state.shows_calibration)
+def _switch(store: Store) -> QWidget:
+    """Return tabs for the two halves of the page's question."""
+    tabs = tab_bar(_("What to decide"), "switch", (_("Threshold"), _("Calibration")))
+    tabs.currentChanged.connect(lambda index: store.update(shows_calibration=bool(index)))
+    store.follow(tabs, lambda: tabs.setCurrentIndex(store.state.shows_calibration))
+    return tabs
 
 
 def build(context: Context) -> QWidget:
@@ -126,5 +115,5 @@ def build(context: Context) -> QWidget:
         ),
         Case(lambda analysis: analysis.is_hard, None, needs_scores),
         Case(otherwise, lambda store: describe_thresholds(store.analysis), _EACH_LABEL),
-        control=_Switch,
+        control=_switch,
     )(store)  # fmt: skip

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from engine.base.examples import EXAMPLES, FIVES
 from engine.base.translation import N_, _
@@ -16,8 +16,8 @@ from ..lesson.counts import TypedCounts
 from ..lesson.glossary import Glossary
 from ..lesson.view import LessonView
 from ..panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
-from ..widgets.arrangements import above, beside
-from ..widgets.basics import Caption, Scrolling, across, button, down, label
+from ..widgets.arrangements import LazyStack, above, beside
+from ..widgets.basics import Caption, Scrolling, across, button, down, label, tab_bar
 from .answer import needs
 from .context import Context
 
@@ -89,16 +89,10 @@ class LearnPage(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, store = context, context.store
-        self.topics = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        self.topics.setObjectName("switch")
-        self.topics.setAccessibleName(_("Topics"))
-        self.topics.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for topic in TOPICS.values():
-            self.topics.addTab(_(topic.title))
+        self.topics = tab_bar(_("Topics"), "switch", (_(topic.title) for topic in TOPICS.values()))
         self.topics.currentChanged.connect(lambda index: store.update(topic=list(TOPICS)[index]))
         self.answer = Caption(pixels=15)
-        self.stack = QStackedWidget()
-        self._built: dict[View, QWidget] = {}
+        self.stack = LazyStack()
         line = across(self.topics, (self.answer, 1), spacing=16)
         self.setLayout(down(line, (self.stack, 1), spacing=4))
         store.changed.connect(self._follow)  # ahead of its panes, so that the wrong ones never draw
@@ -119,17 +113,10 @@ class LearnPage(QWidget):
             view = _offer_digits
         elif view is _digits and self._context.store.analysis.is_aggregate:
             view = _offer_one_digit
-        if view not in self._built:
-            self._built[view] = view(self._context)
-            self.stack.addWidget(self._built[view])
-        if self.stack.currentWidget() is not self._built[view]:
-            self.stack.setCurrentWidget(self._built[view])
+        if self.stack.turn_to(view, self._context):
             self._hand_over_focus()
 
     def _hand_over_focus(self) -> None:
         """Focus the view, unless keys are turning the topics. The window focuses the page first."""
         if (view := self.stack.currentWidget()) and not self.topics.hasFocus():
             QTimer.singleShot(0, view, view.setFocus)
-
-
-build = LearnPage

@@ -31,7 +31,7 @@ _PR, _ROC = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
 
 def _curves(store: Store) -> QWidget:
     if theme.text_size() >= 130:  # three would not fit side by side on a projector
-        return beside((50, tabbed(_PR, ByThresholdPane)), (50, _ROC))(store)
+        return beside((50, _PR), (50, tabbed(_ROC, ByThresholdPane)))(store)
     return beside((33, _PR), (33, _ROC), (33, ByThresholdPane))(store)
 
 

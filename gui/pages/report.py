@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.base import display
 from engine.base.translation import _
-from engine.sections.dataset.descriptions import row_count
+from engine.sections.dataset.descriptions import judged_size
 
 from ..panes.handover import ExportsPane, PaperPane, ReportPane
 from ..state.store import Store
@@ -19,7 +19,7 @@ def _contents(store: Store) -> str:
     return _(
         "The results of {models} on {rows}, as one offline web page or as a paper's table.",
         models=display.listing(analysis.evaluation.model_names, 3),
-        rows=row_count(analysis.evaluation.row_count),
+        rows=judged_size(analysis),
     )
 
 

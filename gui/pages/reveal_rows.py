@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from ..panes.rows import RowsPane
@@ -25,13 +24,7 @@ def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) 
             if store.state.selection is None and store.wanted.view.target is None:
                 store.view_target(store.wanted.decision.main_target)  # all list only picked rows
             store.update(page="overview")
-            store.once(lambda: not store.is_editing, partial(once_drawn, may_turn=False))
+            look_again = partial(store.after_drawing, partial(look, may_turn=False))
+            store.once(lambda: not store.is_editing, look_again)
 
-    def once_drawn(may_turn: bool) -> None:
-        store.update()
-        store.changed.connect(
-            lambda: QTimer.singleShot(0, window, lambda: look(may_turn)),
-            Qt.ConnectionType.SingleShotConnection,
-        )
-
-    once_drawn(may_turn=True)
+    store.after_drawing(partial(look, may_turn=True))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from engine.analysis.results import if_ready
 from engine.base import display
@@ -61,8 +61,7 @@ class QuestionPane(Pane):
         self.cancel = button(_("Cancel"), documents.drop_question)
         self.header.addStretch()
         self.header.addWidget(self.cancel)
-        self._list = Scrolling(QWidget())
-        self._list.viewport().setAutoFillBackground(False)
+        self._list = Scrolling()
         self.fill(down(self._list))
 
     def refresh(self) -> None:
@@ -95,10 +94,7 @@ class QuestionPane(Pane):
         if named := [_(name) for field, name in NAMES.items() if field in fields - {"sheet"}]:
             hints.append(_("The table's Options offer: {names}.", names=display.listing(named)))
         self.text = label(display.shorten(question.first.text, 700), wraps=True)
-        content = QWidget()
         hint = label(" ".join(hints), "muted", wraps=True)
-        content.setLayout(down(self.text, hint, *self.cards, None, spacing=8))
-        self._list.setWidget(content)
-        content.setAutoFillBackground(False)
+        self._list.fill(down(self.text, hint, *self.cards, None, spacing=8))
         for first, second in pairwise((self.enlarge, *self.cards)):
             self.setTabOrder(first, second)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QHeaderView, QLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QHeaderView, QLayout
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.results import Pace
@@ -20,12 +20,11 @@ from engine.sections.table import Cell, ResultTable
 from .. import theme
 from ..files.documents import Documents
 from ..state.store import Store
-from ..widgets.basics import NO_LIMIT, Caption, Scrolling, across, button, down, flat_button, label
+from ..widgets.basics import Caption, Scrolling, button, down, label
 from ..widgets.menu_table import Bar, MenuCell, MenuTable, Option
 from ..widgets.pane import Pane
 from ..widgets.table_view import ResultTableView
 
-_FEW_CLASSES = 6
 _DIRECTIONS = {False: N_("Higher"), True: N_("Lower")}
 _SCALES = {
     "probability": N_("Probability"),
@@ -51,6 +50,10 @@ class _ChoicesPane(Pane):
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         others = sum(map(self.table.columnWidth, range(1, len(headers))))
         self.table.setMinimumWidth(others + theme.scaled(110))
+        content = self.table.horizontalHeader().sizeHint().height() + self.table.rowHeight(0) * len(
+            rows
+        )
+        self.limit_height(content + self.header.sizeHint().height() + theme.scaled(26))
 
 
 class OutcomePane(_ChoicesPane):
@@ -66,8 +69,9 @@ class OutcomePane(_ChoicesPane):
 
     def draw(self, analysis: Analysis) -> None:
         dataset, decision, readings = analysis.dataset, analysis.decision, self.store.study.of_rows
-        truth, is_part = dataset.label or "", analysis.subset.describe()
-        self.about.set_text(_("{truth}, in all rows", truth=truth) if is_part else truth)
+        truth = dataset.label if dataset.label in dataset.columns.names else ""  # not a pattern
+        rows_meant = _("in all rows") if analysis.subset.describe() else ""
+        self.about.set_text(" · ".join(filter(None, (truth, rows_meant))))
         self.judge_all.setVisible(decision.has_many_targets and decision.positive is not None)
         classes, unlabelled = self.store.results.get(
             "outcome",
@@ -148,8 +152,6 @@ class DirectionsPane(_ChoicesPane):
             for index, (name, model) in enumerate(models)
         ]
         self._show([_("Model"), _("Positive if"), _("Scale")], rows)
-        is_room_needed = len(analysis.dataset.classes) > max(len(rows), _FEW_CLASSES)
-        self.limit_height(theme.scaled(80 + 27 * len(rows)) if is_room_needed else NO_LIMIT)
 
     def _direction(self, model: int, analysis: Analysis) -> Cell:
         if analysis.dataset.models[model].is_hard:
@@ -183,31 +185,30 @@ class DirectionsPane(_ChoicesPane):
         return MenuCell(_(_SCALES[model.scale]), options=lambda: (*options, None, automatic))
 
 
+class OmittedPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("What is missing"))
+        self.header.addStretch()
+        self.table = ResultTableView(_("What is missing"), widths=(90,))
+        self.fill(down(self.table))
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return bool(analysis.dataset.omissions)
+
+    def draw(self, analysis: Analysis) -> None:
+        self.table.show_table(accounts.omitted_rows(analysis.dataset))
+
+
 class AccountsPane(Pane):
-    """Where every row went, beside the notes; or in their place, the rows that lack something."""
+    """Where every row went, and the notes."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Rows and notes"))
-        self.list_rows = flat_button(_("What is missing"), self.refresh, is_toggle=True)
-        self.header.addStretch()
-        self.header.addWidget(self.list_rows)
-        self.omitted = ResultTableView(_("What is missing"), widths=(90,))
-        self._text, self._sides = Scrolling(QWidget()), QStackedWidget()
-        self._text.viewport().setAutoFillBackground(False)
-        self._sides.addWidget(self._text)
-        self._sides.addWidget(self.omitted)
-        self.fill(down(self._sides))
-
-    def inputs(self, analysis: Analysis) -> object:
-        return self.list_rows.isChecked()
+        self._text = Scrolling()
+        self.fill(down(self._text))
 
     def draw(self, analysis: Analysis) -> None:
         dataset, readings = analysis.dataset, self.store.study.of_rows
-        self.list_rows.setVisible(bool(dataset.omissions))
-        if dataset.omissions and self.list_rows.isChecked():
-            self.omitted.show_table(accounts.omitted_rows(dataset))
-            self._sides.setCurrentWidget(self.omitted)
-            return
         lots, design = self.store.results.get(
             "accounts",
             analysis.evaluation,
@@ -219,15 +220,8 @@ class AccountsPane(Pane):
         )
         notes = self.store.section(DatasetSection).remarks()
         lines = [label(note, wraps=True) for note in notes] or [label(_("No notes."), "muted")]
-        content = QWidget()
-        columns = (
-            (down(_ledger(lots), label(" ".join(design), "muted", wraps=True), None), 1),
-            (down(*lines, None), 1),
-        )
-        content.setLayout(across(*columns, spacing=theme.scaled(28)))
-        self._text.setWidget(content)
-        content.setAutoFillBackground(False)
-        self._sides.setCurrentWidget(self._text)
+        about = [label(" ".join(design), "muted", wraps=True)] if design else []
+        self._text.fill(down(_ledger(lots), *about, *lines, None, spacing=10))
 
 
 def _ledger(lots: list[accounts.Account]) -> QLayout:

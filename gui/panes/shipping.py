@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QFont, QFontDatabase
-from PySide6.QtWidgets import QApplication, QPlainTextEdit
+from PySide6.QtWidgets import QApplication
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.results import Pace
@@ -13,10 +12,9 @@ from engine.base.translation import _
 from engine.documents.shipping import Shipment
 from engine.sections.shipping import describe_output, name_shipped
 
-from .. import theme
 from ..files.shipping import apply_to_new_rows
 from ..state.store import Store
-from ..widgets.basics import Choice, Paragraph, across, button, down, label, offer
+from ..widgets.basics import Choice, Paragraph, across, button, code_view, down, label, offer
 from ..widgets.pane import Pane
 
 
@@ -65,12 +63,8 @@ class CodePane(Pane):
     def __init__(self, store: Store, title: str, write: Callable[[Shipment], str]) -> None:
         super().__init__(store, title)
         self._write = write
-        self.code = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.code.setAccessibleName(title)
-        self.code.setFrameShape(QPlainTextEdit.Shape.NoFrame)
-        font = QFont(theme.font(12))
-        font.setFamilies(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families())
-        self.code.setFont(font)
+        self.code = code_view(title)
+        self.code.setFrameShape(self.code.Shape.NoFrame)
         self._text = ""
         self.copy = button(_("Copy"), lambda: store.after_edits(self._copy))
         self.header.addLayout(across(None, self.copy))

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.band import move_request
@@ -17,25 +17,24 @@ from engine.base import display
 from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
-from engine.charts.score_axes import Spacing
 from engine.dataset.subset import Filter, Subset
 from engine.decisions.confidence_rules import ConfidenceRule
 from engine.decisions.rules import Rule
 from engine.documents.opening import Document
-from engine.documents.revising import OpenQuestion
 from engine.documents.study import Study
 from engine.evaluators.evaluator import Evaluator
 from engine.evaluators.tasks import evaluator_of
-from engine.metrics.registry import CLINICAL, FEW, TEXTBOOK, USUAL
+from engine.metrics.registry import CLINICAL, USUAL
 from engine.metrics.thresholds import step
 from engine.sections.comparison.section import ComparisonSection
-from engine.sections.rows.listing import Sort
 from engine.sections.rows.selections import Selection
 from engine.sections.section import AnySection, ReportOptions
 
 from . import preferences
+from .history import History
 from .jobs import Jobs
 from .results import BackgroundResults
+from .state import Notice, State
 
 T = TypeVar("T")
 _LANE = "analyse"
@@ -43,68 +42,6 @@ _WRITING = "write "
 """Begins the lane of each file that is being written."""
 REVISING = "revise"
 """The lane in which the open study is read anew."""
-
-
-@dataclass(frozen=True)
-class Notice:
-    """A message above the page. A newer one of the same kind takes its place."""
-
-    kind: str
-    text: str
-    action: tuple[str, Callable[[], None]] | None = None
-    other_action: tuple[str, Callable[[], None]] | None = None
-
-
-@dataclass(frozen=True)
-class State:
-    study: Study | None = None
-    analysis: Analysis | None = None
-    question: OpenQuestion | None = None
-    """What stands in the way of a new reading. The last analysis stays meanwhile."""
-    selection: Selection = None
-    search: str = ""
-    """Narrows what Rows lists and exports, and no metric."""
-    sort: Sort | None = None
-    rows_as_table: bool = False
-    """Whether rows are listed as a table even where they have pictures."""
-    page: str = "overview"
-    topic: str = "lesson"
-    """The part of Learn that is in view."""
-    typed_counts: tuple[str, ...] = ()
-    """The layout and the four cells that were typed in Learn."""
-    pointed_metric: str | None = None
-    slice_metric: str | None = None
-    pair: tuple[int, int] | None = None
-    """The challenger and its baseline; `None` for the best model and the runner-up."""
-    picked_row: int | None = None
-    """The digit that is being looked at, by its row in the dataset."""
-    notices: tuple[Notice, ...] = ()
-    hint: str = ""
-    """The status bar's text for as long as the data is open. Marked with `N_`."""
-    status: str = ""
-    """Takes the hint's place until the next edit."""
-    is_sklearn_layout: bool = False
-    shows_intervals: bool = False
-    is_log: bool = False
-    is_log_fpr: bool = False
-    spacing: Spacing | None = None
-    """The spacing of the axis of the scores; `None` for whichever shows them best."""
-    shows_f1_curves: bool = False
-    is_clinical: bool = False
-    metrics: tuple[str, ...] = ()
-    """The keys of those that the user picked, if any."""
-    shows_calibration: bool = False
-    """Which half of Decide is in view."""
-    begun_rule: str | None = None
-    """An objective that was picked in the toolbar, and whose bound is yet to be typed."""
-
-    @property
-    def usual_metrics(self) -> tuple[str, ...]:
-        return CLINICAL if self.is_clinical else TEXTBOOK if self.hint else FEW
-
-    @property
-    def shown_metrics(self) -> tuple[str, ...]:
-        return self.metrics or self.usual_metrics
 
 
 class Store(QObject):
@@ -118,11 +55,7 @@ class Store(QObject):
         self._timer.timeout.connect(self._announce)
         self.jobs = Jobs(self)
         self.results = BackgroundResults(self.jobs, self.update)
-        self._history: list[Settings] = []
-        self._history_index = 0
-        self._readings: dict[int, Document] = {}
-        """The documents on either side of each new reading, by their index in the history."""
-        self._gesture: object = None
+        self._history = History([])
         self._rule_lost: tuple[object, str] = None, ""
         """The last gesture that discarded a rule, and what was said of it."""
         self._pending: tuple[Settings, int | None] | None = None
@@ -212,6 +145,19 @@ class Store(QObject):
         if not self._timer.isActive():
             self._timer.start()
 
+    def follow(self, owner: QObject, act: Callable[[], object]) -> None:
+        """Act now, and after every change for as long as `owner` lives."""
+        link = self.changed.connect(act)
+        owner.destroyed.connect(lambda: QObject.disconnect(link))
+        act()
+
+    def after_drawing(self, act: Callable[[], object]) -> None:
+        """Act once the panes have heard of every change so far, and any new ones are on show."""
+        self.update()
+        self.changed.connect(
+            lambda: QTimer.singleShot(0, self, act), Qt.ConnectionType.SingleShotConnection
+        )
+
     def _announce(self) -> None:
         with self.jobs.pausing_queues():
             self.changed.emit()
@@ -235,29 +181,18 @@ class Store(QObject):
 
     def show(self, document: Document, can_undo: bool = False, /, **changes: Any) -> None:
         """Show new data with a new history, or with `can_undo` another reading as one more edit."""
-        last, settings = self._history_index, document.analysis.settings
-        if not can_undo:
-            self._history, self._readings = [], {}
-        elif self.analysis.dataset.is_small:
-            del self._history[last + 1 :]
-            self._readings[last] = self.document
-        else:  # only one earlier reading is worth its memory
-            self._history, self._readings = [self.settings], {0: self.document}
-        self._history_index = len(self._history)
-        self._history.append(settings)
         if can_undo:
-            self._readings[self._history_index] = document
+            self._history.add_reading(self.document, document)
+        else:
+            self._history = History([document.analysis.settings])
         self._display(document, **changes)
 
     def _display(self, document: Document, **changes: Any) -> None:
         analysis = document.analysis
         self.jobs.cancel(_LANE)
         self.results.clear()
-        self._gesture = None
-        of_reader = {note for reading in document.study.readings for note in reading.dataset.notes}
-        notes = [
-            note for note in analysis.dataset.notes if note not in of_reader
-        ]  # those are on Data
+        on_data = {note for reading in document.study.readings for note in reading.dataset.notes}
+        notes = [note for note in analysis.dataset.notes if note not in on_data]
         notices: tuple[Notice, ...] = (Notice("note", " ".join(notes)),) if notes else ()
         if document.mismatches:
             notices = (Notice("scale", " ".join(document.mismatches)), *notices)
@@ -379,7 +314,7 @@ class Store(QObject):
     @property
     def can_redo(self) -> bool:
         is_new_edit = self._pending and self.is_editing and self._pending[1] is None
-        return not is_new_edit and self._destination(1) < len(self._history)
+        return not is_new_edit and self._destination(1) < len(self._history.steps)
 
     def undo(self) -> None:
         if self._is_asking:  # the change that raised the question was never made
@@ -393,19 +328,19 @@ class Store(QObject):
 
     def _revisit(self, index: int) -> None:
         self.update(status="")
-        document = self._readings.get(index)
+        document = self._history.readings.get(index)
         if document and document.study.dataset is not self.study.dataset:
-            self._history_index = index
+            self._history.move_to(index)
             self.jobs.cancel(REVISING)
             self._display(document)
         else:
-            self._apply_settings(self._history[index], index, None)
+            self._apply_settings(self._history.steps[index], index, None)
 
     def _destination(self, by: int) -> int:
         if not (self._pending and self.is_editing):
-            return self._history_index + by
+            return self._history.index + by
         heading = self._pending[1]
-        return (self._history_index + 1 if heading is None else heading) + by
+        return (self._history.index + 1 if heading is None else heading) + by
 
     def _apply_settings(
         self, settings: Settings, history_index: int | None, gesture: object
@@ -426,16 +361,9 @@ class Store(QObject):
     def _adopt(self, history_index: int | None, gesture: object, analysis: Analysis) -> None:
         before, selection = self.analysis, self.state.selection
         if history_index is not None:
-            self._history_index, self._gesture = history_index, None
+            self._history.move_to(history_index)
         elif analysis.settings != before.settings:
-            continues_drag = gesture is not None and gesture is self._gesture
-            if not continues_drag:
-                self._history_index += 1
-            self._history[self._history_index :] = [analysis.settings]
-            self._readings = {
-                i: old for i, old in self._readings.items() if i < self._history_index
-            }
-            self._gesture = gesture
+            self._history.add_edit(analysis.settings, gesture)
         if analysis.evaluation is not before.evaluation:
             self.results.clear()
         if selection and (analysis.task is not before.task or selection.is_stale(before, analysis)):

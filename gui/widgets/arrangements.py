@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from engine.analysis.analysis import Analysis
 
@@ -12,18 +13,42 @@ from .. import theme
 from ..state.store import Store
 from .pane import Pane
 
+T = TypeVar("T")
 Build = Callable[[Store], QWidget]
 Test = Callable[[Analysis], bool]
 _GAP, _LEAST_STACKED_HEIGHT = 7, 250
 
 
-class _OneOf(QStackedWidget):
-    """The first of several layouts that suits the analysis, built when it is first needed."""
+class LazyStack(QStackedWidget):
+    """One of several views, each of which is built when it is first needed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._built: dict[object, QWidget] = {}
+
+    def turn_to(self, build: Callable[[T], QWidget], argument: T) -> bool:
+        """Show the view that `build` makes, and return whether another was in sight."""
+        before = self.currentWidget()
+        if build not in self._built:
+            self._built[build] = build(argument)
+            self.addWidget(self._built[build])
+        view = self._built[build]
+        if view is not before:
+            self.setCurrentWidget(view)
+            for other in self._built.values():  # or Qt would make room for them all
+                policy = (
+                    QSizePolicy.Policy.Preferred if other is view else QSizePolicy.Policy.Ignored
+                )
+                other.setSizePolicy(policy, policy)
+        return view is not before
+
+
+class _OneOf(LazyStack):
+    """The first of several layouts that suits the analysis."""
 
     def __init__(self, layouts: Sequence[tuple[Test, Build]], store: Store) -> None:
         super().__init__()
         self._store, self._layouts = store, layouts
-        self._built: dict[Build, QWidget] = {}
         store.changed.connect(self._follow)  # ahead of its panes, so that the wrong ones never draw
         self._follow()
 
@@ -32,21 +57,10 @@ class _OneOf(QStackedWidget):
             self._follow()
         super().setVisible(visible)
 
-    def minimumSizeHint(self) -> QSize:
-        """Return that of the layout in view, where Qt would make room for them all."""
-        return shown.minimumSizeHint() if (shown := self.currentWidget()) else QSize()
-
     def _follow(self) -> None:
-        analysis = self._store.state.analysis
-        build = next(
-            (layout for suits, layout in self._layouts if analysis and suits(analysis)), None
-        )
-        if build is None:
-            return
-        if build not in self._built:
-            self._built[build] = build(self._store)
-            self.addWidget(self._built[build])
-        self.setCurrentWidget(self._built[build])
+        if analysis := self._store.state.analysis:
+            build = next(layout for suits, layout in self._layouts if suits(analysis))
+            self.turn_to(build, self._store)
 
 
 def otherwise(_analysis: Analysis) -> bool:

@@ -6,7 +6,16 @@ from functools import cache, lru_cache
 from typing import Any
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QFont,
+    QFontDatabase,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -16,9 +25,11 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QMenu,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QTabBar,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -192,11 +203,39 @@ def menu_button(text: str, hint: str) -> QToolButton:
     return widget
 
 
+def tab_bar(name: str, style: str = "", titles: Iterable[str] = ()) -> QTabBar:
+    """Return tabs with no frame. `style` names their rules in the theme."""
+    tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+    tabs.setObjectName(style)
+    tabs.setAccessibleName(name)
+    tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    for title in titles:
+        tabs.addTab(title)
+    return tabs
+
+
+def code_view(name: str) -> QPlainTextEdit:
+    """Return a read-only view of text that is laid out with spaces."""
+    view = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+    view.setAccessibleName(name)
+    font = QFont(theme.font(12))
+    font.setFamilies(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families())
+    view.setFont(font)
+    return view
+
+
 class Field(QLineEdit):
     def __init__(self, name: str, width: int, placeholder: str = "") -> None:
         super().__init__(placeholderText=placeholder)
         self.setAccessibleName(name)
         self.setFixedWidth(theme.scaled(width))
+
+    def show_text(self, text: str) -> None:
+        """Show a value. If it is there already it stays selected, so that typing replaces it."""
+        if text != self.text():
+            self.setText(text)
+            self.setCursorPosition(0)
+        self.setModified(False)
 
     def event(self, event: QEvent) -> bool:
         """Leave Undo and Redo to the window, unless there is typing here to undo."""
@@ -309,13 +348,21 @@ class Paragraph(QLabel):
 class Scrolling(QScrollArea):
     """A page that scrolls when it cannot fit, so that the window never outgrows the screen."""
 
-    def __init__(self, content: QWidget) -> None:
+    def __init__(self, content: QWidget | None = None) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab scrolls to whatever it reaches
         for bar in (self.horizontalScrollBar(), self.verticalScrollBar()):
             bar.setObjectName("page_bar")  # darker, as the only sign that there is more
+        self.setWidget(content or QWidget())
+
+    def fill(self, layout: QLayout) -> None:
+        """Show this in place of what was there, on the background of the pane behind."""
+        content = QWidget()
+        content.setLayout(layout)
         self.setWidget(content)
+        for widget in (content, self.viewport()):
+            widget.setAutoFillBackground(False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):

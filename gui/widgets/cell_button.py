@@ -6,10 +6,12 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
-from engine.base.translation import _
+from engine.base.translation import N_, _
 
 from .. import theme
 from .basics import CENTRE, write
+
+_SHORT: dict[str | None, str] = {"numerator and denominator": N_("in both")}
 
 
 class CellButton(QAbstractButton):
@@ -78,10 +80,11 @@ class CellButton(QAbstractButton):
             ]
             if self.meaning:
                 ink = "text" if self.role else "muted"
-                meaning = self.meaning
+                meaning = _(self.role) if self.role else self.meaning
                 if QFontMetrics(theme.font(10)).horizontalAdvance(meaning) > rect.width() - 2:
+                    meaning = _(_SHORT[self.role]) if self.role in _SHORT else meaning
                     meaning = meaning.partition(" · ")[0]  # one whole name, not one and a half
-                lines += [(_(self.role) if self.role else meaning, ink, round(10 * growth), False)]
+                lines += [(meaning, ink, round(10 * growth), False)]
             pitches = [theme.scaled(round(line[2] + 5 * growth)) for line in lines]
             y = rect.center().y() - sum(pitches) / 2
             for (text, ink, pixels, is_bold), pitch in zip(lines, pitches, strict=True):

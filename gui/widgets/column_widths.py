@@ -8,6 +8,7 @@ from engine.sections.rows.cells import ColumnStyle, style_of
 from engine.sections.rows.listing import Listing
 
 from .. import theme
+from .basics import NO_LIMIT, elided
 
 TEXT_SIZE = 12
 """The height of the table's text, in pixels."""
@@ -22,7 +23,6 @@ class ColumnWidths:
     def __init__(self) -> None:
         self._styles: dict[str, ColumnStyle] = {}
         self._content_widths: dict[str, int] = {}
-        self._max_lengths: dict[str, int] = {}
         self._dragged: dict[str, int] = {}
         self.metrics = QFontMetrics(theme.font(TEXT_SIZE))
         self.version = 0
@@ -30,7 +30,7 @@ class ColumnWidths:
 
     def remeasure(self) -> None:
         """Forget the measurements, but keep the widths that the user has dragged."""
-        self._styles, self._content_widths, self._max_lengths = {}, {}, {}
+        self._styles, self._content_widths = {}, {}
         self.version += 1
 
     def style(self, listing: Listing, column: str) -> ColumnStyle:
@@ -38,11 +38,9 @@ class ColumnWidths:
             self._styles[column] = style_of(listing, column)
         return self._styles[column]
 
-    def widen_for(self, column: str, text: str) -> bool:
-        """Widen a column for a text that is wider than those measured. Return whether it was."""
-        if len(text) <= self._max_lengths.get(column, 0) and not self._styles[column].is_number:
-            return False
-        self._max_lengths[column], need = len(text), self._width_of(text)
+    def widen_for(self, column: str, texts: Iterable[str]) -> bool:
+        """Widen a column for any text that is wider than those measured. Return whether it was."""
+        need = max(map(self._width_of, texts), default=0)
         is_wider = need > self._content_widths.get(column, need)
         if is_wider:
             self._content_widths[column] = need
@@ -90,4 +88,4 @@ class ColumnWidths:
         return need if style.is_number else min(need, theme.scaled(_MIN_LONG_TEXT_WIDTH))
 
     def _width_of(self, text: str) -> int:
-        return self.metrics.horizontalAdvance(text) + 2 * PADDING + 1
+        return elided(text, NO_LIMIT, theme.scaled(TEXT_SIZE))[1] + 2 * PADDING + 1

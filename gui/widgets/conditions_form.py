@@ -57,7 +57,7 @@ class ConditionsForm(QWidget):
         self.cost_fp.show_cost(conditions.cost_fp, self._columns)
         self.cost_fn.show_cost(conditions.cost_fn, self._columns)
         share = conditions.prevalence
-        self.prevalence.setText("" if share is None else display.as_percentage(share))
+        self.prevalence.show_text("" if share is None else display.as_percentage(share))
 
     def apply(self) -> None:
         edits = self.cost_fp.edit, self.cost_fn.edit, self.prevalence

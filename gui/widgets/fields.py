@@ -34,10 +34,8 @@ class ThresholdField(Field):
         self.returnPressed.connect(self.clearFocus)  # ← and → step again
 
     def show_value(self, value: float | None) -> None:
-        text = "" if value is None else display.in_full(value)
-        if text != self.text() and not self.isModified():
-            self.setText(text)
-            self.setCursorPosition(0)
+        if not self.isModified():
+            self.show_text("" if value is None else display.in_full(value))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:
@@ -86,9 +84,10 @@ class CostField(QComboBox):
             self.view().setMinimumWidth(
                 min(self.view().sizeHintForColumn(0) + 24, theme.scaled(320))
             )
-        self.setCurrentIndex(costs.index(cost))
-        self.edit.setText(self.itemText(self.currentIndex()))
-        self.edit.setCursorPosition(0)
+        if self.currentIndex() != costs.index(cost):
+            self.setCurrentIndex(costs.index(cost))
+            self.edit.setCursorPosition(0)
+        self.edit.show_text(self.itemText(self.currentIndex()))
 
     def cost(self) -> float | str:
         """Return the number or the column name. Raise `Problem` for a malformed number."""

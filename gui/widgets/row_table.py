@@ -15,6 +15,7 @@ from .basics import LEFT, RIGHT, elided, write
 from .column_widths import PADDING, TEXT_SIZE, ColumnWidths
 from .row_view import RowView
 
+_FEW_WORDS = 90
 _REACH = 4
 """How near the pointer must be to the edge of a heading, to drag it."""
 
@@ -85,7 +86,7 @@ class RowTable(RowView):
             write(painter, rect.adjusted(6, 0, 0, 0), row.mark, row.cell, LEFT, 11, is_bold=True)
         headings = self.headings()
         texts = {name: self.shown_texts(name, rows) for name in headings}
-        grown = [self.widths.widen_for(name, max(cells, key=len)) for name, cells in texts.items()]
+        grown = [self.widths.widen_for(name, cells) for name, cells in texts.items()]
         if any(grown):
             self._update_scroll_range()
             headings = self.headings()
@@ -115,11 +116,15 @@ class RowTable(RowView):
             write(painter, rect.adjusted(0, 0, -1, 0), arrow, "accent", RIGHT, TEXT_SIZE)
 
     def _text_span(self, listing: Listing, name: str, heading: QRectF) -> tuple[int, int]:
-        """Return where a column's text may begin and end. Words are elided within the viewport."""
+        """Return where a column's text may begin and end. Words are elided within the viewport.
+
+        A column that is barely in view runs on past its edge, so that it does not seem narrow.
+        """
         left, right = int(heading.left()) + PADDING, int(heading.right()) - PADDING
         if self.widths.style(listing, name).is_number:
             return left, right
-        return left, min(right, max(self._gutter + self._room - 2, left + self._gutter))
+        edge = self._gutter + self._room - 2
+        return left, min(right, edge) if edge - left >= theme.scaled(_FEW_WORDS) else right
 
     def _paint_cells(
         self,

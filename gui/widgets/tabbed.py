@@ -2,15 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.base.translation import _
 
 from .. import theme
 from ..state.store import Store
 from .arrangements import Build
-from .basics import down
+from .basics import down, tab_bar
 from .pane import BEHIND, UNWANTED, Pane, hide_while
 
 
@@ -23,16 +22,12 @@ class Tabbed(QWidget):
         self._news: list[object] = []
         store.changed.connect(self._follow)  # ahead of its panes, so that none behind draws
         self.panes = [pane for build in builds if isinstance(pane := build(store), Pane)]
-        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        self.tabs.setObjectName("titles")
-        self.tabs.setAccessibleName(_("Pane to show"))
+        self.tabs = tab_bar(_("Pane to show"), "titles", map(Pane.accessibleName, self.panes))
         self.tabs.setFont(theme.font(13, is_bold=True))
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         layout = down(*self.panes)
         layout.setSizeConstraint(layout.SizeConstraint.SetMinAndMaxSize)  # as its pane's
         self.setLayout(layout)
         for pane in self.panes:
-            self.tabs.addTab(pane.accessibleName())
             pane.title.hide()
         self.tabs.currentChanged.connect(self._bring_forward)
         self._bring_forward(0)

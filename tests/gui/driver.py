@@ -182,7 +182,7 @@ class Driver:
             if menu:
                 self.until(menu.isVisible, seconds=5)
             else:
-                assert not QApplication.activePopupWidget(), "the click missed"
+                assert not QApplication.activePopupWidget(), f"the click missed {text}"
         finally:
             while popup := QApplication.activePopupWidget():
                 popup.close()

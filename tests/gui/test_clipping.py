@@ -1,11 +1,14 @@
 """No page cuts its text short on a small screen, in either language, at either size of text."""
 
 import pytest
+from PySide6.QtWidgets import QPushButton
 
 from gui import theme
 from gui.app import language
 from gui.pages.tabs import PAGES
+from gui.state.state import Notice
 from gui.widgets.basics import Caption
+from gui.widgets.row_table import RowTable
 from gui.widgets.tabbed import Tabbed
 from tests.decisions import STUDIES
 from tests.gui.clipping import clipped_texts
@@ -55,3 +58,33 @@ def test_clipped_text_is_found(app):
     app.window.toolbar.open.setFixedWidth(20)
     app.settle()
     assert set(clipped_texts(app.window)) == {long, "Open…"}
+
+
+@pytest.mark.parametrize("percent", [100, 150])
+def test_a_notice_covers_neither_the_lessons_buttons_nor_cancel(percent, app):
+    theme.choose_text_size(percent)
+    panel = app.learn("lesson").panel
+    app.store.notify(Notice("note", "A long notice that takes several lines. " * 12))
+    app.settle()
+    notices = app.window.notices
+    assert notices.isVisible() and app.window.rect().contains(notices.geometry())
+    for button in (panel.back, panel.next, app.window.status.cancel):
+        assert button.mapTo(app.window, button.rect().topRight()).x() < notices.x()
+
+
+def test_what_a_page_needs_is_in_view_after_a_taller_layout(app, saved_as):
+    theme.choose_text_size(150)
+    app.open()
+    app.command("Compare")
+    app.open(saved_as(FILES["no scores"]))
+    app.command("Compare")
+    clipped_texts(app.window)  # which lets the layout settle
+    [add] = (button for button in app.panes(QPushButton) if "Add models" in button.text())
+    assert not add.visibleRegion().isEmpty()
+
+
+def test_rows_have_room_for_the_widest_text_and_not_just_the_longest(app, saved_as):
+    app.open(saved_as("label,score,w\n1,.9,iiiiiiii\n0,.2,WWWWWWW\n"))
+    [table] = app.panes(RowTable)
+    table.grab()
+    assert table.headings()["w"].width() > table.widths.metrics.horizontalAdvance("WWWWWWW")

@@ -74,6 +74,17 @@ def test_a_question_offers_readings_with_their_results_and_one_click_opens_one(a
     )
 
 
+def test_the_mirror_of_a_reading_comes_after_it(app, saved_as):
+    app.open(saved_as("lesion,score\ncat,.1\ndog,.8\ncat,.3\n"))
+    assert list(readings(app)) == ["dog is positive", "cat is positive"]
+
+
+def test_typed_counts_are_called_cases(app):
+    app.documents.open_counts(Counts(17, 4, 1, 20))
+    app.settle()
+    assert " · 42 cases · " in app.window.toolbar.summary.text
+
+
 def test_a_question_can_be_dropped_and_the_last_analysis_stays(app, saved_as):
     app.open(saved_as(FOUR))
     before = app.analysis
@@ -211,9 +222,7 @@ def test_every_row_is_accounted_for_once(app, saved_as):
         "The filter keeps only site = n.": 4,
         "Judged": 6,
     }
-    accounts = app.pane("Rows and notes")
-    app.click(accounts.list_rows)
-    listed = {(row[0].text, row[1].text) for row in accounts.omitted.rows.table.rows}
+    listed = {row[:2] for row in rows_of(app, "What is missing")}
     assert ("34", "There is no score in “score”.") in listed and len(listed) == 4
 
 

@@ -150,6 +150,8 @@ def name_of(app, widget, top):
         if isinstance(parent, Pane):
             place.append(parent.accessibleName())
     name = widget.accessibleName().partition(":")[0]
+    if widget is app.window.tabs and (analysis := app.store.state.analysis):
+        name += f" of {analysis.task}, {min(analysis.model_count, 2)}"  # each has its own panes
     if not name and isinstance(widget, QAbstractButton):
         name = " ".join(widget.text().split()[:2])  # a chip goes on to quote the data
     return *place, type(widget).__name__, name

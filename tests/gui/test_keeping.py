@@ -19,6 +19,7 @@ from gui.files import documents, exporting
 from gui.files.recovery import recoveries
 from tests.decisions import many_classes
 from tests.engine.test_edited_data import EDITS, NEW, OLD
+from tests.gui.data_page import answer_with, readings
 
 FOUR = "label,score,other\n1,.91,.2\n0,.62,.3\n1,.55,.9\n0,.08,.1\n"
 
@@ -179,17 +180,17 @@ def test_scores_on_another_scale_get_a_notice(app, analysis_file, saved_as):
     assert "another scale" in app.notices and "has changed" in app.notices
 
 
-@pytest.mark.parametrize(("button", "area"), [("Use “label”", 0), ("Use labels.csv", 1)])
-def test_the_window_asks_which_labels_are_true(button, area, app, saved_as, answer, tmp_path):
+@pytest.mark.parametrize(("reading", "area"), [("label is the truth", 0), ("Use labels.csv", 1)])
+def test_the_window_asks_which_labels_are_true(reading, area, app, saved_as, answer, tmp_path):
     labels = saved_as("id,label\n1,1\n2,0\n", "labels.csv")
     app.open(saved_as("id,score\n1,.9\n2,.1\n"), labels_file=labels)
     path = answer(tmp_path / "a.limen")
     app.command("Save analysis")
     saved_as("id,label,score\n1,0,.9\n2,1,.1\n")
     app.open(path)
-    press(app, button)
-    app.settle()
-    assert app.analysis.ranking.roc_auc == area
+    assert app.dialog is None and readings(app)[reading].endswith(f"ROC AUC {area}.000")
+    answer_with(app, reading)
+    assert app.analysis.ranking.roc_auc == area and app.documents.save_controller.saved_at == path
 
 
 def test_reloading_edited_rows_fits_the_calibrator_again_and_judges_out_of_fold(app, saved_as):

@@ -236,3 +236,10 @@ def test_save_asks_before_it_replaces_another_windows_work(
     app.store.type_threshold("0.9")
     app.command("Save analysis")
     assert app.dialog is None and saved_threshold() == 0.9
+
+
+def test_an_untouched_example_is_not_unsaved_work(app):
+    app.open()
+    assert not app.documents.save_controller.is_unsaved
+    app.command("Ten digits")
+    assert not app.store.state.status and not recoveries()

@@ -206,3 +206,13 @@ def test_the_handle_of_a_tuned_threshold_can_be_nudged_but_a_click_on_it_does_no
     assert plot.view.x(example.analysis.threshold) == pytest.approx(x + 3, abs=1)
     example.drag(plot, (x + 60, 40))  # with no rule, a click is enough
     assert plot.view.x(example.analysis.threshold) == pytest.approx(x + 60, abs=1)
+
+
+def test_typing_after_tab_replaces_the_next_cost(example):
+    example.decide()
+    example.pane("Rule").conditions.cost_fp.setFocus(Qt.FocusReason.TabFocusReason)
+    for text in ("5", "100", "2"):
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        example.press(Qt.Key.Key_Tab)
+    conditions = example.analysis.conditions
+    assert (conditions.cost_fp, conditions.cost_fn, conditions.prevalence) == (5, 100, 0.02)

@@ -35,7 +35,7 @@ class MatrixChart(Chart):
     ) -> None:
         self.confusion, self.errors_only = confusion, errors_only
         self.order = list(range(len(confusion.classes)) if order is None else order)
-        self.show = display.count if by == "counts" else display.percent
+        self.show = display.count if by == "counts" else _share
         self.values = confusion.normalised(by)[np.ix_(self.order, self.order)]
         if errors_only:
             np.fill_diagonal(self.values, 0)
@@ -129,6 +129,13 @@ class MatrixChart(Chart):
             n=display.count(rows[predicted]),
             share=share,
         )
+
+
+def _share(share: float) -> str:
+    """Format every cell with one decimal, but none that has rows as 0%, or as all of them."""
+    shown = min(max(share, 0.001), 0.999) if 0 < share < 1 else share
+    sign = "<" if 0 < share < 0.0005 else ">" if 0.9995 <= share < 1 else ""
+    return sign + display.with_decimals(shown, display.percent, 1)
 
 
 def _halved(levels: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -9,13 +9,13 @@ from ...analysis.analysis import Analysis
 from ...analysis.evaluation import within
 from ...base import display
 from ...base.arrays import Ints, pick
-from ...base.translation import _, ngettext
+from ...base.translation import _
 from ...dataset.columns import cell_text
 from ...dataset.dataset import Dataset
 from ...reading.classes import class_name
 from ...reading.interpret import Reading
 from ..table import Cell, ResultTable
-from .descriptions import row_count
+from .descriptions import judged_size, rows_scored
 
 _MOST_LISTED, _MOST_REASONS = 2000, 25
 
@@ -25,23 +25,22 @@ Account = tuple[str, int]
 
 def describe_judged(analysis: Analysis) -> str:
     """Return the answer to "What am I judging?"."""
-    dataset, size = analysis.dataset, row_count(analysis.evaluation.row_count)
-    if dataset.sampling.is_counted and not analysis.is_aggregate:
-        cases = analysis.counts.total
-        size = ngettext("{count} case", "{count} cases", cases, count=display.count(cases))
+    dataset = analysis.dataset
     *others, last = names = analysis.evaluation.model_names
     models = display.listing(names, 3)
     if 0 < len(others) < 3:
         models = _("{names} and {last}", names=display.listing(others), last=display.shorten(last))
     blanks = {
         "models": models,
-        "rows": size,
+        "rows": judged_size(analysis),
         "name": dataset.name,
         "truth": display.shorten(dataset.label or ""),
         "count": display.count(len(dataset.classes)),
     }
     if analysis.decision.positive and not analysis.is_aggregate:
         share = display.percent(analysis.counts.prevalence)
+        if rows_scored(analysis) < analysis.evaluation.row_count:
+            share = _("{share} of those that {model} scored", share=share, model=analysis.name)
         blanks |= {"positive": display.shorten(analysis.target), "share": share}
         if dataset.is_multilabel:
             return _(

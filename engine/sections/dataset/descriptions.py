@@ -28,7 +28,7 @@ def headline(analysis: Analysis) -> str:
     """Return a few facts for the toolbar."""
     dataset, evaluation = analysis.dataset, analysis.evaluation
     scored, rows = rows_scored(analysis), evaluation.row_count
-    labels = [dataset.name, row_count(rows)]
+    labels = [dataset.name, judged_size(analysis)]
     if scored < rows:
         counts = {"own": display.count(scored), "count": display.count(rows)}
         labels[1] = ngettext(
@@ -38,7 +38,7 @@ def headline(analysis: Analysis) -> str:
         labels.append(
             ngettext("{count} cluster", "{count} clusters", count, count=display.count(count))
         )
-    if dataset.sampling.weight_column:
+    if dataset.sampling.weight_column and not _counts_cases(analysis):
         labels.append(_("weighted by {column}", column=dataset.sampling.weight_column))
     if analysis.is_multilabel:
         labels.append(_("{count} labels", count=display.count(len(dataset.classes))))
@@ -47,6 +47,18 @@ def headline(analysis: Analysis) -> str:
     if scored and not analysis.is_aggregate:
         labels.append(_("{share} positive", share=display.percent(analysis.counts.prevalence)))
     return " · ".join(labels)
+
+
+def judged_size(analysis: Analysis) -> str:
+    """Return the number of rows in words; or of cases, where each row is a count of them."""
+    if not _counts_cases(analysis):
+        return row_count(analysis.evaluation.row_count)
+    cases = analysis.counts.total
+    return ngettext("{count} case", "{count} cases", cases, count=display.count(cases))
+
+
+def _counts_cases(analysis: Analysis) -> bool:
+    return analysis.dataset.sampling.is_counted and not analysis.is_aggregate
 
 
 def rows_scored(analysis: Analysis) -> int:

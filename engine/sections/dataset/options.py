@@ -1,5 +1,7 @@
 """The read options and the answers to a question, in plain words."""
 
+from pathlib import Path
+
 from ...base import display
 from ...base.translation import N_, _
 from ...reading.ambiguities import Answer
@@ -116,7 +118,7 @@ def values_of(field: str, reading: Reading) -> dict[str, str]:
 
 
 def describe_answer(answer: Answer) -> str:
-    return "; ".join(filter(None, (answer.reading, *map(_describe_part, answer.unspoken))))
+    return ". ".join(filter(None, (answer.reading, *map(_describe_part, answer.unspoken))))
 
 
 def _describe_part(answer: Answer) -> str:
@@ -125,5 +127,7 @@ def _describe_part(answer: Answer) -> str:
         return _(TICKS[field])
     if field in ANSWERS and value in ANSWERS[field][1]:
         return _(ANSWERS[field][1][str(value)])
+    if field in FILES:
+        value = Path(str(value)).name
     shown = display.listing(value if isinstance(value, tuple) else [value], 6)
     return _(_WITH_A_VALUE.get(field, N_("Use {value}")), value=shown)
