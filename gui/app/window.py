@@ -18,7 +18,7 @@ from ..files.documents import Documents
 from ..lesson.course import Course
 from ..pages.context import Context
 from ..pages.data import Badge
-from ..pages.tabs import PAGES
+from ..pages.tabs import PAGES, Page
 from ..state.abstention import shows_abstention, step_confidence
 from ..state.store import Store
 from ..widgets.arrangements import LazyStack
