@@ -93,7 +93,7 @@ class StatusBar(QStatusBar):
     def show_hint(self, state: State) -> None:
         has_plot = state.page not in ("data", "ship", "report", "learn")
         can_drag = has_plot and state.analysis and state.analysis.has_threshold
-        hint = state.hint or (_HINT if can_drag else "")
+        hint = (state.hint if state.page == "overview" else "") or (_HINT if can_drag else "")
         self.hint.set_text(state.status or (hint and _(hint)))
 
     def _watch(self) -> None:

@@ -39,7 +39,7 @@ class DataPage(LazyStack):
             partial(pane, context.documents)
             for pane in (QuestionPane, OutcomePane, DirectionsPane, TablePane)
         )
-        meanings = above((50, outcome), (25, directions), (25, AccountsPane))
+        meanings = above((55, outcome), (20, directions), (25, AccountsPane))
         asking = answered(_sentence, beside((36, question), (64, table)))
         facts = answered(_sentence, beside((32, meanings), (68, tabbed(table, OmittedPane))))
         store = context.store

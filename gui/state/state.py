@@ -47,7 +47,7 @@ class State:
     """The digit that is being looked at, by its row in the dataset."""
     notices: tuple[Notice, ...] = ()
     hint: str = ""
-    """The status bar's text for as long as the data is open. Marked with `N_`."""
+    """The status bar's text under the Overview of an example. Marked with `N_`."""
     status: str = ""
     """Takes the hint's place until the next edit."""
     is_sklearn_layout: bool = False
