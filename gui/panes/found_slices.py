@@ -18,16 +18,19 @@ from engine.sections.slice_search.section import (
 )
 
 from ..state.store import Store
+from ..widgets.arrangements import Test
 from ..widgets.basics import Choice, Paragraph, down, flat_button
-from ..widgets.pane import Pane, require_rows
+from ..widgets.pane import FittedPane, require_rows
 from ..widgets.table_view import ResultTableView
 
 _RETRY_MS = 200
 
 
-class FoundSlicesPane(Pane):
-    def __init__(self, store: Store) -> None:
+class FoundSlicesPane(FittedPane):
+    def __init__(self, store: Store, has_neighbour: Test) -> None:
+        """With no pane beside it, it is no taller than its findings."""
         super().__init__(store, _("Where it fails"))
+        self._has_neighbour = has_neighbour
         self.again = flat_button(_("Search"), self._resume, _("Search for slices again"))
         self.header.addStretch()
         self.header.addWidget(self.again)
@@ -74,6 +77,7 @@ class FoundSlicesPane(Pane):
             self.notes.say(*search_notes(analysis, search))
             self.table.show_table(table := weak_slices_table(analysis, search))
             self.title.setText(table.title)
+        self.fit_to(None if self._has_neighbour(analysis) else self.table, self.notes.height())
 
     def forget(self) -> None:
         self._shown = None

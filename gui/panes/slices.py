@@ -17,7 +17,7 @@ from engine.sections.slices.timeline import Timeline
 
 from ..state import slicing
 from ..state.store import Store
-from ..widgets.basics import Caption, Choice, translated
+from ..widgets.basics import Choice, Paragraph, translated
 from ..widgets.chart_pane import ChartPane
 from ..widgets.slice_table import SliceTableView
 
@@ -58,7 +58,7 @@ class SlicesPane(ChartPane):
         self.table = SliceTableView()
         self.table.picked.connect(partial(slicing.toggle_slice, store))
         self.plot.clicked.connect(self._narrow)
-        self.hint = Caption("", "muted", pixels=11)
+        self.hint = Paragraph("muted", 11)
         self.column.addWidget(self.hint)
         layout = self.body.layout()
         assert layout
@@ -99,7 +99,7 @@ class SlicesPane(ChartPane):
         self.every.select(slices.slicing.every)
         table = section.table(self._steady(slices), self.view.value)
         hint = f"{_('Click a slice to narrow every pane to it.')} {table.note}"
-        self.hint.set_text(slices.slicing.note or hint)
+        self.hint.say(slices.slicing.note or hint)
         if self.view.value == "line" and slices.slicing.periods:
             self._mark_line(section, slices)
             return
@@ -153,7 +153,7 @@ class SlicesPane(ChartPane):
         super().mark(slices.analysis)
 
     def forget(self) -> None:
-        self.hint.set_text("")
+        self.hint.say()
         self.table.show_table()
         super().forget()
 

@@ -12,7 +12,8 @@ from engine.sections.slices.tables import VERDICTS, SliceTable
 from .. import theme
 from .table_view import WITH_INTERVAL, ResultTableView
 
-_NUMBER_WIDTH, _LEAST_BAR_WIDTH, _ROWS_MEASURED = 72, 40, 30
+_LEAST_BAR_WIDTH, _ROWS_MEASURED = 50, 30
+_USUAL_INTERVAL = "88.8–88.8%"
 
 
 class SliceTableView(ResultTableView):
@@ -20,7 +21,7 @@ class SliceTableView(ResultTableView):
 
     def __init__(self) -> None:
         super().__init__(_("Slices"), WITH_INTERVAL + 3)
-        self.pinned_rows = 1
+        self.pinned_rows, self._number_width = 1, 0
         self._style: tuple[str, Set[object]] = "", set()
         self._middles: dict[int, float] = {}
         self._reaches: dict[int, float] = {}
@@ -43,12 +44,14 @@ class SliceTableView(ResultTableView):
             cells = (row[column] for row in rows)
             gaps = (abs(end - middle) for cell in cells for end in cell.bounds or [cell.value or 0])
             self._reaches[column] = max(filter(math.isfinite, gaps), default=0) or 1
+        asides = [_USUAL_INTERVAL, *(cell.aside for row in rows for cell in row)]
+        self._number_width = 16 + max(map(QFontMetrics(theme.font(10)).horizontalAdvance, asides))
         super().measure()
         self.viewport().update()
 
     def _min_width(self, column: int) -> int:
         if column in self._middles:
-            return max(super()._min_width(column), theme.scaled(_NUMBER_WIDTH) + _LEAST_BAR_WIDTH)
+            return max(super()._min_width(column), self._number_width + _LEAST_BAR_WIDTH)
         if self.rows.table.headers[column] != _("Verdict"):
             return super()._min_width(column)
         # There is room for any verdict, since they arrive after the layout.
@@ -63,7 +66,7 @@ class SliceTableView(ResultTableView):
     def _paint_cell(
         self, painter: QPainter, rect: QRectF, row: int, column: int, is_selected: bool
     ) -> None:
-        bar = rect.adjusted(theme.scaled(10), 0, -theme.scaled(_NUMBER_WIDTH), 0)
+        bar = rect.adjusted(theme.scaled(6), 0, -self._number_width, 0)
         super()._paint_cell(painter, rect, row, column, is_selected)
         if not math.isfinite(middle := self._middles.get(column, math.nan)):
             return

@@ -141,3 +141,13 @@ def test_the_answer_can_be_where_a_challenger_regressed(app, tmp_path):
     app.pick(app.window.findChild(FoundSlicesPane).against, "Regressions from old_score")
     assert page_answer(app).startswith("Where site = east, new_score gets")
     assert cells_of(app.pane("Where it regressed").table)[0]["Slice"] == "site = east"
+
+
+def test_a_picked_slice_of_many_classes_lists_its_mistakes(app, tmp_path):
+    label, pred = ["cat", "dog", "fox"] * 20, ["cat", "dog", "fox", "cat", "fox"] * 12
+    table = pl.DataFrame({"label": label, "pred": pred, "site": ["north", "south"] * 30})
+    pane = show(app, tmp_path, table)
+    site = cells_of(pane.table)[1]["site"]
+    app.click_row(pane.table, 1)
+    is_wrong = (table["label"] != table["pred"]) & (table["site"] == site)
+    assert sorted(app.pane("Rows").listing.indices()) == is_wrong.arg_true().to_list()

@@ -1,16 +1,33 @@
 """The results that the Rows pane shows. No report has them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+from ...analysis.analysis import Analysis
 from ...analysis.results import Pace
+from ...base.arrays import Ints
 from ...base.translation import _
+from ...evaluators.tasks import evaluator_of
 from ..section import Section
 from .listing import Listing, Sort
 from .pictures import Pictures, find_pictures
 from .search import Matches, is_quick, search
-from .selections import EVERY_ROW, Selection, list_rows
+from .selections import EVERY_ROW, ScannedRows, Selection, list_rows
+
+
+@dataclass(frozen=True)
+class Mistakes(ScannedRows):
+    """What is listed of all classes or labels at once, which have no one score to go by."""
+
+    def rows(self, analysis: Analysis) -> Ints:
+        rows, errors = evaluator_of(analysis).errors(analysis.evaluation.rows)
+        return np.flatnonzero(errors.is_wrong) if rows is None else rows[errors.is_wrong]
+
+    def title(self, analysis: Analysis) -> str:
+        return _("Mistakes")
 
 
 class RowsSection(Section):
@@ -30,7 +47,8 @@ class RowsSection(Section):
 
     def listing(self, selection: Selection, sort: Sort | None, text: str) -> Listing:
         """Return the selected rows, narrowed to those that hold `text`."""
-        analysis, selection = self.analysis, selection or EVERY_ROW
+        analysis = self.analysis
+        selection = selection or (Mistakes() if analysis.is_aggregate else EVERY_ROW)
         matches = self.matches(text) if text else None
         source = analysis if selection.follows_threshold else (analysis.sample, analysis.task)
         listing = self.results.get(
