@@ -56,8 +56,10 @@ def test_a_name_that_looks_like_markup_stays_text(name, app, saved_as):
     app.click_row(table, [row[f"{name} site"] for row in cells_of(table)].index(name))
     assert f"= {name}".replace("&", "&&") in next(iter(app.window.chips.filters.values())).text()
     seen = []
-    for page in PAGES:
+    for page in (*PAGES, PAGES[1]):
         app.command(page.title)
+        if page.key == "report":  # from here on all classes, whose matrix names them
+            app.go_back()
         for label in app.panes(QLabel):
             assert name not in label.text() or label.textFormat() == Qt.TextFormat.PlainText
         seen += [widget.accessibleName() for widget in app.panes(QWidget)]
@@ -83,7 +85,7 @@ def test_all_models_can_be_set_to_one_recall(app, saved_as):
 
 
 def test_a_model_that_is_back_to_front_is_named_and_not_called_worse(app, saved_as):
-    app.open(saved_as(two_models(sign=-1)))
+    app.open(saved_as(two_models(sign=-1)), scores=("a_score", "b_score"))
     app.command("Compare")
     chip = app.window.chips.reverse
     assert "b_score" in chip.text() and "better" not in app.pane("Who is right").verdict.text()
