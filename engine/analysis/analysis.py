@@ -13,6 +13,7 @@ from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import Subset
 from ..decisions.bands import Band
 from ..decisions.confidence_rules import ConfidenceRule
+from ..inference.curves import CurveEstimates
 from ..metrics.calibrators import Calibrator
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import Counts
@@ -94,7 +95,7 @@ class Analysis:
             and (settings.view.target, settings.subset) == (old.view.target, old.subset)
             and settings.conditions.prevalence == old.conditions.prevalence
             and settings.conditions.cost_columns == old.conditions.cost_columns
-            and settings.partial_fpr == old.partial_fpr
+            and (settings.at_fpr, settings.partial_fpr) == self.fprs
             and settings.decision.positive == old.decision.positive
             and (
                 settings.decision is old.decision  # as in a drag, which visits no other label
@@ -148,8 +149,9 @@ class Analysis:
         return self.settings.subset
 
     @property
-    def partial_fpr(self) -> float | None:
-        return self.settings.partial_fpr
+    def fprs(self) -> tuple[float | None, float | None]:
+        """The FPR at which to give recall, and the one that ends the partial AUC."""
+        return self.settings.at_fpr, self.settings.partial_fpr
 
     @property
     def is_hard(self) -> bool:
@@ -399,7 +401,8 @@ def _prepare(evaluation: Evaluation, settings: Settings, progress: Progress) -> 
     for sample, policies in zip(evaluation.samples, settings.decision.models, strict=True):
         sample.ranking.roc_auc_variance  # noqa: B018
         sample.ranking.average_precision_in(settings.conditions)
-        if settings.partial_fpr is not None:
-            sample.ranking.partial_roc_auc(settings.partial_fpr)
+        if target is not None:
+            fprs = settings.at_fpr, settings.partial_fpr
+            CurveEstimates(sample.ranking, settings.conditions, *fprs).prepare()
         if target != settings.decision.positive and target not in policies.by_target:
             sample.default_threshold  # noqa: B018

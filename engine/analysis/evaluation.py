@@ -65,6 +65,7 @@ class OneVsRest:
     """The rows of the dataset; `None` for all. The arrays below have an element for each."""
     _sampling: Sampling | None = field(default=None, repr=False)
     _order: list[Order] = field(default_factory=list, repr=False)
+    _costed: dict[object, CostedRows] = field(default_factory=dict, repr=False)
     _running_costs: dict[tuple[str, bool], RunningCost] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -122,13 +123,16 @@ class OneVsRest:
         """Return each row's cost, or `None` if the costs are numbers and not columns."""
         if not any(conditions.cost_columns):
             return None
+        if costed := self._costed.get(key := (conditions.cost_fp, conditions.cost_fn)):
+            return costed
         costs = np.zeros(len(self))
         for is_positive, cost in ((False, conditions.cost_fp), (True, conditions.cost_fn)):
             indices = self._indices_of(is_positive)
             costs[indices] = (
                 self._costs(cost, indices, is_positive) if isinstance(cost, str) else cost
             )
-        return CostedRows(self.as_survey(), costs)
+        self._costed.clear()  # only the latest is kept
+        return self._costed.setdefault(key, CostedRows(self.as_survey(), costs))
 
     def _running_cost(self, column: str | None, is_positive: bool) -> RunningCost | None:
         if column is not None and (column, is_positive) not in self._running_costs:

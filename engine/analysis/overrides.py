@@ -49,6 +49,7 @@ class Overrides:
     where: tuple[str, ...] = ()
     split: str | None = None
     partial_fpr: float | None = None
+    at_fpr: float | None = None
     calibrate: Method | None = None
     rule_out: float | Rule | None = None
     abstain_under: float | ConfidenceRule | None = None
@@ -72,6 +73,7 @@ class Overrides:
             settings.with_conditions(conditions, may_tune=False),
             subset=self._subset(settings.subset, dataset),
             partial_fpr=settings.partial_fpr if self.partial_fpr is None else self.partial_fpr,
+            at_fpr=settings.at_fpr if self.at_fpr is None else self.at_fpr,
         )
         if self.slices:
             columns = tuple(map(dataset.columns.find, self.slices.columns))

@@ -38,12 +38,16 @@ class Settings:
     conditions: Conditions = AS_IN_FILE
     partial_fpr: float | None = None
     """The FPR up to which the area under the ROC curve is given too, if any."""
+    at_fpr: float | None = None
+    """The FPR at which the best recall is given too, if any."""
     requests: Mapping[tuple[int, Target], PolicySpec] = field(default_factory=dict, hash=False)
     """What is yet to be fitted, by model and target. The settings of an `Analysis` have none."""
 
     def __post_init__(self) -> None:
         if self.partial_fpr is not None and not 0 < self.partial_fpr <= 1:
             raise Problem(_("The FPR of a partial AUC must be above 0 and at most 1 (100%)."))
+        if self.at_fpr is not None and not 0 < self.at_fpr < 1:
+            raise Problem(_("The FPR for recall must lie strictly between 0 and 1 (0% and 100%)."))
 
     @staticmethod
     def initial(dataset: Dataset) -> "Settings":

@@ -15,6 +15,7 @@ from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _, vocabulary
 from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import BAND_GRID, Resampled
+from ..inference.curves import average_precision_interval
 from ..inference.rates import Interval
 from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
@@ -49,7 +50,7 @@ class Curve:
     chance: Callable[[Floats, float], Amount]
     """A coin toss's y, from x and the prevalence."""
     is_stepped: bool = False
-    area: Callable[[Analysis, Resampled | None], _AreaEstimate] | None = None
+    area: Callable[[Analysis], _AreaEstimate] | None = None
     band: Callable[[Resampled], Floats] | None = None
 
     def place(self, view: View, conditions: Conditions, counts: Counts) -> tuple[Floats, Floats]:
@@ -71,12 +72,12 @@ class Curve:
         return Line(*points, ink, width)
 
 
-def _pr_area(analysis: Analysis, resampled: Resampled | None) -> _AreaEstimate:
-    interval = resampled.average_precision if resampled else None
+def _pr_area(analysis: Analysis) -> _AreaEstimate:
+    interval = average_precision_interval(analysis.ranking, analysis.conditions.prevalence)
     return N_("PR-AUC"), analysis.average_precision, interval
 
 
-def _roc_area(analysis: Analysis, _resampled: Resampled | None) -> _AreaEstimate:
+def _roc_area(analysis: Analysis) -> _AreaEstimate:
     return N_("AUC"), analysis.ranking.roc_auc, roc_auc_interval(analysis.ranking)
 
 
@@ -190,7 +191,7 @@ class CurveChart(Chart):
 
     def _caption(self, shown: Analysis, is_named: bool, with_interval: bool) -> str:
         assert self.curve.area
-        name, area, bounds = self.curve.area(shown, self.resampled.get(shown.model))
+        name, area, bounds = self.curve.area(shown)
         caption = f"{_(name)} {display.decimal(area)}"
         if is_named:
             caption = f"{display.shorten(shown.name, 20)}: {caption}"

@@ -1,7 +1,7 @@
 """A chart as a figure for a paper: what can be chosen about it, and the drawing that results."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,8 +9,9 @@ from ..analysis.analysis import Analysis
 from ..base import display
 from ..base.progress import Progress, silent
 from ..base.translation import N_, _
-from ..inference.areas import delong_interval, roc_auc_interval
 from ..inference.bootstrap import Resampled, resample
+from ..inference.curves import average_precision_interval
+from ..inference.published import delong_holds, delong_interval, interval_for_paper
 from ..inference.rates import Interval
 from .axes import UNZOOMED, Zoom
 from .chart import Chart
@@ -106,16 +107,14 @@ class Figure:
         if not chart.curve.area:
             named = [abridge(shown.name) for shown in chart.models] if chart.overlay else []
             return chart.restyled(named, {}, ()), []
-        legend, remarks, shortfalls = [], [], []
-        intervals = {
-            shown.model: self._interval(shown, options, progress) for shown in chart.models
-        }
+        legend, remarks, shortfalls = [], list[str](), []
+        intervals = {shown.model: self._interval(shown, options) for shown in chart.models}
         for shown in chart.models:
-            name, area, _bounds = chart.curve.area(shown, None)
+            name, area, _bounds = chart.curve.area(shown)
             text = _area_text(_(name), area, intervals[shown.model])
             legend.append(f"{abridge(shown.name)}: {text}" if chart.overlay else text)
-        if any(intervals.values()):
-            remarks.append(self._method(options))
+        with_intervals = (shown for shown in chart.models if intervals[shown.model])
+        remarks += self._methods(options, with_intervals)
         if options.interval != "none" and (names := _models_without(chart, intervals)):
             shortfalls.append(
                 _(
@@ -137,23 +136,27 @@ class Figure:
                 )
         return chart.restyled(legend, bands, remarks), shortfalls
 
-    def _interval(
-        self, shown: Analysis, options: FigureOptions, progress: Progress
-    ) -> Interval | None:
+    def _interval(self, shown: Analysis, options: FigureOptions) -> Interval | None:
         if options.interval == "none":
             return None
         if self.is_roc:
-            method = delong_interval if options.interval == "delong" else roc_auc_interval
+            method = delong_interval if options.interval == "delong" else interval_for_paper
             return method(shown.ranking)
-        resampled = self._resample(shown, progress)
-        return resampled.average_precision if resampled else None
+        return average_precision_interval(shown.ranking, shown.conditions.prevalence)
 
-    def _method(self, options: FigureOptions) -> str:
+    def _methods(self, options: FigureOptions, models: Iterable[Analysis]) -> list[str]:
+        holds = {delong_holds(shown.ranking) for shown in models}
+        if not holds:
+            return []
         if not self.is_roc:
-            return _("CI from the bootstrap.")
+            return [_("CI by the delta method.")]
         if options.interval == "delong":
-            return _("CI by DeLong's method.")
-        return _("CI by Wilson's method with DeLong's variance.")
+            return [_("CI by DeLong's method.")]
+        if holds == {True}:
+            return [_("CI by DeLong's method, on the logit scale.")]
+        if holds == {False}:
+            return [_("CI by Wilson's method with DeLong's variance.")]
+        return [_("CI from DeLong's variance: logit, or Wilson's for an AUC near 1 or few cases.")]
 
     def _resample(self, shown: Analysis, progress: Progress) -> Resampled | None:
         if shown.model not in self._resampled:

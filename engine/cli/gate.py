@@ -26,8 +26,7 @@ _NOT_METRICS = (
 )  # fmt: skip
 _ABSTENTION_KEYS = "coverage", "error", "kept", "abstained"
 _RANGES = {
-    (0, 1): "top_* partial_auc* baseline_accuracy ece_* p miscalibration predicted observed "
-    "coverage error",
+    (0, 1): "top_* baseline_accuracy ece_* p miscalibration predicted observed coverage error",
     (0, math.inf): "n rows tp fp fn tn skipped_rows total_cost_* observed_to_expected kept "
     "abstained flagged support *_ratio",
 }

@@ -171,6 +171,8 @@ _GROUPS = {
         Option("--calibrate", "calibrate", "platt|isotonic|temperature|shift",
                N_("recalibrate the scores, or make probabilities of them")),
         Option("--partial-fpr", "partial_fpr", "X", N_("add the ROC AUC up to this FPR"), _share),
+        Option("--at-fpr", "at_fpr", "X", N_("add the best recall at this FPR or under"), _share),
+        Option("--beta", "beta", "B", N_("add F-beta: recall matters B times as much"), float),
         Option("--abstain-under", "abstain_under", "X",
                N_("with many classes: a confidence, 'error<=X' or 'coverage>=X'"), read_abstention),
         Option("--by", "by", "COL", N_("results for each value of a column; repeat to cross two"),
@@ -214,7 +216,7 @@ def request_of(args: argparse.Namespace) -> Request:
     if args.data and not (args.file and is_analysis(args.file)):
         text = _("--data applies a saved analysis, so FILE must be a {ending} file.", ending=SUFFIX)
         raise Problem(text)
-    conditions = {key: getattr(args, key) for key in ("cost_fp", "cost_fn", "prevalence")}
+    conditions = {key: getattr(args, key) for key in ("cost_fp", "cost_fn", "prevalence", "beta")}
     overrides = Overrides(
         args.lower_is_positive,
         None
@@ -225,6 +227,7 @@ def request_of(args: argparse.Namespace) -> Request:
         tuple(args.where or ()),
         args.split,
         args.partial_fpr,
+        args.at_fpr,
         calibrate=args.calibrate,
         abstain_under=args.abstain_under,
     )

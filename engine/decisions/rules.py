@@ -1,7 +1,7 @@
 """Rules that choose a threshold: one aim, under any number of bounds."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
 
@@ -43,9 +43,10 @@ class Rule:
     Parameters
     ----------
     key : str
-        An aim: `"f1"`, `"youden"`, `"mcc"` or `"accuracy"` for the highest value, or `"cost"` for
-        the lowest. Or what is bounded: `"precision"`, `"recall"`, `"specificity"` or `"npv"` (at
-        least), or `"fpr"`, `"flagged_share"` or `"flagged"` (at most).
+        An aim: `"f1"`, `"youden"`, `"mcc"`, `"accuracy"`, `"jaccard"`, `"kappa"` or `"f_beta"` for
+        the highest value, or `"cost"` for the lowest. Or what is bounded: `"precision"`,
+        `"recall"`, `"specificity"` or `"npv"` (at least), or
+        `"fpr"`, `"flagged_share"` or `"flagged"` (at most).
     bound : float, optional
         A share from 0 to 1, or for `"flagged"` a number of rows. An aim takes none.
     confidence : float, optional
@@ -179,7 +180,9 @@ class Rule:
     def depends_on(self, old: Conditions, new: Conditions) -> bool:
         """Whether its answer may change between these conditions."""
         if self.aim == "cost":
-            return old != new
+            return replace(old, beta=new.beta) != new
+        if self.aim == "f_beta" and old.beta != new.beta:
+            return True
         keys = {self.key, *(bound.key for bound in self.also)}
         return old.prevalence != new.prevalence and not keys <= _SAME_AT_ANY_PREVALENCE
 

@@ -52,6 +52,7 @@ def carry_over(
         view=_carried_view(old.analysis, settings.decision, dataset),
         conditions=before.conditions,
         partial_fpr=before.partial_fpr,
+        at_fpr=before.at_fpr,
     ).slicing(before.view.slices.among(dataset.columns.names))
     subset, names = before.subset, dataset.split.names if dataset.split else []
     is_same_split = was.split and names == was.split.names

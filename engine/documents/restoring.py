@@ -58,6 +58,7 @@ def restored_settings(
         conditions=saved.conditions,
         subset=subset,
         partial_fpr=saved.partial_fpr,
+        at_fpr=saved.at_fpr,
     )
     if saved.slices:
         settings = settings.slicing(saved.slices.among(dataset.columns.names))

@@ -62,6 +62,7 @@ class Saved:
     conditions: Conditions = AS_IN_FILE
     subset: Subset = ALL_ROWS
     partial_fpr: float | None = None
+    at_fpr: float | None = None
     classes: tuple[str, ...] = ()
     taken_names: tuple[str, ...] = ()
     """The data's columns that have the names of those that a decision adds."""

@@ -47,6 +47,7 @@ def save(document: Document, path: Path) -> Study:
         settings.conditions,
         settings.subset,
         settings.partial_fpr,
+        settings.at_fpr,
         taken_names=taken_names(study),
         slices=settings.view.slices if settings.view.slices.columns else None,
     ).with_targets(analysis.decision)

@@ -14,30 +14,28 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..dataset.subset import Subset
 from ..decisions.optimism import Optimism
-from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import Resampled, resample
+from ..inference.curves import FEW_ROWS
 from ..inference.paired import Difference
-from ..inference.rates import Interval
 from ..metrics.conditions import Conditions
-from ..metrics.registry import AREAS, LISTED, MATRIX_METRICS, USUAL
+from ..metrics.registry import AREAS, MATRIX_METRICS, PICKABLE, USUAL
 from .binary_comparison import Retuned, compare_decisions, compare_rankings, shared_resamples
 from .comparison import Comparison, Pair
 from .estimates import BinaryEstimates, Estimates
 from .evaluator import Columns, Evaluator
 from .groups import GroupResult
-from .uncertainty import Intervals, are_instant, label_interval, optimism_in, optimism_of
+from .uncertainty import Intervals, are_instant, optimism_in, optimism_of
 
 
-def estimates_of(
-    analysis: Analysis, intervals: Intervals | None, **area_intervals: Interval | None
-) -> BinaryEstimates:
-    """Return the estimates on the judged rows, with those intervals and ROC AUC's."""
-    sample, ranking = analysis.sample, analysis.ranking
+def estimates_of(analysis: Analysis, intervals: Intervals | None) -> BinaryEstimates:
+    """Return the estimates on the judged rows, with those intervals."""
+    sample = analysis.sample
     costs = sample.row_costs(analysis.conditions)
-    areas = {"roc_auc": roc_auc_interval(ranking), **area_intervals}
-    return BinaryEstimates(
-        len(sample), ranking.total, analysis, ranking, costs, areas, intervals=intervals
+    estimates = BinaryEstimates(
+        len(sample), analysis.ranking.total, analysis, sample, costs, intervals=intervals
     )
+    estimates.curves.prepare()  # a label may never have been in view
+    return estimates
 
 
 class BinaryEvaluator(Evaluator):
@@ -45,7 +43,7 @@ class BinaryEvaluator(Evaluator):
         models=("recall", "specificity", "precision", "f1"),
         folds=("roc_auc", "average_precision", "recall", "precision", "f1"),
         slices=("recall", "fpr", "precision", "roc_auc"),
-        choices=("roc_auc", "average_precision", *(metric.key for metric in LISTED)),
+        choices=("roc_auc", "average_precision", *(metric.key for metric in PICKABLE)),
     )
     compared = *AREAS, "recall", "specificity"
     ranked_without_scores = "balanced_accuracy"
@@ -76,7 +74,7 @@ class BinaryEvaluator(Evaluator):
     @property
     def inputs(self) -> object:
         analysis, conditions = self.analysis, self.analysis.conditions
-        return analysis.sample, conditions.prevalence, conditions.cost_columns, analysis.partial_fpr
+        return analysis.sample, conditions.prevalence, conditions.cost_columns, analysis.fprs
 
     @property
     def decision_inputs(self) -> object:
@@ -99,38 +97,27 @@ class BinaryEvaluator(Evaluator):
         analysis, optimism = self.analysis, self.optimism()
         return self.cached(
             "intervals",
-            (analysis.sample, analysis.threshold, analysis.conditions, optimism),
-            lambda _progress: Intervals(analysis.counts, analysis.conditions, optimism),
+            (analysis.sample, analysis.policy, analysis.conditions, optimism),
+            lambda _progress: Intervals.of(analysis, optimism),
             Pace.INSTANT if are_instant(analysis) else Pace.DEBOUNCED,
         )
 
     def resampled(self) -> Resampled | None:
-        """Return the bootstrap's intervals of the areas, and its bands; `None` for too few rows."""
+        """Return the bootstrap's bands on the curves; `None` for too few rows."""
         ranking, conditions = self.analysis.ranking, self.analysis.conditions
-
-        def compute(progress: Progress) -> Resampled | None:
-            resampled = resample(ranking, conditions, progress)
-            if resampled and (interval := label_interval(self.analysis)):
-                return replace(resampled, average_precision=interval)
-            return resampled
-
+        compute = partial(resample, ranking, conditions)
         return self.cached("bootstrap", (ranking, conditions.prevalence), compute, Pace.BACKGROUND)
 
-    def _average_precision_interval(self) -> Interval | None:
-        if resampled := self.resampled():
-            return resampled.average_precision
-        analysis = self.analysis  # a label too rare to be resampled still has its table's interval
-        inputs = analysis.ranking, analysis.conditions.prevalence
-        return self.cached("label area", inputs, lambda _step: label_interval(analysis), self.pace)
-
-    def estimates(self, bootstrap: bool = False) -> BinaryEstimates:
-        intervals = if_ready(self.intervals)
-        area = if_ready(self._average_precision_interval) if bootstrap else None
-        areas = {"average_precision": area} if area else {}
+    def estimates(self) -> BinaryEstimates:
+        analysis, intervals, awaits_cost = self.analysis, if_ready(self.intervals), False
+        if intervals and any(analysis.conditions.cost_columns):
+            pace = Pace.INSTANT if len(analysis.sample) <= FEW_ROWS else Pace.DEBOUNCED
+            ask = partial(self.cached, "cost", intervals, lambda _: intervals.around("cost"), pace)
+            awaits_cost = if_ready(ask) is None
         return self.cached(
-            "bootstrapped estimates" if bootstrap else "estimates",
-            (self.inputs, self.analysis.threshold, self.analysis.conditions, intervals, areas),
-            lambda _progress: estimates_of(self.analysis, intervals, **areas),
+            "estimates",
+            (self.inputs, analysis.threshold, analysis.conditions, intervals, awaits_cost),
+            lambda _progress: replace(estimates_of(analysis, intervals), awaits_cost=awaits_cost),
             Pace.INSTANT,
         )
 
@@ -140,12 +127,11 @@ class BinaryEvaluator(Evaluator):
             costs = sample.row_costs(self.analysis.conditions)
         except Problem:
             costs = None
-        ranking = sample.ranking
-        areas = {"roc_auc": roc_auc_interval(ranking)}
-        estimates = BinaryEstimates(
-            len(sample), ranking.total, self.analysis, ranking, costs, areas, is_slice
-        )
-        estimates.value("average_precision")  # the ranking remembers it, so that no drawing waits
+        size = sample.ranking.total
+        estimates = BinaryEstimates(len(sample), size, self.analysis, sample, costs, is_slice)
+        # The ranking remembers these, so that no drawing waits.
+        estimates["roc_auc"], estimates.value("average_precision")
+        estimates.curves.prepare()
         return estimates
 
     def current(self, group: GroupResult, with_intervals: bool) -> GroupResult:
@@ -154,7 +140,14 @@ class BinaryEvaluator(Evaluator):
         if with_intervals:
             counts = estimates.ranking.at(self.analysis.threshold)
             optimism = None if group.filters else optimism_in(self.analysis, group.name, group.rows)
-            intervals = Intervals(counts, estimates.conditions, optimism, estimates.is_slice)
+            intervals = Intervals(
+                counts,
+                estimates.conditions,
+                optimism,
+                estimates.is_slice,
+                estimates.sample,
+                self.analysis.policy,
+            )
             estimates = replace(estimates, intervals=intervals)
         return GroupResult(group.name, group.rows, group.filters, estimates)
 

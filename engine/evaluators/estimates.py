@@ -12,15 +12,19 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.costs import total_of
+from ..analysis.evaluation import OneVsRest
+from ..base import display
 from ..base.arrays import ratio
 from ..base.translation import _
-from ..inference.areas import delong_interval, standardised_partial_auc
+from ..inference.curves import CurveEstimates
+from ..inference.intervals import interval, widened_for_slice
+from ..inference.published import delong_interval, logit_interval
 from ..inference.rates import Interval
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.costs import RowCosts
 from ..metrics.counts import CELLS, Counts
 from ..metrics.ranking import Ranking
-from ..metrics.registry import AREAS, LISTED, MATRIX_METRICS
+from ..metrics.registry import AREAS, MATRIX_METRICS, PICKABLE
 from .uncertainty import Intervals
 
 
@@ -61,6 +65,10 @@ class Estimates(ABC):
     def value(self, key: str) -> float:
         return self[key].value
 
+    def name(self, key: str) -> str:
+        """Return a metric's name, with whatever it assumes."""
+        return self.conditions.qualify(key)
+
 
 @dataclass(frozen=True, eq=False)
 class StoredEstimates(Estimates):
@@ -98,20 +106,34 @@ class BinaryEstimates(Estimates):
 
     analysis: Analysis
     """Where the threshold and the conditions come from."""
-    ranking: Ranking
+    sample: OneVsRest
     row_costs: RowCosts | None
     """`None` if one of the rows lacks its cost, as training rows may."""
-    area_intervals: Mapping[str, Interval | None]
     is_slice: bool = False
     """A slice keeps its own prevalence, whereas a split or a fold stands for the whole field."""
     intervals: Intervals | None = None
     """The intervals that depend on the threshold; `None` until they are ready."""
     assumed: Conditions | None = None
     """Conditions in place of the analysis's."""
+    awaits_cost: bool = False
+    """Whether the interval of a cost by row is not ready, since a drag cannot wait for it."""
 
     def assuming(self, conditions: Conditions) -> "BinaryEstimates":
         intervals = self.intervals and replace(self.intervals, conditions=conditions)
         return replace(self, intervals=intervals, assumed=conditions)
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.sample.ranking
+
+    @cached_property
+    def curves(self) -> CurveEstimates:
+        return CurveEstimates(self.ranking, self.conditions, *self.analysis.fprs)
+
+    @property
+    def requested(self) -> tuple[str, ...]:
+        """The metrics that were asked for, by giving their beta or their FPR."""
+        return ("f_beta",) * bool(self.conditions.beta) + self.curves.requested
 
     @cached_property
     def counts(self) -> Counts:
@@ -129,7 +151,15 @@ class BinaryEstimates(Estimates):
         return self.assumed or self.analysis.conditions
 
     def __iter__(self) -> Iterator[str]:
-        return iter((*AREAS, *(metric.key for metric in LISTED)))
+        return iter((*AREAS, *(metric.key for metric in PICKABLE), *self.requested))
+
+    def name(self, key: str) -> str:
+        if key == "recall_at_fpr":
+            return _("Recall at FPR {fpr}", fpr=display.stated_percent(self.curves.at_fpr or 0))
+        if key == "partial_auc":
+            fpr = display.stated_percent(self.curves.partial_fpr or 1)
+            return _("Partial AUC to FPR {fpr}", fpr=fpr)
+        return super().name(key)
 
     def value(self, key: str) -> float:
         match key:
@@ -145,50 +175,62 @@ class BinaryEstimates(Estimates):
                 return total_of(self.counts, self.row_costs, conditions, whole)
             case "cost":
                 return float(ratio(self.value("total_cost"), self.size))
-        return float(self.conditions.figure(key, self.counts))
+        if key in MATRIX_METRICS:
+            return float(self.conditions.figure(key, self.counts))
+        return self.curves[key][0]
 
     def __getitem__(self, key: str) -> Estimate:
         if key not in self._computed:
-            value, interval = self.value(key), self.area_intervals.get(key)
-            if self.intervals and key in MATRIX_METRICS:
-                interval = self.intervals.around(key)
+            value = self.value(key)
             reason = self._why_undefined(key) if math.isnan(value) else ""
-            self._computed[key] = Estimate(key, value, interval, reason)
+            self._computed[key] = Estimate(
+                key, value, None if math.isnan(value) else self._interval(key), reason
+            )
         return self._computed[key]
 
     @cached_property
     def _computed(self) -> dict[str, Estimate]:
         return {}
 
-    def partial_areas(self) -> dict[str, float]:
-        """Return the partial AUC, plain and standardised, if it was asked for."""
-        if (most_fpr := self.analysis.partial_fpr) is None:
-            return {}
-        area = self.ranking.partial_roc_auc(most_fpr)
-        return {
-            "partial_auc": area,
-            "partial_auc_standardised": standardised_partial_auc(area, most_fpr),
-        }
+    def _interval(self, key: str) -> Interval | None:
+        if key in self.curves.keys:
+            bounds, area_in = self.curves[key][1], self.ranking.average_precision_in
+            if not (self.is_slice and self.conditions.rescales(key)):
+                return bounds
+        if self.intervals is None:
+            return None
+        if key in self.curves.keys:
+            return widened_for_slice(bounds, key, area_in, self.counts, self.conditions)
+        if key in MATRIX_METRICS:
+            return self.intervals.around(key)
+        bounds = None if self.awaits_cost else self.intervals.around("cost")
+        cases = self._cases_in_field() / (self.size if key == "cost" else 1)
+        return bounds and (cases * bounds[0], cases * bounds[1])
+
+    def _cases_in_field(self) -> float:
+        """Return the number of cases that the total cost is of, as the cost of one error each."""
+        all_wrong = Counts(0, self.counts.negatives, self.counts.positives, 0)
+        whole = self.analysis.counts if self.is_slice else None
+        prevalence = (self.assumed or self.analysis.conditions).prevalence
+        return float(Conditions(prevalence=prevalence).total_cost(all_wrong, whole=whole))
 
     def as_json(self) -> dict[str, Any]:
-        estimates = [self[metric.key] for metric in LISTED]
         return {
             "n": self.counts.total,
             "prevalence": self.counts.prevalence,
             **{cell: getattr(self.counts, cell) for cell in CELLS},
-            **{estimate.metric: estimate.value for estimate in estimates},
-            **{key: self.value(key) for key in AREAS},
-            **self.partial_areas(),
+            **{key: self[key].value for key in self},
             "intervals": {
-                **{estimate.metric: estimate.interval for estimate in estimates},
-                **self.area_intervals,
+                "prevalence": self.intervals and interval("prevalence", self.counts),
+                **{key: self[key].interval for key in (*self, "cost", "total_cost")},
                 "roc_auc_delong": delong_interval(self.ranking),
+                "roc_auc_logit": logit_interval(self.ranking),
             },
         }
 
     def _why_undefined(self, key: str) -> str:
         if key not in MATRIX_METRICS:
-            return (key in AREAS and self.ranking.why_no_curve) or ""
+            return (key in self.curves.keys and self.ranking.why_no_curve) or ""
         if not self.counts.total:
             return _("There are no rows.")
         has_both_classes = self.counts.positives and self.counts.negatives

@@ -136,11 +136,8 @@ class Evaluator(ABC):
         return Pace.BACKGROUND
 
     @abstractmethod
-    def estimates(self, bootstrap: bool = False) -> Estimates:
-        """Return the metrics on the judged rows, with whichever intervals are ready.
-
-        `bootstrap` adds the intervals that need resampling.
-        """
+    def estimates(self) -> Estimates:
+        """Return the metrics on the judged rows, with whichever intervals are ready."""
 
     @abstractmethod
     def measure(self, rows: Ints | None, is_slice: bool, progress: Progress = silent) -> Estimates:

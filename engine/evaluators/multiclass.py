@@ -69,7 +69,7 @@ class MulticlassEvaluator(Evaluator):
         pace = Pace.INSTANT if is_quick else Pace.BACKGROUND
         return self.cached("class intervals", confusion, compute, pace)
 
-    def estimates(self, bootstrap: bool = False) -> StoredEstimates:
+    def estimates(self) -> StoredEstimates:
         confusion, intervals = self.analysis.confusion, if_ready(self.intervals)
         size, bounds = confusion.matrix.sum().item(), intervals.overall if intervals else {}
         return self.cached(

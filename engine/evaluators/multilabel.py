@@ -29,7 +29,7 @@ from .estimates import BinaryEstimates, StoredEstimates
 from .evaluator import Columns, Evaluator
 from .groups import Group, GroupResult, fold_groups
 from .label_rows import LabelledRows, has_every_label_right, label_samples, out_of_bag
-from .uncertainty import Intervals, label_interval, optimism_in, optimism_of
+from .uncertainty import Intervals, optimism_in, optimism_of
 
 DECISION_METRICS = "micro_f1", "macro_f1", "subset_accuracy"
 _LEADING = "micro_f1", "macro_f1", "subset_accuracy", "hamming_loss", "macro_roc_auc"
@@ -82,7 +82,7 @@ class MultilabelEvaluator(Evaluator):
     def inputs(self) -> object:
         analysis = self.analysis
         policies, conditions = analysis.target_policies, analysis.conditions
-        return analysis.evaluation, analysis.model, policies, conditions, analysis.partial_fpr
+        return analysis.evaluation, analysis.model, policies, conditions, analysis.fprs
 
     @property
     def pace(self) -> Pace:
@@ -99,7 +99,7 @@ class MultilabelEvaluator(Evaluator):
             "label intervals", metrics, lambda step: self._uncertainty(metrics, step), Pace.LONG
         )
 
-    def estimates(self, bootstrap: bool = False) -> StoredEstimates:
+    def estimates(self) -> StoredEstimates:
         metrics, uncertainty = self.metrics(), if_ready(self.uncertainty)
         intervals = uncertainty.overall if uncertainty else {}
         return self.cached(
@@ -128,9 +128,7 @@ class MultilabelEvaluator(Evaluator):
         optimisms, per_label = [], []
         for label in each_label(self.analysis, progress):
             optimisms.append(optimism_of(label))
-            at_threshold = Intervals(label.counts, label.conditions, optimisms[-1])
-            area = label_interval(label)
-            per_label.append(estimates_of(label, at_threshold, average_precision=area))
+            per_label.append(estimates_of(label, Intervals.of(label, optimisms[-1])))
         if not any(optimisms):
             return LabelUncertainty(intervals, per_label, None)
         expected = out_of_bag(metrics, optimisms)

@@ -2,54 +2,72 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.evaluation import OneVsRest
+from ..analysis.policy import FittedPolicy
 from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..dataset.dataset import Dataset
 from ..decisions.optimism import Optimism, optimism
-from ..inference.intervals import interval, interval_in_slice
-from ..inference.label_intervals import average_precision_interval
-from ..inference.rates import Interval
+from ..inference.calibration import loss_interval
+from ..inference.curves import FEW_ROWS, recall_at_fpr
+from ..inference.intervals import class_rates, has_class_rates, interval, widened_for_slice
+from ..inference.rates import Interval, complement
 from ..inference.resampling import DRAWS
+from ..metrics.cases import Cases
 from ..metrics.conditions import Conditions
+from ..metrics.costs import NO_ROW_COSTS
 from ..metrics.counts import Counts
-from ..metrics.registry import MATRIX_METRICS
+from ..metrics.registry import METRICS
 from ..metrics.survey import SurveyCounts
 
 _OUT_OF_BAG_SHARE = 0.632
 """The part of the gap between a tuned metric and its out-of-bag value that is optimism."""
 _FEW_LABELS, _FEWEST_DRAWS = 10, 100
 """Up to so many labels are each resampled in full. More than that share those draws."""
-FEW_ROWS = 20_000
-"""A pass over this many fits within a frame."""
 
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
-    """The intervals of one matrix. Making this may touch every row; asking it never does."""
+    """The intervals of one matrix. Making this may touch every row, and so does a cost by row."""
 
     counts: Counts
     conditions: Conditions
     optimism: Optimism | None = None
     is_slice: bool = False
+    sample: OneVsRest | None = None
+    policy: FittedPolicy | None = None
+    """With `sample`, where the matrix came from. A cost by row and a bound on FPR need them."""
 
     def __post_init__(self) -> None:
         if isinstance(self.counts, SurveyCounts):
-            self.counts.moments  # noqa: B018  remembered
+            self.counts.moments, self._recall_at_tuned_fpr  # noqa: B018  remembered
+
+    @staticmethod
+    def of(analysis: Analysis, optimism: Optimism | None) -> "Intervals":
+        rows = analysis.sample, analysis.policy
+        return Intervals(analysis.counts, analysis.conditions, optimism, False, *rows)
 
     def around(self, key: str) -> Interval | None:
-        bounds = (interval_in_slice if self.is_slice else interval)(
-            key, self.counts, self.conditions
-        )
+        if key in ("recall", "fnr") and (recall := self._recall_at_tuned_fpr):
+            return recall if key == "recall" else complement(recall)
+        is_by_row = key == "cost" and any(self.conditions.cost_columns)
+        bounds = self._cost_by_row if is_by_row else interval(key, self.counts, self.conditions)
+        if self.is_slice:
+            value_in = partial(self._value, key)
+            bounds = widened_for_slice(bounds, key, value_in, self.counts, self.conditions)
         if bounds is None or self.optimism is None:
             return bounds
-        metric, value = MATRIX_METRICS[key], self.conditions.figure(key, self.counts)
-        expected = self.conditions.figure(key, self.optimism.out_of_bag)
+        metric, value = METRICS[key], self._value(key, self.conditions)
+        if is_by_row:  # no matrix tells what its errors cost
+            expected = self.optimism.expected.get(key, value)
+        else:
+            expected = self.conditions.figure(key, self.optimism.out_of_bag)
         if metric.range[1] == math.inf:  # a ratio is stretched by a ratio
             factor = (expected / value) ** _OUT_OF_BAG_SHARE if 0 < value < math.inf else 1
             moved = [end * factor if 0 < factor < math.inf else end for end in bounds]
@@ -57,6 +75,33 @@ class Intervals:
             shift = _OUT_OF_BAG_SHARE * np.nan_to_num(expected - value)
             moved = np.clip(np.add(bounds, shift), *metric.range).tolist()
         return min(bounds[0], moved[0]), max(bounds[1], moved[1])
+
+    def _value(self, key: str, conditions: Conditions) -> float:
+        costs = self.sample.row_costs(conditions) if self.sample and key == "cost" else NO_ROW_COSTS
+        return float(conditions.figure(key, self.counts, costs.losses(self.counts)))
+
+    @cached_property
+    def _recall_at_tuned_fpr(self) -> Interval | None:
+        """The interval of recall at an FPR, if that bound alone chose the cut on these rows."""
+        rule = self.policy and self.policy.rule
+        if not (self.optimism and self.sample and rule) or rule.also or rule.bound is None:
+            return None
+        fpr = {"fpr": rule.bound, "specificity": 1 - rule.bound}.get(rule.key)
+        return None if fpr is None else recall_at_fpr(self.sample.ranking, fpr)[1]
+
+    @cached_property
+    def _cost_by_row(self) -> Interval | None:
+        """Fay and Feuer's interval, which allows for one more error as dear as the dearest row."""
+        costed = self.sample.costed_rows(self.conditions) if self.sample else None
+        if not (costed and self.sample and self.policy and has_class_rates(self.counts)):
+            return None
+        (rows, costs), ranking = costed, self.sample.ranking
+        is_wrong = (rows.cuts >= ranking.sign * self.policy.threshold) != rows.is_positive
+        cases = Cases.of_rows(rows, self.conditions)
+        dearest = float((costs * cases.shares / cases.counts).max())
+        critical = max(rate.critical for rate in class_rates(self.counts))
+        value = self._value("cost", self.conditions)
+        return loss_interval(value, costs * is_wrong, cases, critical, dearest)
 
 
 def are_instant(analysis: Analysis) -> bool:
@@ -98,15 +143,3 @@ def optimism_in(analysis: Analysis, split: str, rows: Ints | None) -> Optimism |
         return optimism_of(analysis, sample=analysis.sample.on(rows))
     except Problem:  # a row there lacks its cost
         return None
-
-
-def has_label_interval(analysis: Analysis) -> bool:
-    """Whether PR-AUC's interval is `label_interval`, since all labels cannot be resampled."""
-    return analysis.label is not None and analysis.conditions.prevalence is None
-
-
-def label_interval(analysis: Analysis) -> Interval | None:
-    """Return the interval that a label's PR-AUC has in the table of labels and on its own page."""
-    if not has_label_interval(analysis):
-        return None
-    return average_precision_interval(analysis.ranking, analysis.sample.as_survey())

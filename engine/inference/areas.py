@@ -10,7 +10,7 @@ from ..base.arrays import Floats, Ints, Mask
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
-from .distributions import Z, student_t
+from .distributions import student_t
 from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, is_enough, wilson
 
 FEWEST_FOR_DELONG = 8
@@ -66,14 +66,6 @@ def roc_auc_interval(ranking: Ranking) -> Interval | None:
     )
     low, high = wilson(auc / sum(parts), 1 / sum(parts), student_t(degrees_of_freedom))
     return float(low), float(high)
-
-
-def delong_interval(ranking: Ranking) -> Interval | None:
-    """Return DeLong's interval, as other tools do. It is too narrow in small samples and near 1."""
-    if min(ranking.class_sizes) < FEWEST_FOR_DELONG or not ranking.roc_auc_variance > 0:
-        return None
-    half_width = Z * math.sqrt(ranking.roc_auc_variance)
-    return max(0.0, ranking.roc_auc - half_width), min(1.0, ranking.roc_auc + half_width)
 
 
 def area_interval(area: float, variance: float, ranking: Ranking) -> Interval:

@@ -8,7 +8,8 @@ from ..base.arrays import Floats, ratio
 from ..base.progress import Progress, silent
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
-from .areas import average_precision_bounds, conservative_sizes
+from .areas import conservative_sizes
+from .curves import average_precision_interval
 from .distributions import student_t
 from .rates import Interval, wilson, with_odds
 from .resampling import DRAWS, TAILS, Groups, can_resample, draw, group_cuts, observed
@@ -25,7 +26,7 @@ class Resampled:
     Attributes
     ----------
     roc_auc, average_precision : (float, float)
-        The low and the high end of each area's interval.
+        The low and the high end of each area's interval. PR-AUC's is the formula's, as in reports.
     roc_band : ndarray of shape (2, 101)
         The low and the high recall at an FPR of 0, 0.01, ..., 1.
     pr_band : ndarray of shape (2, 101)
@@ -81,7 +82,8 @@ def resample(
     >>> low < ranking.average_precision < high
     True
     """
-    if not can_resample(ranking) or ranking.roc_auc in (0, 1):
+    area_bounds = average_precision_interval(ranking, conditions.prevalence)
+    if not (can_resample(ranking) and area_bounds) or ranking.roc_auc in (0, 1):
         return None
     cuts, rng = group_cuts(ranking), np.random.default_rng(1)
     batches = []
@@ -92,14 +94,14 @@ def resample(
             odds = rng.gamma(n, 1 / n, size) / rng.gamma(p, 1 / p, size)
             replicates = replicates._replace(negatives=odds * replicates.negatives)
         batches.append(_curves(replicates, conditions))
-    aucs, areas, roc, pr = (np.concatenate(part) for part in zip(*batches, strict=True))
+    aucs, roc, pr = (np.concatenate(part) for part in zip(*batches, strict=True))
     sample = Groups(*(weights[None] for weights in observed(ranking, cuts)))
-    [sample_auc], _area, [sample_roc], [sample_pr] = _curves(sample, conditions)
+    [sample_auc], [sample_roc], [sample_pr] = _curves(sample, conditions)
     # Pooling shifts every draw alike, so shift them back; without pooling this is zero.
     low, high = np.clip(np.nanquantile(aucs, TAILS) + ranking.roc_auc - sample_auc, 0, 1).tolist()
     return Resampled(
         (low, high),
-        average_precision_bounds(ranking, float(np.nanvar(areas)), conditions),
+        area_bounds,
         _roc_band(_percentiles(roc), sample_roc, ranking),
         _pr_band(_percentiles(pr), sample_pr, ranking, conditions),
     )
@@ -114,7 +116,7 @@ def _average_precisions(groups: Groups, precisions: Floats) -> Floats:
 
 
 def _curves(replicates: Groups, conditions: Conditions) -> tuple[Floats, ...]:
-    """Return each replicate's ROC AUC, average precision, ROC curve and PR curve."""
+    """Return each replicate's ROC AUC, ROC curve and PR curve."""
     counts, precisions = replicates.matrices(), _precisions(replicates, conditions)
     recalls, fprs = counts.recall, counts.fpr
     aucs = (np.diff(recalls) * (1 - (fprs[:, 1:] + fprs[:, :-1]) / 2)).sum(-1)
@@ -124,7 +126,7 @@ def _curves(replicates: Groups, conditions: Conditions) -> tuple[Floats, ...]:
         precision.take(recall.searchsorted(recall_grid), mode="clip")
         for precision, recall in zip(precisions, recalls, strict=True)
     ]
-    return aucs, _average_precisions(replicates, precisions), np.array(roc), np.array(pr)
+    return aucs, np.array(roc), np.array(pr)
 
 
 def _percentiles(curves: Floats) -> Floats:

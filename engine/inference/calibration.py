@@ -154,12 +154,16 @@ def critical_value(size: float) -> float:
     return student_t(size - 1) * math.sqrt(size / (size - 1))
 
 
-def loss_interval(value: float, losses: Floats, rows: Cases, critical: float) -> Interval:
+def loss_interval(
+    value: float, losses: Floats, rows: Cases, critical: float, unseen: float = 0
+) -> Interval:
     """Return Fay and Feuer's gamma interval, whose upper end adds one more case like the worst.
 
     A mean loss rests on a few confident errors, and a sample that lacks them looks surer too.
+    `unseen` is what one more case could add, if that is more than any that was seen.
     """
     variance, worst = rows.variance_of_mean(losses)
+    worst = max(worst, unseen)
     high = _gamma_quantile(value + worst, variance + worst**2, critical)
     return _gamma_quantile(value, variance, -critical), high
 

@@ -1,33 +1,35 @@
 """95% intervals for the metrics of one confusion matrix."""
 
 import math
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Amount, Floats
+from ..metrics.calibration import net_benefit
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import Counts
-from ..metrics.registry import MATRIX_METRICS, IntervalMethod
+from ..metrics.registry import MATRIX_METRICS, METRICS, IntervalMethod
 from ..metrics.survey import CELL_ORDER, ClusterMoments, SurveyCounts, in_cells
-from .distributions import Z
-from .rates import Interval, Rate, mover_interval, with_odds
+from .averages import f1_of
+from .rates import Interval, Rate, complement, mover_interval, with_odds
 
-_DRAWS = 2000
 _POSITIVES, _NEGATIVES, _ALL = "tp fn", "fp tn", "tp fn fp tn"
-_PRIORS = 0.25, 0.75
-"""The part of one imagined case that is added to each class's hits, for the low and the high end.
-
-Jeffreys' half on either side covers too little with ten cases in a class.
-"""
+_AROUND, _UP = np.meshgrid(np.linspace(0, 2 * np.pi, 49), np.linspace(0, np.pi, 25))
+_SPHERE = np.reshape(
+    [np.sin(_UP) * np.cos(_AROUND), np.sin(_UP) * np.sin(_AROUND), np.cos(_UP)], (3, -1)
+)
+"""Points on the unit sphere, close enough to find a margin to within half a percent."""
 
 
 def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> Interval | None:
     """The 95% confidence interval of a metric at a threshold that was fixed beforehand.
 
-    A rate gets Wilson's interval. Likelihood ratios, the odds ratio and predictive values at an
-    assumed prevalence combine those of two rates by MOVER. Any other metric gets a seeded Bayesian
-    bootstrap. Clusters and sampling weights are allowed for through an effective sample size.
+    A rate gets Wilson's interval, and F1 that of Jaccard's index, of which it is a function. Any
+    other metric combines the intervals of recall, specificity and prevalence by MOVER. Clusters and
+    sampling weights are allowed for through an effective sample size.
 
     Parameters
     ----------
@@ -56,16 +58,21 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
     >>> [round(end, 3) for end in interval("recall", counts)]
     [0.208, 0.939]
     """
-    metric, value = MATRIX_METRICS[key], conditions.figure(key, counts)
-    if math.isnan(value):
+    if key == "cost":
+        return _cost_interval(counts, conditions)
+    key = "f1" if key == "f_beta" and conditions.beta == 1 else key
+    metric = MATRIX_METRICS[key]
+    if math.isnan(conditions.figure(key, counts)):
         return None
-    if metric.is_rate and not conditions.rescales(key):
+    if (metric.is_rate or key == "f1") and not conditions.rescales(key):
         rate = Rate.of(counts, metric.top, metric.bottom)
-        return rate.interval() if rate.is_known else None
-    if not (counts.positives and counts.negatives):
-        return None
-    recall, specificity = _class_rates(counts)
-    if not (recall.is_known and specificity.is_known):
+        if not rate.is_known:
+            return None
+        if metric.is_rate:
+            return rate.interval()
+        low, high = map(f1_of, rate.modified_interval())
+        return low, high
+    if not has_class_rates(counts):
         return None
     if metric.method is IntervalMethod.RATIO:
         return _ratio(counts, metric.top, metric.bottom)
@@ -73,26 +80,52 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
         return _odds_ratio(counts)
     if metric.bottom in ("tp fp", "fn tn") and conditions.prevalence is not None:
         return _predictive_value(counts, metric.top, metric.bottom, conditions.prevalence)
-    return _from_draws(key, value, counts, conditions)
+    return mover(partial(conditions.figure, key), counts, metric.range)
 
 
-def interval_in_slice(key: str, counts: Counts, conditions: Conditions) -> Interval | None:
-    """Return `interval`, widened because a slice's own prevalence is only an estimate."""
-    bounds, assumed = interval(key, counts, conditions), conditions.prevalence
-    if bounds is None or assumed is None or not conditions.rescales(key):
+def _cost_interval(counts: Counts, conditions: Conditions) -> Interval | None:
+    """Return the interval of a case's average cost, where the two costs are numbers."""
+    if conditions.cost_fp == conditions.cost_fn:
+        errors, cost = (
+            complement(interval("accuracy", counts, conditions)),
+            float(conditions.cost_fp),
+        )
+        return errors and (cost * errors[0], cost * errors[1])
+    return mover(partial(conditions.figure, "cost"), counts, (0, math.inf))
+
+
+def net_benefit_interval(counts: Counts, risk: float, conditions: Conditions) -> Interval | None:
+    return mover(partial(net_benefit, risk=risk, conditions=conditions), counts, (-math.inf, 1))
+
+
+def widened_for_slice(
+    bounds: Interval | None,
+    key: str,
+    value_in: Callable[[Conditions], float],
+    counts: Counts,
+    conditions: Conditions,
+) -> Interval | None:
+    """Widen a slice's interval, because the prevalence that it assumes is only an estimate."""
+    if bounds is None or (assumed := conditions.prevalence) is None or not conditions.rescales(key):
         return bounds
-    seen, value = Rate.of(counts, _POSITIVES, _ALL), conditions.figure(key, counts)
+    seen, value = Rate.of(counts, _POSITIVES, _ALL), value_in(conditions)
     factor = assumed / (1 - assumed) * counts.negatives / counts.positives
     ends = np.array(seen.modified_interval())
     shares = with_odds(ends, factor).clip(1e-12, 1 - 1e-12).tolist()
-    moved = [value, *(Conditions(prevalence=share).figure(key, counts) for share in shares)]
+    moved = [value, *(value_in(replace(conditions, prevalence=share)) for share in shares)]
     below, above = [value - bounds[0], value - min(moved)], [bounds[1] - value, max(moved) - value]
-    (low, high), (least, most) = mover_interval(value, below, above), MATRIX_METRICS[key].range
+    (low, high), (least, most) = mover_interval(value, below, above), METRICS[key].range
     return max(low, least), min(high, most)
 
 
-def _class_rates(counts: Counts) -> tuple[Rate, Rate]:
+def class_rates(counts: Counts) -> tuple[Rate, Rate]:
     return Rate.of(counts, "tp", _POSITIVES), Rate.of(counts, "tn", _NEGATIVES)
+
+
+def has_class_rates(counts: Counts) -> bool:
+    """Return whether both recall and specificity have an interval."""
+    has_both = counts.positives and counts.negatives
+    return bool(has_both) and all(rate.is_known for rate in class_rates(counts))
 
 
 def _correlation(counts: Counts, positive_cell: str, negative_cell: str) -> float:
@@ -154,7 +187,7 @@ def _odds_ratio(counts: Counts) -> Interval:
 
     With an empty cell it is the product of the rates' own ends.
     """
-    rates = _class_rates(counts)
+    rates = class_rates(counts)
     with np.errstate(divide="ignore", invalid="ignore"):
         shares = np.array([[rate.value, *rate.modified_interval()] for rate in rates])
         values, lows, highs = (np.log(shares) - np.log1p(-shares)).T
@@ -173,41 +206,48 @@ def _predictive_value(counts: Counts, top: str, bottom: str, prevalence: float) 
     return (low, high) if top == positive_cell else (1 - high, 1 - low)
 
 
-def _from_draws(key: str, value: float, counts: Counts, conditions: Conditions) -> Interval:
-    rates = *_class_rates(counts), Rate.of(counts, _POSITIVES, _ALL)
-    drawn = np.sort(conditions.figure(key, _plausible_matrices(*rates)), axis=1)
-    tail = _DRAWS // 40
-    low, high = min(drawn[:, tail].min(), value), max(drawn[:, -1 - tail].max(), value)
-    if isinstance(counts, SurveyCounts):
-        stretch = max(rate.critical for rate in rates) / Z * _dependence(key, counts, conditions)
-        low, high = value - stretch * (value - low), value + stretch * (high - value)
-    least, most = MATRIX_METRICS[key].range
-    return max(float(low), least), min(float(high), most)
+def mover(metric: Callable[[Counts], Amount], counts: Counts, limits: Interval) -> Interval | None:
+    """Return the MOVER interval of any function of a matrix's shares, within its limits."""
+    if not has_class_rates(counts):
+        return None
+    recall, cleared, share = plausible((*class_rates(counts), Rate.of(counts, _POSITIVES, _ALL)))
+    matrices = Counts(
+        share * recall, (1 - share) * (1 - cleared), share * (1 - recall), (1 - share) * cleared
+    )
+    return spanning(metric(counts), metric(matrices), dependence(metric, counts), limits)
 
 
-@lru_cache(maxsize=32)
-def _plausible_matrices(recall: Rate, specificity: Rate, prevalence: Rate) -> Counts:
-    """A seeded Bayesian bootstrap of the three rates, with a row of draws for each prior."""
-    random = np.random.default_rng(0)
+def plausible(rates: Sequence[Rate]) -> list[Floats]:
+    """Return values of up to three rates, on the ellipsoid whose axes are their own intervals.
 
-    def draw(rate: Rate, priors: tuple[float, ...]) -> Floats:
-        added = np.array(priors)[:, None]
-        misses = rate.size - rate.successes
-        return random.beta(rate.successes + added, misses + 1 - added, (len(priors), _DRAWS))
+    A function's extremes there are its MOVER interval: for a sum, the margins add in squares.
+    """
+    return [
+        np.interp(axis, (-1, 0, 1), (low, rate.value, high))
+        for rate, axis in zip(rates, _SPHERE, strict=False)
+        for low, high in [rate.modified_interval()]
+    ]
 
-    recalls, cleared = draw(recall, _PRIORS), draw(specificity, _PRIORS)
-    share = draw(prevalence, (0.5,))
-    return Counts(
-        share * recalls, (1 - share) * (1 - cleared), share * (1 - recalls), (1 - share) * cleared
+
+def spanning(value: float, values: Floats, stretch: float, limits: Interval) -> Interval:
+    """Return the range of a value and its plausible values, with both margins stretched."""
+    below, above = (
+        np.fmax.reduce(value - values, initial=0),
+        np.fmax.reduce(values - value, initial=0),
+    )
+    return max(float(value - stretch * below), limits[0]), min(
+        float(value + stretch * above), limits[1]
     )
 
 
-def _dependence(key: str, counts: SurveyCounts, conditions: Conditions) -> float:
-    """How much wider the interval must be because the three rates were drawn as if unrelated."""
+def dependence(metric: Callable[[Counts], Amount], counts: Counts) -> float:
+    """Return how much wider an interval must be, because a survey's three rates move together."""
+    if not isinstance(counts, SurveyCounts):
+        return 1.0
     spread, totals = counts.moments, counts.moments.totals
     step = 1e-7 * totals.sum()
     nudged = Counts(**dict(zip(CELL_ORDER, totals[:, None] + step * np.eye(4, 5), strict=True)))
-    values = conditions.figure(key, nudged)
+    values = metric(nudged)
     influence = (values[:-1] - values[-1]) / step
     between = np.zeros(len(CELL_ORDER))
     apart = 0.0

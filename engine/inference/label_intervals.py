@@ -9,13 +9,15 @@ import numpy as np
 from ..base.arrays import Floats, Mask, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
+from ..metrics.conditions import AS_IN_FILE
 from ..metrics.counts import Counts
 from ..metrics.multilabel import LabelMetrics
 from ..metrics.ranking import Ranking, accuracy_ranking
 from ..metrics.registry import AREAS, AVERAGED_RATES, MATRIX_METRICS
-from ..metrics.survey import ClusterMoments, Survey, in_cells
-from .areas import AreaInfluence, area_interval, roc_auc_interval
+from ..metrics.survey import ClusterMoments, in_cells
+from .areas import AreaInfluence
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
+from .curves import CurveEstimates
 from .distributions import Z, student_p, student_t
 from .label_influence import (
     BOTTOMS,
@@ -80,16 +82,6 @@ def label_intervals(
     return {key: overall[key] for key in values}, influence
 
 
-def average_precision_interval(ranking: Ranking, rows: Survey) -> Interval | None:
-    """Return the interval of one label's PR-AUC, by the delta method. `rows` are the ranking's."""
-    draws = SamplingUnits(len(rows.cuts), rows.weights, rows.clusters)
-    areas = None if ranking.is_hard else AreaInfluence.of(ranking)
-    if areas is None or not is_enough(draws.effective_count, FEWEST_CLUSTERS):
-        return None
-    _on_roc_auc, influence = areas.on(rows.is_positive, rows.cuts)
-    return _own_area("average_precision", ranking, float(draws.products(influence[None])[0, 0]))
-
-
 class _Sums:
     """Each row's influence, added up a label at a time to spare memory."""
 
@@ -142,7 +134,7 @@ class _Sums:
             if metric in AVERAGED_RATES:
                 bounds = _own_rate(metric, counts)
             else:
-                bounds = _own_area(metric, ranking, variance)
+                bounds = CurveEstimates(ranking, AS_IN_FILE)[metric][1]
             self.terms[metric].append(_Term(bounds, variance, bias, float(with_cells @ _POSITIVES)))
 
     def influence(self) -> dict[str, Floats]:
@@ -178,14 +170,6 @@ def _own_rate(metric: str, counts: Counts) -> Interval | None:
     if not is_enough(min(rate.size, rate.clusters), FEWEST_IN_A_TERM):
         return None
     return _as_metric(metric, rate.modified_interval())
-
-
-def _own_area(metric: str, ranking: Ranking, variance: float) -> Interval | None:
-    if ranking.why_no_curve or not is_enough(min(ranking.class_sizes), FEWEST_IN_A_TERM):
-        return None
-    if metric == "roc_auc":
-        return roc_auc_interval(ranking)
-    return area_interval(ranking.average_precision, variance, ranking)
 
 
 def _pooled_rate(spread: ClusterMoments, top: str, bottom: str) -> Interval | None:

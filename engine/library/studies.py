@@ -129,6 +129,7 @@ def analyse(
     where: str | Iterable[str] = (),
     split: str | None = None,
     partial_fpr: float | None = None,
+    at_fpr: float | None = None,
     calibrate: Method | None = None,
     rule_out: float | Rule | str | None = None,
     rule_in: float | Rule | str | None = None,
@@ -157,13 +158,15 @@ def analyse(
     lower_is_positive
         Whether a row is flagged at or under the threshold.
     conditions
-        The costs of errors, each a number or a column, and the prevalence in the field.
+        The costs of errors, each a number or a column; the prevalence in the field; F-beta's beta.
     where
         Filters such as `"site=north"` or `"age>=65"`. A row must meet them all.
     split
         The split to judge, in place of the test rows.
     partial_fpr
         Adds the area under the ROC curve up to this FPR.
+    at_fpr
+        Adds the best recall at an FPR of at most this.
     calibrate
         `"platt"` or `"isotonic"`, which take any score; `"temperature"`, for many classes; or
         `"shift"`, from the rows' prevalence to that of `conditions`. It is fitted on the
@@ -208,7 +211,7 @@ def analyse(
     rule = choose if isinstance(choose, Rule | None) else Rule.parse(choose)
     assumed = {} if conditions == AS_IN_FILE else asdict(conditions)
     overrides = Overrides(
-        lower_is_positive, threshold, rule, assumed, _several(where), split, partial_fpr
+        lower_is_positive, threshold, rule, assumed, _several(where), split, partial_fpr, at_fpr
     )
     overrides = replace(overrides, slices=_slices(by, every, reference))
     if calibrate is not None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Weights, ratio
 from .conditions import AS_IN_FILE, Conditions
+from .counts import Counts
 from .ranking import Ranking
 from .sorted_scores import SortedScores
 
@@ -103,12 +104,7 @@ def mean_loss(ranking: Ranking, loss: Callable[[Floats], Floats], conditions: Co
     return float(totals @ class_factors(ranking, conditions))
 
 
-def net_benefit(
-    ranking: Ranking, risk: Amount, conditions: Conditions, threshold: Amount = None
-) -> Amount:
-    """Compute the net benefit of decision curve analysis: (TP − FP × odds of `risk`) per case.
-
-    Rows are flagged from `threshold`, which by default is the risk itself.
-    """
-    counts = conditions.apply(ranking.at(risk if threshold is None else threshold))
+def net_benefit(counts: Counts, risk: Amount, conditions: Conditions) -> Amount:
+    """Compute the net benefit of decision curve analysis: (TP − FP × odds of `risk`) per case."""
+    counts = conditions.apply(counts)
     return ratio(counts.tp - counts.fp * ratio(risk, 1 - risk), counts.total)

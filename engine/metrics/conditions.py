@@ -9,7 +9,7 @@ from ..base.errors import Problem
 from ..base.translation import _
 from .costs import NO_LOSSES, Losses
 from .counts import Counts
-from .registry import METRICS
+from .registry import METRICS, f_beta
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,14 @@ class Conditions:
         The share of positives in the field; `None` takes the data's own. The two rows of the
         matrix are rescaled to it, which changes precision, NPV, accuracy, F1, MCC and cost, but
         no rate within one class.
+    beta : float, optional
+        How many times as much recall matters as precision. It adds the metric `"f_beta"`.
 
     Raises
     ------
     Problem
-        If a cost is negative or not finite, if both are zero, or if the prevalence is not
-        strictly between 0 and 1.
+        If a cost is negative or not finite, if both are zero, if the prevalence is not
+        strictly between 0 and 1, or if beta is not from 0.001 to 1,000.
 
     Examples
     --------
@@ -46,6 +48,7 @@ class Conditions:
     cost_fp: float | str = 1.0
     cost_fn: float | str = 1.0
     prevalence: float | None = None
+    beta: float | None = None
 
     def __post_init__(self) -> None:
         costs = (self.cost_fp, self.cost_fn)
@@ -54,6 +57,8 @@ class Conditions:
             raise Problem(_("Costs must be zero or more, and at least one must be above zero."))
         if self.prevalence is not None and not 0 < self.prevalence < 1:
             raise Problem(_("The prevalence must lie strictly between 0 and 1 (0% and 100%)."))
+        if self.beta is not None and not 0.001 <= self.beta <= 1000:
+            raise Problem(_("Beta must lie between 0.001 and 1,000."))
 
     @property
     def has_costs(self) -> bool:
@@ -94,6 +99,8 @@ class Conditions:
     def qualify(self, key: str) -> str:
         """A metric's name, with the prevalence if the metric assumes one."""
         name = METRICS[key].title
+        if key == "f_beta" and self.beta:
+            name = f"F{display.in_full(self.beta)}"
         return self.at_prevalence(name) if self.rescales(key) else name
 
     def at_prevalence(self, name: str) -> str:
@@ -107,7 +114,12 @@ class Conditions:
         """A metric, or `"cost"` (the mean for one case), of the observed `counts` in the field."""
         if key == "cost":
             return ratio(self.total_cost(counts, losses), counts.total)
-        return getattr(self.apply(counts) if self.rescales(key) else counts, key)
+        counts = self.apply(counts) if self.rescales(key) else counts
+        if key != "f_beta":
+            return getattr(counts, key)
+        if self.beta is None:
+            raise Problem(_("F-beta needs a beta: give --beta, or set it in Metrics, under More…"))
+        return f_beta(counts, self.beta)
 
     def total_cost(
         self, counts: Counts, losses: Losses = NO_LOSSES, whole: Counts | None = None

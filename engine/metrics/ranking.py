@@ -6,8 +6,10 @@ times `Ranking.sign`, so that higher always means more positive.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -19,6 +21,20 @@ from .counts import Counts
 from .scales import ScoreScale
 from .sorted_scores import RecallSteps, SortedScores
 from .survey import Survey, SurveyCounts
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def remembered(function: _Function) -> _Function:
+    """Keep a function's results with the ranking that is its first argument."""
+
+    @wraps(function)
+    def cached(ranking: "Ranking", *arguments: object) -> object:
+        if (key := (function.__name__, arguments)) not in ranking._results:
+            ranking._results[key] = function(ranking, *arguments)
+        return ranking._results[key]
+
+    return cast(_Function, cached)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +72,7 @@ class Ranking:
     is_hard: bool = False
     scale: ScoreScale | None = None
     survey: Survey | None = None
-    _areas: dict[float | None, float] = field(default_factory=dict, init=False, repr=False)
-    _partial_areas: dict[float, float] = field(default_factory=dict, init=False, repr=False)
+    _results: dict[object, object] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
     def of(
@@ -251,25 +266,22 @@ class Ranking:
 
     def average_precision_in(self, conditions: Conditions) -> float:
         """Return `average_precision` at the prevalence that the conditions assume."""
-        if self.why_no_curve:
-            return np.nan
-        if conditions.prevalence not in self._areas:
-            area = sum(
-                (np.diff(fn) * conditions.figure("precision", self.counts(fn[:-1], tn))).sum()
-                for _cuts, fn, tn, _up_to in self.steps.batches()
-            )
-            self._areas[conditions.prevalence] = min(1.0, float(area) / self.positives.total)
-        return self._areas[conditions.prevalence]
+        return np.nan if self.why_no_curve else self._average_precision(conditions.prevalence)
 
+    @remembered
+    def _average_precision(self, prevalence: float | None) -> float:
+        conditions = Conditions(prevalence=prevalence)
+        area = sum(
+            (np.diff(fn) * conditions.figure("precision", self.counts(fn[:-1], tn))).sum()
+            for _cuts, fn, tn, _up_to in self.steps.batches()
+        )
+        return min(1.0, float(area) / self.positives.total)
+
+    @remembered
     def partial_roc_auc(self, max_fpr: float) -> float:
         """Return the partial AUC: the area under the ROC curve from an FPR of 0 to `max_fpr`."""
         if self.why_no_curve:
             return np.nan
-        if max_fpr not in self._partial_areas:
-            self._partial_areas[max_fpr] = self._partial_area(max_fpr)
-        return self._partial_areas[max_fpr]
-
-    def _partial_area(self, max_fpr: float) -> float:
         # A positive adds its weight from the FPR at which it is flagged; evenly, across a tie.
         total, area = self.negatives.total, 0.0
         for steps in self.steps.batches():

@@ -38,6 +38,12 @@ class Metric:
     """Its name after "Macro", if it is given for each class or label and averaged over them."""
     aim: tuple[str, str] | None = None
     """The words of a menu and of a sentence, if a rule can choose a threshold by it."""
+    answers: str = ""
+    """The question that it answers."""
+    also: str = ""
+    """Its other names."""
+    glossary: tuple[str, str] | None = None
+    """A term and its definition, in place of `name` and `answers`."""
 
     @property
     def title(self) -> str:
@@ -63,8 +69,8 @@ class IntervalMethod(Enum):
     RATIO = auto()
     """MOVER, for the positives' rate in the cell `top` over the negatives' in the cell `bottom`."""
     ODDS_RATIO = auto()
-    BOOTSTRAP = auto()
-    """A Bayesian bootstrap of the matrix."""
+    MOVER = auto()
+    """MOVER, from the intervals of recall, specificity and prevalence."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,18 +80,12 @@ class MatrixMetric(Metric):
     of: "Callable[[Counts], Amount]"
     formula: str
     """How it is written, with `{tp}` and so on where the counts go."""
-    answers: str
-    """The question that it answers."""
     undefined: str
     """A sentence on why it can be 0/0."""
-    also: str = ""
-    """Its other names."""
-    glossary: tuple[str, str] | None = None
-    """A term and its definition, in place of `name` and `answers`."""
     top: str = "tp tn"
     bottom: str = "tp fn fp tn"
     """The cells in its numerator and in its denominator. One that is averaged has TP on top."""
-    method: IntervalMethod = IntervalMethod.BOOTSTRAP
+    method: IntervalMethod = IntervalMethod.MOVER
     is_listed: bool = True
     """Whether reports give it. The others serve plots, rules and requirements."""
 
@@ -153,6 +153,16 @@ def _mcc(counts: "Counts") -> Amount:
     # Shares, since products of counts could overflow.
     tp, fn, fp, tn = (ratio(getattr(counts, cell), counts.total) for cell in _CELLS)
     return ratio(tp * tn - fp * fn, ((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) ** 0.5)
+
+
+def _kappa(counts: "Counts") -> Amount:
+    tp, fn, fp, tn = (ratio(getattr(counts, cell), counts.total) for cell in _CELLS)
+    return ratio(2 * (tp * tn - fp * fn), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn))
+
+
+def f_beta(counts: "Counts", beta: float = 1) -> Amount:
+    """Return the harmonic mean in which recall counts `beta` squared times as much as precision."""
+    return ratio(counts.tp, counts.tp + (beta**2 * counts.fn + counts.fp) / (1 + beta**2))
 
 
 # fmt: off
@@ -234,6 +244,15 @@ _RECORDS = (
     _rate("jaccard", N_("Jaccard"), "tp", "tp fp fn", also=N_("intersection over union"),
           answers=N_("Of the rows that are positive or called positive, how many are both?"),
           averaged_as=N_("Jaccard"), aim=(N_("Best Jaccard"), N_("best Jaccard"))),
+    MatrixMetric("kappa", N_("Cohen's kappa"), display.decimal, (-1, 1), of=_kappa,
+                 formula=N_("(accuracy − chance) / (1 − chance)"), undefined=_ONE_CLASS,
+                 answers=N_("How much of the way from chance to full agreement do the calls go?"),
+                 aim=(N_("Best kappa"), N_("best kappa"))),
+    MatrixMetric("f_beta", N_("F-beta"), of=f_beta, is_listed=False, undefined=_EMPTY["tp fp fn"],
+                 formula="{tp} / ({tp} + (β²×{fn} + {fp}) / (1 + β²))", top="tp", bottom="tp fp fn",
+                 answers=N_("Are precision and recall both high, if recall matters β times as "
+                            "much?"),
+                 aim=(N_("Best F-beta"), N_("best F-beta"))),
     _rate("fnr", N_("Miss rate"), "fn", "tp fn", also=N_("FNR"), is_listed=False,
           answers=N_("Of the real positives, how many were missed?")),
     _rate("flagged_share", N_("Share flagged"), "tp fp", "tp fn fp tn",
@@ -249,10 +268,26 @@ _RECORDS = (
                  of=lambda c: ratio(c.precision, c.prevalence),
                  formula=N_("precision / prevalence"), undefined=_EMPTY["tp fp"],
                  answers=N_("How many times richer in positives are the flagged rows?")),
-    # Areas
+    # All thresholds at once
     Metric("roc_auc", N_("ROC AUC"), display.decimal, is_within_classes=True,
            averaged_as=N_("ROC AUC")),
     Metric("average_precision", N_("PR-AUC"), display.decimal, averaged_as=N_("PR-AUC")),
+    Metric("ks", N_("KS"), display.decimal, is_within_classes=True, also=N_("Kolmogorov-Smirnov"),
+           answers=N_("How wide is the widest gap between recall and FPR, at any threshold?"),
+           glossary=(N_("KS statistic (Kolmogorov-Smirnov)"),
+                     N_("The widest gap between recall and the FPR, at any threshold."))),
+    Metric("gini", N_("Gini"), display.decimal, (-1, 1), True, also=N_("2 × AUC − 1"),
+           answers=N_("How well are the rows ranked, from 0 for guessing to 1 for perfect?")),
+    Metric("eer", N_("EER"), is_within_classes=True, also=N_("equal error rate"),
+           answers=N_("What are the miss rate and the FPR, where the two are equal?"),
+           glossary=(N_("Equal error rate (EER)"),
+                     N_("The miss rate at the threshold where it equals the FPR."))),
+    Metric("recall_at_fpr", N_("Recall at an FPR"), is_within_classes=True,
+           answers=N_("How many positives can be found without passing a given FPR?")),
+    Metric("partial_auc", N_("Partial AUC"), display.decimal, is_within_classes=True,
+           answers=N_("How much area lies under the ROC curve, up to a given FPR?")),
+    Metric("partial_auc_standardised", N_("Standardised partial AUC"), display.decimal, (-inf, 1),
+           True, answers=N_("What is the partial AUC, from 0.5 for guessing to 1 for perfect?")),
     # Costs
     Metric("cost", N_("Average cost of a case"), display.brief, (0, inf),
            aim=(N_("Lowest cost"), N_("lowest cost"))),
@@ -262,7 +297,6 @@ _RECORDS = (
     Metric("log_loss", N_("Log loss"), display.decimal, (0, inf)),
     Metric("ece", N_("ECE"), display.decimal),
     # All classes or labels at once
-    Metric("kappa", N_("Cohen's kappa"), display.decimal, (-1, 1)),
     Metric("subset_accuracy", N_("Subset accuracy")),
     Metric("hamming_loss", N_("Hamming loss")),
 )
@@ -290,6 +324,11 @@ TEXTBOOK = "accuracy", "recall", "specificity", "precision", "fpr", "fdr", "f1"
 CLINICAL = "recall", "specificity", "precision", "npv", "lr_positive", "lr_negative"
 """What the window leads with: at work, on the examples, and in clinical words."""
 AREAS = "roc_auc", "average_precision"
+OF_ROC = "ks", "gini", "eer"
+"""The other summaries of the ROC curve that every report gives."""
+PICKABLE = *LISTED, *(METRICS[key] for key in OF_ROC)
+ON_REQUEST = "f_beta", "recall_at_fpr", "partial_auc", "partial_auc_standardised"
+"""The metrics that need a number from the user, and are given once they have it."""
 AVERAGED_RATES = tuple(
     dict.fromkeys(["precision", *(metric.key for metric in LISTED if metric.averaged_as)])
 )

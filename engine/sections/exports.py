@@ -155,7 +155,8 @@ def all_thresholds(analysis: Analysis) -> pl.DataFrame:
     thresholds = analysis.ranking.thresholds()
     counts = analysis.ranking.at(thresholds)
     columns = {"threshold": thresholds} | {cell: getattr(counts, cell) for cell in CELLS}
-    columns |= {metric.key: analysis.conditions.figure(metric.key, counts) for metric in LISTED}
+    keys = [metric.key for metric in LISTED] + ["f_beta"] * bool(analysis.conditions.beta)
+    columns |= {key: analysis.conditions.figure(key, counts) for key in keys}
     if analysis.conditions.has_costs:
         losses = analysis.sample.row_costs(analysis.conditions).losses(counts)
         columns["total_cost"] = analysis.conditions.total_cost(counts, losses)

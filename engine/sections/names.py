@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from ..metrics.registry import MATRIX_METRICS, METRICS
+from ..metrics.registry import METRICS
 
 
 def name_of(key: str, conditions: Conditions = AS_IN_FILE) -> str:
@@ -13,7 +13,7 @@ def name_of(key: str, conditions: Conditions = AS_IN_FILE) -> str:
 
 
 def full_name(key: str, conditions: Conditions = AS_IN_FILE) -> str:
-    name, others = name_of(key, conditions), _(MATRIX_METRICS[key].also)
+    name, others = name_of(key, conditions), _(METRICS[key].also)
     return f"{name} ({others})" if others else name
 
 

@@ -17,7 +17,7 @@ from ..inference.rates import Interval
 from ..metrics.registry import AREAS
 from ..reading.table import unique_names
 from .exports import as_text
-from .names import name_of, shown_as
+from .names import shown_as
 
 _DECIMALS = re.compile(r"[.,]([0-9]+)%?$")
 _MOST_ON_DEMAND = 30
@@ -120,7 +120,7 @@ def estimate_cell(estimate: Estimate) -> Cell:
 
 def estimate_cells(estimates: Estimates, keys: Iterable[str]) -> dict[str, Cell]:
     """Return the cells of some metrics, by the heading that each goes under."""
-    return {name_of(key, estimates.conditions): estimate_cell(estimates[key]) for key in keys}
+    return {estimates.name(key): estimate_cell(estimates[key]) for key in keys}
 
 
 def table_of(

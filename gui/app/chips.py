@@ -15,7 +15,7 @@ from engine.base.translation import _, ngettext
 from engine.dataset.dataset import SpanningClusters
 from engine.dataset.dates import needs_date_order
 from engine.dataset.subset import Filter
-from engine.metrics.conditions import AS_IN_FILE
+from engine.metrics.conditions import Conditions
 from engine.sections.dataset.options import ANSWERS
 from engine.sections.threshold.sentences import describe_tuning
 
@@ -52,7 +52,9 @@ class Chips(QWidget):
         self.left_out, self.spanning = self._chip(show_data), self._chip(show_data)
         self.rule = self._chip(partial(store.update, page="decide", shows_calibration=False))
         self.conditions = self._chip(
-            lambda: store.edit(lambda settings: settings.with_conditions(AS_IN_FILE))
+            lambda: store.edit(
+                lambda old: old.with_conditions(Conditions(beta=old.conditions.beta))
+            )
         )
         self.split, self.date_order = self._chip_with_menu(), self._chip_with_menu()
         for order, text in ANSWERS["date_order"][1].items():

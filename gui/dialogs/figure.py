@@ -196,9 +196,9 @@ class FigureForm(QWidget):
         self._rows.setRowVisible(self.clinical, self._figure.is_roc)
 
     def _add_extras(self, options: FigureOptions) -> None:
-        methods = [(_("None"), "none"), (_("95%, from the bootstrap"), "usual")]
+        methods = [(_("None"), "none"), (_("95%, as in the tables"), "usual")]
         if self._figure.is_roc:
-            methods[1:] = (_("95%, as in the tables"), "usual"), (_("95%, plain DeLong"), "delong")
+            methods[1:] = (_("95%, as in a paper"), "usual"), (_("95%, plain DeLong"), "delong")
         self.interval = Choice(_("Interval in the legend"), lambda _key: self._changed(), methods)
         self.interval.select(options.interval)
         self.bands = self._check_box(_("Confidence bands"), options.has_bands)

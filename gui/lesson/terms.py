@@ -1,11 +1,13 @@
 """The glossary: each term, and what it means in plain sentences."""
 
 from engine.base.translation import N_
-from engine.metrics.registry import LISTED
+from engine.metrics.registry import METRICS, ON_REQUEST, PICKABLE
+
+_METRICS = *PICKABLE, *(METRICS[key] for key in ON_REQUEST)
 
 # fmt: off
 TERMS = (
-    *(metric.glossary or (metric.name, metric.answers) for metric in LISTED),
+    *(metric.glossary or (metric.name, metric.answers) for metric in _METRICS),
     (N_("Area under the ROC curve (ROC AUC)"),
      N_("The chance that a random positive case scores higher than a random negative one. "
         "Guessing gets one half, and a perfect model gets 1.")),

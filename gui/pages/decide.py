@@ -26,7 +26,7 @@ from ..panes.cost import CostPane
 from ..panes.curves import CurvePane
 from ..panes.histogram import HistogramPane
 from ..panes.labels import AllLabelsPane, EachLabelPane
-from ..panes.outlook import OutlookPane, ZonesPane
+from ..panes.outlook import DecilesPane, OutlookPane, ZonesPane
 from ..panes.prevalences import PrevalencesPane
 from ..panes.rows import picked_rows
 from ..panes.rule import ConditionsPane, RulePane
@@ -42,7 +42,7 @@ _CURVES = (partial(CurvePane, curve=curve) for curve in (DET, GAIN, LIFT))
 # fmt: off
 _THRESHOLD = beside(
     (34, above((0, RulePane), (100, OutlookPane))),
-    (66, above((46, HistogramPane), (54, tabbed(ZonesPane, CostPane, *_CURVES)))),
+    (66, above((46, HistogramPane), (54, tabbed(ZonesPane, CostPane, *_CURVES, DecilesPane)))),
 )
 _EACH_LABEL = beside(
     (34, RulePane), (66, above((0, AllLabelsPane), (100, tabbed(EachLabelPane, picked_rows)))),

@@ -73,7 +73,7 @@ class PaperPane(_PreviewPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Table for a paper"))
         self.by = Choice(_("Subgroups"), lambda _column: self.refresh())
-        intervals = (_("Adjusted for small samples"), False), (_("Plain DeLong"), True)
+        intervals = (_("Logit DeLong, where it holds"), False), (_("Plain DeLong"), True)
         self.interval = Choice(_("Interval of the AUC"), lambda _kind: self.refresh(), intervals)
         self.copy = button(_("Copy"), self._copy, _("To paste into Word or Excel"))
         self.save = button(_("Save…"), lambda: exporting.export_paper(self, store, self.paper))

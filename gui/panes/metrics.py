@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
-from engine.metrics.registry import LISTED, MATRIX_METRICS, MatrixMetric
+from engine.metrics.registry import METRICS, ON_REQUEST, PICKABLE, MatrixMetric, Metric
+from engine.sections.names import full_name
 from engine.sections.table import Cell, estimate_cell, in_column
 from engine.sections.threshold.formulas import on_one_line, work_out
+from engine.sections.threshold.section import ThresholdSection
 
 from .. import theme
 from ..dialogs.metrics import MetricsDialog
@@ -28,9 +30,10 @@ _POINTING = {
 
 
 class MetricRow(QWidget):
-    def __init__(self, store: Store, metric: MatrixMetric) -> None:
+    def __init__(self, store: Store, metric: Metric) -> None:
         super().__init__()
         self.store, self.definition = store, metric
+        self.name = metric.title
         self.cell, self.aside, self.shows_interval = Cell(""), "", False
         self._shown: object = None
         make_opaque(self)
@@ -42,8 +45,8 @@ class MetricRow(QWidget):
         self.cell, self.aside, self.shows_interval = cell, aside, shows_interval
         shown = cell, aside, shows_interval, self.store.state.pointed_metric == self.definition.key
         if shown != self._shown:
-            self._shown, name = shown, _(self.definition.name)
-            self.setAccessibleName(_("{metric}: {value}", metric=name, value=cell))
+            self._shown = shown
+            self.setAccessibleName(_("{metric}: {value}", metric=self.name, value=cell))
             self.update()
 
     def event(self, event: QEvent) -> bool:
@@ -79,7 +82,7 @@ class MetricRow(QWidget):
     def _paint_names(self, painter: QPainter, rect: QRectF) -> None:
         """The other names go beside the name or, if a tall row is too narrow, under it."""
         aside = self.cell.why or self.aside
-        left = rect.left() + write(painter, rect, _(self.definition.name)) + 6
+        left = rect.left() + write(painter, rect, self.name) + 6
         room = QRectF(left, 1, rect.right() - left, rect.height() - 1)
         if self.height() >= theme.scaled(44) and self.width() < theme.scaled(360):
             top = rect.center().y() + theme.scaled(8)
@@ -109,7 +112,8 @@ class MetricsPane(Pane):
             _("More…"), lambda: MetricsDialog(self, store).open(), _("Pick the metrics to show")
         )
         self.header.addWidget(self.more)
-        self._all_rows = {metric.key: MetricRow(store, metric) for metric in LISTED}
+        keys = *(metric.key for metric in PICKABLE), *ON_REQUEST
+        self._all_rows = {key: MetricRow(store, METRICS[key]) for key in keys}
         self.rows: dict[str, MetricRow] = {}
         """Those on show."""
         self.explained = "precision"
@@ -126,10 +130,14 @@ class MetricsPane(Pane):
         self.fill(layout)
 
     def inputs(self, analysis: Analysis) -> object:
-        return self.store.state.shown_metrics
+        return self.store.state.shown_metrics, analysis.conditions, analysis.fprs
 
     def draw(self, analysis: Analysis) -> None:
-        self.rows = {key: self._all_rows[key] for key in self.store.state.shown_metrics}
+        estimates = self.store.section(ThresholdSection).estimates()
+        keys = *self.store.state.shown_metrics, *estimates.requested
+        self.rows = {key: self._all_rows[key] for key in keys}
+        for key in estimates.requested:
+            self.rows[key].name = estimates.name(key)
         for key, row in self._all_rows.items():
             row.setVisible(key in self.rows)
 
@@ -144,20 +152,22 @@ class MetricsPane(Pane):
             if key == "accuracy":
                 aside = _("larger class {share}", share=baseline)
             else:
-                aside = _(MATRIX_METRICS[key].also)
+                aside = _(METRICS[key].also)
             row.show_cell(cell, aside, state.shows_intervals)
         self.explained = state.pointed_metric or self.explained
         if self.explained not in self.rows:
             self.explained = next(iter(self.rows))
-        metric, cell = MATRIX_METRICS[self.explained], self.rows[self.explained].cell
+        metric, cell = METRICS[self.explained], self.rows[self.explained].cell
         is_rescaled = analysis.conditions.rescales(metric.key)
         counts = in_field if is_rescaled else analysis.counts
-        symbols, working = metric.in_symbols(), metric.in_counts(counts)
+        symbols = working = ""
+        if isinstance(metric, MatrixMetric):
+            symbols, working = metric.in_symbols(), metric.in_counts(counts)
         if metric.key == "f1" and counts.tp:  # as the harmonic mean, unless that is 0 / 0
             symbols = _("2 × precision × recall / (precision + recall)")
             working = on_one_line(work_out("f1", counts).terms[1])
-        self.symbols.set_text(f"{_(metric.name)} = {symbols}")
-        self.working.set_text(f"{cell.text} = {working}")
+        self.symbols.set_text(f"{metric.title} = {symbols}" if symbols else full_name(metric.key))
+        self.working.set_text(f"{cell.text} = {working}" if working else str(cell))
         sentences = [_(metric.answers)]
         if is_rescaled:
             sentences.append(_("Counts are rescaled to the assumed prevalence."))

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.analysis import Analysis
 from engine.analysis.results import if_ready
 from engine.base.translation import _
+from engine.charts.chart import require_curve
 from engine.sections.band.section import BandSection, band_title, describe_zones, zones_table
 from engine.sections.table import footnote
 from engine.sections.threshold import sentences
@@ -37,13 +38,13 @@ class OutlookPane(Pane):
         self.fill(down(scrolling))
 
     def mark(self, analysis: Analysis) -> None:
-        section = self.store.section(ThresholdSection, bootstrap=True)
+        section = self.store.section(ThresholdSection)
         optimism, splits = if_ready(section.evaluator.optimism), if_ready(section.evaluator.splits)
         missed = sentences.describe_missed_bounds(analysis)
         expected = [sentences.describe_optimism(analysis, optimism)] if optimism else []
         details = [
             *sentences.describe_threshold(analysis, None, splits or ())[1:],  # after the answer
-            *sentences.explain_missing_intervals(analysis),
+            *sentences.explain_missing_intervals(section.estimates()),
         ]
         self.total.say(*describe_total(analysis))
         self.cases.say("" if analysis.band else sentences.describe_cases(analysis))
@@ -52,6 +53,17 @@ class OutlookPane(Pane):
         self.table.show_table(section.outlook_table())
         rows, heading = self.table.verticalHeader(), self.table.horizontalHeader()
         self.table.setFixedHeight(rows.length() + heading.sizeHint().height() + 2)
+
+
+class DecilesPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Deciles"))
+        self.table = ResultTableView(_("Deciles"), row_height=22)
+        self.fill(down(self.table))
+
+    def draw(self, analysis: Analysis) -> None:
+        require_curve(analysis.ranking)
+        self.table.show_table(self.store.section(ThresholdSection).decile_table())
 
 
 class ZonesPane(Pane):

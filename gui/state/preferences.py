@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSettings
 
-from engine.metrics.registry import LISTED
+from engine.metrics.registry import PICKABLE
 
 
 def is_clinical() -> bool:
@@ -16,7 +16,7 @@ def keep_is_clinical(is_on: bool) -> None:
 def metrics() -> tuple[str, ...]:
     """Return the metrics that were picked, less any that only another version of Limen knows."""
     kept = str(QSettings().value("metrics", "")).split()
-    return tuple(metric.key for metric in LISTED if metric.key in kept)
+    return tuple(metric.key for metric in PICKABLE if metric.key in kept)
 
 
 def keep_metrics(keys: tuple[str, ...]) -> None:

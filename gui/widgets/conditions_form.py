@@ -67,7 +67,8 @@ class ConditionsForm(QWidget):
         self.is_in_force = False
         with self.store.complaining():
             prevalence = display.read_number(typed, "prevalence", True) if typed else None
-            conditions = Conditions(self.cost_fp.cost(), self.cost_fn.cost(), prevalence)
+            beta = self.store.wanted.conditions.beta
+            conditions = Conditions(self.cost_fp.cost(), self.cost_fn.cost(), prevalence, beta)
             for column in filter(None, conditions.cost_columns):
                 find_cost_column(self.store.analysis.dataset.columns, column)
             self._show(conditions)

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from engine.base.progress import silent
+from engine.inference.curves import average_precision_interval
 from engine.inference.label_influence import LabelRows, SamplingUnits
-from engine.inference.label_intervals import average_precision_interval, label_intervals
+from engine.inference.label_intervals import label_intervals
 from engine.metrics.counts import Counts
 from engine.metrics.multilabel import LabelMetrics
 from engine.metrics.ranking import Ranking
 from engine.metrics.registry import AREAS
-from engine.metrics.survey import Survey
 from tests.oracle import recount
 
 THRESHOLD = 0.5
@@ -118,12 +118,7 @@ class Tagged:
 
     def average_precision_intervals(self):
         """The engine's interval of each label's PR-AUC."""
-        intervals = []
-        for label, is_known in zip(self.labels, self.truth.T >= 0, strict=True):
-            design = (a if a is None else a[is_known] for a in (self.weights, self.clusters))
-            rows = Survey(label.is_positive, label.cuts, *design)
-            intervals.append(average_precision_interval(label.ranking, rows))
-        return intervals
+        return [average_precision_interval(label.ranking, None) for label in self.labels]
 
     def judged(self, progress=silent, is_pooled=True):
         """The engine's intervals, and its pulls."""

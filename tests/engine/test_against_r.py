@@ -7,7 +7,8 @@ from pytest import approx
 from scipy import stats
 
 from engine import analyse, evaluate, interval, load
-from engine.inference.areas import delong_interval, standardised_partial_auc
+from engine.inference.areas import standardised_partial_auc
+from engine.inference.published import delong_interval
 from engine.metrics.survey import in_cells
 from tests.engine.reporting import compared
 from tests.oracle import DATA

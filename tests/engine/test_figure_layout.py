@@ -13,7 +13,7 @@ from engine.charts.figure import Figure, FigureOptions
 from engine.charts.layout import Content, lay_out
 from engine.charts.lettering import TEXT_SIZE, text_width
 from engine.charts.shapes import Boxes, Text
-from engine.inference.areas import delong_interval, roc_auc_interval
+from engine.inference.published import delong_interval, interval_for_paper
 from engine.sections.calibration.charts import CalibrationChart, DecisionChart
 from engine.sections.threshold.histogram import Histogram
 
@@ -65,7 +65,7 @@ def test_the_legend_is_in_the_plot_only_where_no_curve_runs(gap, is_inside):
 
 
 @pytest.mark.parametrize(
-    ("how", "method"), [("usual", roc_auc_interval), ("delong", delong_interval)]
+    ("how", "method"), [("usual", interval_for_paper), ("delong", delong_interval)]
 )
 def test_the_legend_has_the_interval_that_was_chosen(how, method):
     analysis = study()

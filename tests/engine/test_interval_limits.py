@@ -6,7 +6,8 @@ from pytest import approx
 from scipy import stats
 
 from engine import Conditions, evaluate, reliability, resample
-from engine.inference.intervals import interval, interval_in_slice
+from engine.evaluators.uncertainty import Intervals
+from engine.inference.intervals import interval
 from engine.inference.slices import excess_in_classes
 from engine.metrics.counts import Counts
 from engine.metrics.ranking import Ranking
@@ -46,7 +47,8 @@ def test_a_slice_without_an_error_has_a_p_of_at_most_one():
 
 @pytest.mark.parametrize(("key", "prevalence"), [("npv", 1 - 1e-16), ("precision", 1e-16)])
 def test_a_slice_keeps_its_interval_at_a_prevalence_next_to_certainty(key, prevalence):
-    low, high = interval_in_slice(key, Counts(30, 1, 10, 1), Conditions(prevalence=prevalence))
+    intervals = Intervals(Counts(30, 1, 10, 1), Conditions(prevalence=prevalence), is_slice=True)
+    low, high = intervals.around(key)
     assert 0 <= low < 1e-12 and low < high < 1e-6
 
 

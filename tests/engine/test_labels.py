@@ -85,7 +85,7 @@ def test_each_label_has_what_it_has_alone():
         "models"
     ]
     label = own["per_label"][2]
-    del label["intervals"]["average_precision"], alone["name"]
+    del alone["name"], alone["deciles"]
     assert label["name"] == "tag2"
     assert {key: label[key] for key in alone} == alone
 

@@ -12,7 +12,6 @@ from engine import Conditions, evaluate, roc_auc_interval
 from engine.inference.areas import (
     AreaInfluence,
     area_interval,
-    delong_interval,
     linearised_areas,
     standardised_partial_auc,
 )
@@ -24,6 +23,7 @@ from engine.inference.paired import (
     paired_outcome_codes,
     rate_difference,
 )
+from engine.inference.published import delong_interval
 from engine.metrics.ranking import Ranking
 from engine.metrics.survey import Survey
 from tests.engine.interval_oracle import (

@@ -56,6 +56,12 @@ def test_every_metric_equals_a_recount_in_either_direction(seed):
         counts = ranking.at(threshold)
         assert vars(counts) == cells
         found = {metric.key: metric.of(counts) for metric in LISTED}
+        chance = (labels.mean() * counts.flagged + (1 - labels.mean()) * counts.sum("fn tn")) / len(
+            labels
+        )
+        assert (
+            found.pop("kappa") * (1 - chance) == approx(found["accuracy"] - chance) or chance == 1
+        )
         assert found == approx({k: float(v) for k, v in figures(**cells).items()}, nan_ok=True)
 
 
@@ -115,8 +121,8 @@ def test_reference_values_for_probabilities():
     labels, scores, _ = np.loadtxt(DATA / "twenty.csv", delimiter=",", skiprows=1).T
     ranking = evaluate(labels, scores)
     assert calibration(ranking, 5).error == approx(0.1125)
-    assert net_benefit(ranking, 0.3, Conditions()) == approx(0.2)
-    assert net_benefit(ranking, 0.3, Conditions(), threshold=-math.inf) == approx(0.142857143)
+    assert net_benefit(ranking.at(0.3), 0.3, Conditions()) == approx(0.2)
+    assert net_benefit(ranking.at(-math.inf), 0.3, Conditions()) == approx(0.142857143)
 
 
 def test_the_positive_class_is_found_by_convention_or_named():

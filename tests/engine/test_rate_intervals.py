@@ -1,21 +1,22 @@
 """The intervals of one confusion matrix, and the distributions behind them."""
 
 import math
+from operator import attrgetter
 
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import stats
+from scipy import optimize, stats
 from scipy.special import expit, logit
 
 from engine import Conditions, evaluate, interval
+from engine.evaluators.uncertainty import Intervals
 from engine.inference.distributions import binomial_cdf, holm, student_p, student_t
 from engine.inference.folds import OverFolds
-from engine.inference.intervals import _dependence, interval_in_slice
+from engine.inference.intervals import dependence as dependence_of
 from engine.inference.rates import Rate, mover_interval, wilson
 from engine.metrics.counts import Counts
 from tests.engine.interval_oracle import (
-    Z,
     careful_ends,
     cluster_variance,
     clustered_rate,
@@ -46,22 +47,30 @@ def correlation_of(of_positives, of_negatives, labels, clusters):
     return np.corrcoef([np.bincount(clusters, one) for one in pulls])[0, 1]
 
 
-def drawn_ends(key, recall, specificity, prevalence):
-    """Each rate is a share and a size. The imagined case is a quarter right, then three."""
-    random, ends = np.random.default_rng(7), []
+def extremes(key, *rates):
+    """A metric's ends, as recall, specificity and prevalence share one margin in squares."""
 
-    def draw(rate, right):
-        return random.beta(rate[0] * rate[1] + right, (1 - rate[0]) * rate[1] + 1 - right, 40_000)
+    def metric(direction):
+        steps = direction / np.linalg.norm(direction)
+        found, cleared, share = (
+            rate[0] + abs(step) * (careful_ends(*rate)[int(step > 0)] - rate[0])
+            for rate, step in zip(rates, steps, strict=True)
+        )
+        cells = share * found, (1 - share) * (1 - cleared), share * (1 - found)
+        return float(figures(*cells, (1 - share) * cleared)[key])
 
-    for right, tail in ((0.25, 0.025), (0.75, 0.975)):
-        found, cleared, share = draw(recall, right), draw(specificity, right), draw(prevalence, 0.5)
-        hits, false_alarms = share * found, (1 - share) * (1 - cleared)
-        values = {
-            "f1": 2 * hits / (share + hits + false_alarms),
-            "balanced_accuracy": (found + cleared) / 2,
-        }
-        ends.append(np.quantile(values[key], tail))
-    return np.array(ends)
+    def lowest(sign):
+        starts = ([-sign, -sign, side] for side in (-0.3, 0.3))
+        return sign * min(
+            optimize.minimize(lambda x: sign * metric(x), start, method="Nelder-Mead").fun
+            for start in starts
+        )
+
+    return np.array([lowest(1), lowest(-1)])
+
+
+def interval_in_slice(key, counts, conditions):
+    return Intervals(counts, conditions, is_slice=True).around(key)
 
 
 @pytest.mark.parametrize("freedom", [1, 1.5, 3, 12, 200, 999, 1000, 40_000, 1e6, math.inf])
@@ -205,18 +214,18 @@ def test_a_predictive_value_follows_bayes_rule_at_each_end(key):
     assert interval(key, counts, Conditions(prevalence=0.2)) == approx(expected)
 
 
-@pytest.mark.parametrize("key", ["f1", "balanced_accuracy"])
+@pytest.mark.parametrize("key", ["mcc", "balanced_accuracy"])
 @pytest.mark.parametrize("cells", [(3, 2, 2, 4), (4, 12, 1, 5), (1, 1, 3, 30), (9, 1, 5, 2)])
-def test_a_small_matrix_gains_one_imagined_case_in_each_class(key, cells):
+def test_a_metric_of_three_rates_spans_its_extremes_within_their_intervals(key, cells):
     tp, fp, fn, tn = cells
     rates = [(hits / size, size) for hits, size in ((tp, tp + fn), (tn, tn + fp))]
-    expected = drawn_ends(key, *rates, ((tp + fn) / sum(cells), sum(cells)))
-    assert interval(key, Counts(*cells)) == approx(expected, abs=0.035 * np.ptp(expected))
+    expected = extremes(key, *rates, ((tp + fn) / sum(cells), sum(cells)))
+    assert interval(key, Counts(*cells)) == approx(expected, abs=0.005 * np.ptp(expected))
 
 
 @pytest.mark.parametrize("kind", ["skill", "mood"])
-@pytest.mark.parametrize("key", ["f1", "balanced_accuracy"])
-def test_clusters_stretch_a_drawn_interval_by_t_and_by_how_its_rates_covary(key, kind):
+@pytest.mark.parametrize("key", ["mcc", "balanced_accuracy"])
+def test_clusters_stretch_an_interval_by_how_its_rates_covary(key, kind):
     labels, calls, clusters = rows = sites(kind, 6)
     parts = (calls, labels), (~calls, ~labels), (labels, np.ones(len(labels), bool))
     rates = [clustered_rate(*part, clusters) for part in parts]
@@ -230,20 +239,21 @@ def test_clusters_stretch_a_drawn_interval_by_t_and_by_how_its_rates_covary(key,
     pulls = derivatives(figure, shares)[:, None] * [pulls_on_mean(*part) for part in parts]
     apart = sum(cluster_variance(one, clusters) for one in pulls)
     dependence = max(cluster_variance(pulls.sum(0), clusters) / apart, 1) ** 0.5
-    assert _dependence(key, counts_of(*rows), Conditions()) == approx(dependence, rel=1e-5)
-    value, stretch = figure(shares), dependence * max(rate[2] for rate in rates) / Z
-    expected = np.clip(value + stretch * (drawn_ends(key, *rates) - value), 0, 1)
-    assert interval(key, counts_of(*rows)) == approx(expected, abs=0.035 * np.ptp(expected))
+    assert dependence_of(attrgetter(key), counts_of(*rows)) == approx(dependence, rel=1e-5)
+    value = figure(shares)
+    expected = np.clip(value + dependence * (extremes(key, *rates) - value), -1, 1)
+    assert interval(key, counts_of(*rows)) == approx(expected, abs=0.005 * np.ptp(expected))
 
 
-def test_a_drawn_interval_holds_its_figure_and_stays_in_range():
+def test_an_interval_holds_its_figure_and_stays_in_range():
     assert interval("f1", Counts(9, 0, 0, 9))[1] == 1
     assert interval("mcc", Counts(0, 9, 9, 0))[0] == -1
     labels, clusters = np.arange(12) % 2 == 0, np.arange(12) // 4
-    assert interval("mcc", counts_of(labels, np.arange(12) % 3 == 0, clusters)) == (-1, 1)
+    low, high = interval("mcc", counts_of(labels, np.arange(12) % 3 == 0, clusters))
+    assert -1 <= low < -0.5 and 0.5 < high <= 1
 
 
-@pytest.mark.parametrize("key", ["f1", "lr_positive", "odds_ratio"])
+@pytest.mark.parametrize("key", ["mcc", "lr_positive", "odds_ratio"])
 @pytest.mark.parametrize("is_rare", [True, False])
 def test_a_figure_of_both_classes_needs_three_clusters_of_each(key, is_rare):
     clusters, calls = np.arange(40) // 4, np.arange(40) % 2 == 0

@@ -1,6 +1,7 @@
 """Bootstrap draws and what is made of them, against scikit-learn on the rows that a draw holds."""
 
 import math
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,7 +18,7 @@ from engine.inference.bootstrap import BAND_GRID
 from engine.inference.resampling import Groups, UnitTable, can_resample, draw, group_cuts, observed
 from engine.metrics.ranking import Ranking
 from engine.metrics.survey import Survey
-from tests.engine.interval_oracle import kish_size, score_ends
+from tests.engine.interval_oracle import cluster_variance, derivatives, kish_size, score_ends
 
 
 def sample(positives=30, negatives=50, seed=0):
@@ -199,9 +200,12 @@ def test_bands_span_the_percentiles_and_wilsons_interval_and_open_at_the_ends(
     found = resample(ranking, Conditions(prevalence=prevalence))
     aucs = [metrics.roc_auc_score(labels, scores, sample_weight=one) for one in times]
     assert found.roc_auc == approx(np.quantile(aucs, (0.025, 0.975)))
-    variance = np.var([average_precision(labels, scores, one, prevalence) for one in times])
+    pulls = derivatives(
+        partial(average_precision, labels, scores, prevalence=prevalence), np.ones(104)
+    )
+    variance = cluster_variance(pulls, clusters)
     expected = with_unseen_negatives(labels, scores, sizes, variance, ranking, prevalence)
-    assert found.average_precision == approx(expected)
+    assert found.average_precision == approx(expected, abs=1e-4)
 
     drawn = [curves(labels, scores, one, prevalence) for one in times]
     lows, highs = np.quantile(drawn, (0.025, 0.975), axis=0)

@@ -49,7 +49,12 @@ def test_a_format_1_file_opens_whole():
     analysis = Request(DATA / "format-1.limen").open().analysis
     settings, [model] = analysis.settings, summarise(analysis)["models"]
     assert (analysis.target, settings.subset.describe()) == ("1", "fold = 2")
-    assert vars(settings.conditions) == {"cost_fp": 2, "cost_fn": 5, "prevalence": 0.1}
+    assert vars(settings.conditions) == {
+        "cost_fp": 2,
+        "cost_fn": 5,
+        "prevalence": 0.1,
+        "beta": None,
+    }
     assert (model["rule"], model["threshold"]) == ("recall>=0.9", 0.7)
     assert (model["tp"], model["fp"], model["fn"], model["tn"]) == (1, 0, 0, 1)
     assert settings.policy.fitted_on == Subset() and analysis.dataset.notes == ()

@@ -2,13 +2,14 @@
 
 import csv
 import io
+import json
 import re
 
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 from scipy.stats import binomtest
-from sklearn.metrics import confusion_matrix, roc_auc_score
+from sklearn.metrics import confusion_matrix, fbeta_score, roc_auc_score, roc_curve
 
 from gui.panes.metrics import MetricsPane
 from gui.panes.outlook import OutlookPane
@@ -46,7 +47,7 @@ def copied(app):
         for header, cell in zip(headers, cells, strict=False):
             if name and cell:
                 columns.setdefault(header, {})[name] = cell
-    return columns, lines[-1][0]
+    return columns, next(line[0] for line in lines if "made with Limen" in line[0])
 
 
 def numbers(text):
@@ -153,6 +154,40 @@ def test_clinical_words_reach_the_window_and_are_remembered(study, tmp_path):
     assert "120 rows" in app.window.toolbar.summary.text
 
 
+def test_beta_an_fpr_and_ks_are_set_under_more_and_saved_with_the_analysis(study, answer, tmp_path):
+    app = study()
+    app.type(app.window.toolbar.threshold, "22")
+    app.click(app.pane("Metrics").more)
+    app.click(app.dialog.ticks["ks"])
+    app.dialog.at_fpr.setText("10")
+    app.type(app.dialog.beta, "2")
+    fprs, recalls, _cuts = roc_curve(TRUTH, LEVEL, drop_intermediate=False)
+    expected = {
+        "KS": (recalls - fprs).max(),
+        "F2": fbeta_score(TRUTH, LEVEL >= 22, beta=2),
+        "Recall at FPR 10%": recalls[fprs <= 0.1].max(),
+    }
+    shown = {row.name: row.cell for row in app.panes(MetricsPane)[0].rows.values()}
+    assert {name: shown[name].value for name in expected} == pytest.approx(expected)
+    assert all(shown[name].bounds for name in expected)
+    app.command("Decide")
+    app.type(app.pane("Rule").conditions.prevalence, "5")
+    app.pick(app.pane("Rule").form.objective, "Best F-beta")
+    path = answer(tmp_path / "study.limen")
+    app.command("Save analysis")
+    saved = json.loads(path.read_text("utf-8"))
+    assert (saved["at_fpr"], saved["conditions"]["beta"]) == (0.1, 2)
+    assert app.analysis.policy.rule.aim == "f_beta"
+
+
+def test_the_deciles_are_a_tab_on_decide(study):
+    app = study()
+    app.command("Decide")
+    rows = cells_of(app.pane("Deciles").table)
+    assert sum(int(row["Rows"]) for row in rows) == 120 and rows[-1]["Captured"] == "100.0%"
+    assert sum(int(row["Events"]) for row in rows) == TRUTH.sum()
+
+
 def test_picked_metrics_and_the_partial_auc(study, tmp_path):
     app = study()
     app.click(app.pane("Metrics").more)
@@ -162,7 +197,7 @@ def test_picked_metrics_and_the_partial_auc(study, tmp_path):
     assert "at most" in app.dialog.fault.text()
     app.type(app.dialog.partial_fpr, "20")
     [metrics] = app.panes(MetricsPane)
-    shown = set(metrics.rows)
+    shown = set(metrics.rows) - {"partial_auc", "partial_auc_standardised"}
     assert "lr_positive" in shown and "precision" not in shown
     app.command("Decide")
     values = {row["Metric"]: row["Value"] for row in cells_of(app.panes(OutlookPane)[0].table)}

@@ -24,6 +24,7 @@ def paper_html(paper: Paper) -> str:
             *map(_table, paper.tables),
             f'<p style="{_FONT}">{_text(paper.legend)}</p>',
             f'<p style="{_FONT}"><b>{_text(_("Methods."))}</b> {_text(paper.methods)}</p>',
+            *(f'<p style="{_FONT}">{_text(work)}</p>' for work in paper.references),
             "</body></html>\n",
         )
     )
@@ -34,7 +35,7 @@ def paper_text(paper: Paper) -> str:
     for table in paper.tables:
         rows = ([str(cell) for cell in row] for row in table.rows)
         lines += [[table.title], list(table.headers), *rows, []]
-    lines += [[paper.legend], [paper.methods]]
+    lines += [[paper.legend], [paper.methods], *([work] for work in paper.references)]
     width = max(map(len, lines))
     cells = [
         [" ".join(cell.split()) or None for cell in line] + [None] * (width - len(line))

@@ -11,7 +11,6 @@ from ...base.translation import _
 from ...evaluators.estimates import BinaryEstimates
 from ...evaluators.evaluator import Evaluator
 from ...evaluators.groups import Group
-from ...inference.areas import delong_interval, roc_auc_interval
 from ...sections.labels import sentences as label_sentences
 from ...sections.labels.section import LabelsSection
 from ...sections.names import name_of
@@ -21,10 +20,10 @@ from ...sections.table import (
     count_cell,
     estimate_cell,
     estimate_cells,
-    number_cell,
     table_of,
 )
 from ...sections.threshold import methods
+from .areas import auc_cell, auc_methods
 from .methods import closing_sentences, who_was_left_out
 
 _RATES = ("recall", "specificity", "precision", "f1")
@@ -54,7 +53,7 @@ def label_paper(
         sentences.append(_("{model}: {text}", model=model.name, text=" ".join(about)))
     sentences += [*label_sentences.label_methods(analysis), *methods.on_rates(analysis)]
     if not all(model.is_hard for model in analysis.dataset.models):
-        sentences.append(methods.on_auc(is_plain_delong))
+        sentences += auc_methods(tables, is_plain_delong)
     return tables, " ".join((*sentences, *closing_sentences(analysis, by)))
 
 
@@ -76,8 +75,7 @@ def _of_each_label(
         cells = {_("Label"): Cell(label.target), _("Events, n"): count_cell(events)}
         if not ranking.is_hard:
             cells[_("Cut-off")] = Cell(f"{ranking.operator} {display.in_full(label.threshold)}")
-            bounds = delong_interval(ranking) if is_plain_delong else roc_auc_interval(ranking)
-            cells[_("AUC")] = number_cell(ranking.roc_auc, display.decimal, bounds)
+            cells[_("AUC")] = auc_cell(ranking, is_plain_delong)
         for key in _RATES:
             cell = estimate_cell(estimates[key])
             cells[name_of(key, conditions)] = replace(cell, why="")

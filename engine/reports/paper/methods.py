@@ -1,6 +1,6 @@
 """The paragraph under the paper's table: who was counted, and how each metric was computed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...analysis.analysis import Analysis
 from ...analysis.recalibration import may_flatter
@@ -22,14 +22,18 @@ from ...sections.threshold.methods import on_guarantees
 
 
 def methods_paragraph(
-    analysis: Analysis, by: str | None, is_plain_delong: bool, is_widened: bool
+    analysis: Analysis, by: str | None, on_auc: Iterable[str], is_widened: bool
 ) -> str:
     """`is_widened` is whether some interval allows for the tuning of its threshold."""
     sentences = [*_who_was_counted(analysis), *_thresholds(analysis), *_calibrators(analysis)]
     sentences += on_guarantees(analysis)
     sentences += methods.on_rates(analysis)
     if not all(model.is_hard for model in analysis.each_model()):
-        sentences += [methods.on_auc(is_plain_delong), *methods.on_partial_auc(analysis)]
+        sentences += [*on_auc, *methods.on_requested(analysis)]
+    if beta := analysis.conditions.beta:
+        sentences.append(
+            _("F-beta has β = {beta}, and its interval is by MOVER.", beta=display.in_full(beta))
+        )
     if is_widened:
         sentences.append(methods.on_tuning(analysis))
     return " ".join((*sentences, *closing_sentences(analysis, by)))

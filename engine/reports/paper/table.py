@@ -18,21 +18,20 @@ from ...base.vocabulary import Vocabulary
 from ...evaluators.binary import BinaryEvaluator
 from ...evaluators.estimates import BinaryEstimates
 from ...evaluators.groups import Group
-from ...inference.areas import delong_interval, roc_auc_interval
 from ...metrics.counts import CELLS
-from ...metrics.registry import MATRIX_METRICS
+from ...metrics.registry import METRICS
 from ...sections.band.section import BandSection, paper_zones_table
 from ...sections.dataset.wording import clinical_words
-from ...sections.names import name_of
 from ...sections.slices.slicing import slice_groups
-from ...sections.table import Cell, ResultTable, count_cell, estimate_cell, number_cell
-from ...sections.threshold.tables import partial_auc_cells
+from ...sections.table import Cell, ResultTable, count_cell, estimate_cell
+from .areas import auc_cell, auc_methods, difference_tables
 from .labels import label_paper
 from .methods import methods_paragraph
+from .references import cited_in
 
 MOST_SUBGROUPS = 24
 _MOST_COLUMNS = 4
-_FIGURES = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
+_METRICS = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
 _OF_MARKERS = N_(
     "AUC, area under the ROC curve; CI, confidence interval; LR+ and LR−, positive and "
     "negative likelihood ratio; NPV and PPV, negative and positive predictive value."
@@ -51,6 +50,10 @@ class Paper:
     legend: str
     """What the abbreviations and the dashes mean."""
     methods: str
+
+    @property
+    def references(self) -> list[str]:
+        return cited_in(self.methods)
 
 
 def paper_table(
@@ -72,20 +75,24 @@ def paper_table(
         if analysis.is_multilabel:
             tables, text = label_paper(analysis, by, groups, is_plain_delong, results, progress)
             return Paper(tables, " ".join(_legend(tables, _OF_LABELS)), text)
-        markers, overall = BinaryEvaluator(analysis, results).each_model(), []
+        evaluator = BinaryEvaluator(analysis, results)
+        markers, overall = evaluator.each_model(), []
         for marker in markers:
             progress(_("Working out the table"), marker.analysis.model / len(markers))
             cells = _cells(marker.analysis.sample, marker.estimates(), is_plain_delong)
             overall.append((marker.analysis.name, cells))
         is_widened = any(marker.optimism() for marker in markers)
-        tables = list(_tables(_title(analysis), overall))
+        tables = [
+            *_tables(_title(analysis), overall),
+            *difference_tables(evaluator, is_plain_delong),
+        ]
         for model in (model for model in analysis.each_model() if model.band):
             tables.append(paper_zones_table(model, BandSection(model, results).intervals()))
         # A marker's own values make no subgroups in which to judge it.
         for model in (model for model in analysis.each_model() if by and model.name != by):
             title = _("Diagnostic accuracy of {model}, by {column}", model=model.name, column=by)
             tables += _tables(title, list(_by_subgroup(model, groups, is_plain_delong, progress)))
-        methods = methods_paragraph(analysis, by, is_plain_delong, is_widened)
+        methods = methods_paragraph(analysis, by, auc_methods(tables, is_plain_delong), is_widened)
         return Paper(tables, " ".join(_legend(tables)), methods)
 
 
@@ -130,13 +137,10 @@ def _cells(sample: OneVsRest, estimates: BinaryEstimates, is_plain_delong: bool)
         name = _(cell.name)
         name = _("{cell}, weighted", cell=name) if _is_weighted(sample) else name
         cells[name] = count_cell(getattr(counts, cell.key))
-    bounds = delong_interval(ranking) if is_plain_delong else roc_auc_interval(ranking)
-    cells[_("AUC (95% CI)")] = _estimate(number_cell(ranking.roc_auc, display.decimal, bounds))
-    areas = partial_auc_cells(estimates)
-    cells |= {name: replace(area, why="") for name, area in areas.items()}
-    for key in _FIGURES:
-        name = name_of(key, analysis.conditions)
-        if MATRIX_METRICS[key].is_rate:
+    cells[_("AUC (95% CI)")] = _estimate(auc_cell(ranking, is_plain_delong))
+    for key in (*estimates.curves.requested, *_METRICS, *estimates.requested):
+        name = estimates.name(key)
+        if METRICS[key].show is display.percent:
             name = _("{metric}, % (95% CI)", metric=name)
         else:
             name = _("{metric} (95% CI)", metric=name)

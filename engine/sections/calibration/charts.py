@@ -207,7 +207,8 @@ class DecisionChart(_ProbabilityChart):
 
     def benefit(self, model: int, risk: Amount, threshold: Amount = None) -> Amount:
         """Return the net benefit at `risk`, of flagging from `threshold` or else from `risk`."""
-        return net_benefit(self.rankings[model], risk, self.analysis.conditions, threshold)
+        counts = self.rankings[model].at(risk if threshold is None else threshold)
+        return net_benefit(counts, risk, self.analysis.conditions)
 
     def _last_useful_risk(self, prevalence: float) -> float:
         """Return the end of the x axis: past any model's benefit, and well past flagging all's."""

@@ -13,7 +13,9 @@ from ...evaluators.tasks import evaluator_of
 from ...inference.calibration import FEWEST_CASES, Reliability, Withheld
 from ...inference.calibration_noise import ConsistencyBand
 from ...inference.calibration_verdict import verdict_on
-from ...metrics.calibration import MIN_PROBABILITY
+from ...inference.intervals import net_benefit_interval
+from ...metrics.calibration import MIN_PROBABILITY, net_benefit
+from ...metrics.conditions import Conditions
 from ...metrics.ranking import Ranking
 from ..section import Block, Json, Plots, Section
 from ..table import Cell, ResultTable, footnote, number_cell
@@ -28,6 +30,7 @@ from .probabilities import (
 from .recalibration import describe_recalibration, recalibration_summary
 
 _FEW_ROWS = 5000
+_RISKS = 0.001, 0.005, 0.01, 0.02, *(step / 20 for step in range(1, 20))
 _NAMES = {
     "observed_to_expected": N_("Observed / expected"),
     "intercept": N_("Intercept (ideal 0)"),
@@ -168,6 +171,10 @@ class CalibrationSection(Section):
         summary = {"brier": current["brier"], "ece": current["ece"], "calibration": current}
         if calibrations.before:
             summary["calibration_before"] = _reliability_summary(calibrations.before, keys)
+        if self.evaluator.has_decision_curve:
+            summary["decision_curve"] = decision_curve(
+                self.probabilities(), self.analysis.conditions
+            )
         return summary
 
     def methods(self) -> Iterator[str]:
@@ -205,6 +212,19 @@ def overlaid_decision_curves(analysis: Analysis, results: Results) -> Plots:
         return Plots(analysis, [])
     first = analysis.of_model(min(rankings))
     return Plots(first, [partial(DecisionChart, first, rankings)])
+
+
+def decision_curve(probabilities: Ranking, conditions: Conditions) -> list[Json]:
+    """Return the net benefit of flagging from each risk, with its interval, and of flagging all."""
+    return [
+        {
+            "risk": risk,
+            "net_benefit": net_benefit(counts := probabilities.at(risk), risk, conditions),
+            "interval": net_benefit_interval(counts, risk, conditions),
+            "flagging_all": net_benefit(probabilities.counts(0, 0), risk, conditions),
+        }
+        for risk in _RISKS
+    ]
 
 
 def describe_calibration(calibrations: Calibrations) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ...base.translation import _
-from ...metrics.conditions import AS_IN_FILE
 from ..section import Block, Heading, Json, Section
 from ..slices.section import SlicesSection
 from ..slices.slicing import Slicing
@@ -35,8 +34,8 @@ class DatasetSection(Section):
         yield from map(descriptions.describe_omission, dataset.omissions[:_MOST_OMISSIONS])
         yield from descriptions.describe_subset(analysis)
         yield from descriptions.describe_unknown(analysis)
-        if analysis.conditions != AS_IN_FILE:
-            yield _("Conditions in force: {conditions}.", conditions=analysis.conditions.describe())
+        if conditions := analysis.conditions.describe():
+            yield _("Conditions in force: {conditions}.", conditions=conditions)
         yield from self.notes()
 
     def summary(self) -> Json:

@@ -32,7 +32,6 @@ from ..targets import averages_table, overall_table, threshold_cell
 from ..task_section import TaskSection
 from ..threshold import methods
 from ..threshold.section import threshold_summary
-from ..threshold.tables import partial_auc_cells
 from . import sentences
 from .curves_chart import LabelCurves
 from .forest_chart import LabelForest
@@ -81,7 +80,8 @@ class LabelsSection(TaskSection):
                 cells[_("Threshold")] = threshold_cell(label.policy, are_rules_mixed, is_exact)
             cells |= estimate_cells(estimates, rates)
             if not analysis.is_hard:
-                cells |= estimate_cells(estimates, AREAS) | partial_auc_cells(estimates)
+                cells |= estimate_cells(estimates, AREAS)
+            cells |= estimate_cells(estimates, estimates.requested)
             if analysis.conditions.has_costs:
                 cells |= estimate_cells(estimates, ["total_cost"])
             return cells

@@ -16,7 +16,8 @@ from ...charts.chart import Chart
 from ...dataset.grouping import MISSING
 from ...dataset.subset import Filter
 from ...evaluators.groups import GroupResult
-from ...evaluators.uncertainty import FEW_ROWS, are_instant
+from ...evaluators.uncertainty import are_instant
+from ...inference.curves import FEW_ROWS
 from ...metrics.registry import MATRIX_METRICS, IntervalMethod
 from ..calibration.probabilities import why_no_calibration
 from ..names import name_of, shown_as
@@ -39,7 +40,7 @@ from .timeline import Timeline
 from .verdicts import Verdict, judge_slices
 
 _MOST_SORTED_AT_ONCE, _MOST_IN_A_FRAME = 40, 8
-_TIMES_SLOWER_BY_BOOTSTRAP = 4
+_TIMES_SLOWER_BY_MOVER = 4
 _OUTCOMES = {"a": "gained", "b": "lost", None: None}
 
 
@@ -200,12 +201,12 @@ class SlicesSection(Section):
                     groups[-1].estimates[key]  # remembered, since the plot draws every slice
             return groups
 
-        needs_bootstrap = self.analysis.conditions.prevalence is not None or any(
-            key in MATRIX_METRICS and MATRIX_METRICS[key].method is IntervalMethod.BOOTSTRAP
+        needs_mover = self.analysis.conditions.prevalence is not None or any(
+            key in MATRIX_METRICS and MATRIX_METRICS[key].method is IntervalMethod.MOVER
             for key in (key, *self.keys)
         )
         is_quick = not with_intervals or self._is_quick(
-            _TIMES_SLOWER_BY_BOOTSTRAP if needs_bootstrap else 1
+            _TIMES_SLOWER_BY_MOVER if needs_mover else 1
         )
         return evaluator.cached(
             "slice intervals" if with_intervals else "current slices",

@@ -6,8 +6,7 @@ from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.translation import _
 from ...evaluators.comparison import Comparison
-from ...evaluators.uncertainty import has_label_interval, resample_count
-from ...inference.areas import FEWEST_FOR_DELONG
+from ...evaluators.uncertainty import resample_count
 from ...inference.resampling import DRAWS
 
 
@@ -61,44 +60,55 @@ def on_thresholds() -> Iterator[str]:
 def on_intervals(analysis: Analysis, is_bootstrapped: bool) -> Iterator[str]:
     yield from on_rates(analysis)
     yield _(
-        "The odds ratio's interval is by MOVER on the two logits. F1, MCC, balanced accuracy and "
-        "any other metric at an assumed prevalence have a seeded Bayesian bootstrap of the matrix."
+        "F1 has the interval of Jaccard's index, of which it is a function. Other metrics of the "
+        "matrix, cost and net benefit combine those of recall, specificity and prevalence by MOVER."
     )
+    if any(analysis.conditions.cost_columns):
+        yield _("A cost that differs by row has a gamma interval (Fay & Feuer 1997).")
     yield from on_areas(analysis)
     yield from on_sampling(analysis)
-    if is_bootstrapped and has_label_interval(analysis):
+    if is_bootstrapped:
         yield _(
-            "A label's PR-AUC has the delta method's interval, as in the table of labels. The "
-            "bands on the curves are pointwise percentiles of {draws} seeded bootstrap resamples, "
-            "widened to at least Wilson's interval. Any clusters are drawn whole.",
-            draws=display.count(DRAWS),
-        )
-    elif is_bootstrapped:
-        yield _(
-            "PR-AUC's interval is Wilson's at the effective sample size that its variance over "
-            "{draws} seeded bootstrap resamples implies. The bands on the curves are pointwise "
-            "percentiles, widened to at least Wilson's interval. Any clusters are drawn whole.",
+            "The bands on the curves are pointwise percentiles of {draws} seeded bootstrap "
+            "resamples, widened to at least Wilson's interval. Any clusters are drawn whole.",
             draws=display.count(DRAWS),
         )
 
 
-def on_areas(analysis: Analysis, is_plain_delong: bool = False) -> Iterator[str]:
+def on_areas(analysis: Analysis) -> Iterator[str]:
     if all(model.is_hard for model in analysis.dataset.models):
         return
-    yield on_auc(is_plain_delong)
-    yield from on_partial_auc(analysis)
+    yield _(
+        "The intervals of ROC AUC and PR-AUC are Wilson's, with Student's t, at the effective "
+        "sample size that DeLong's variance or the delta method's implies. This adjustment is "
+        "Limen's own, for small samples and areas near 1, where DeLong's interval is too narrow."
+    )
+    yield _(
+        "KS has the interval of Youden's J at its cut, lowered for being the best of all cuts. "
+        "That of the EER is by MOVER along the ROC curve."
+    )
+    yield from on_requested(analysis)
 
 
-def on_partial_auc(analysis: Analysis) -> Iterator[str]:
-    if analysis.partial_fpr is not None:
-        yield _("The partial AUC is standardised by McClish's formula, and has no interval.")
+def on_requested(analysis: Analysis) -> Iterator[str]:
+    at_fpr, partial_fpr = analysis.fprs
+    if at_fpr is not None:
+        yield _(
+            "The interval of recall at an FPR adds to Wilson's, by MOVER, the binomial uncertainty "
+            "of the cut that has that FPR."
+        )
+    if partial_fpr is not None:
+        yield _(
+            "The partial AUC is also given standardised (McClish 1989). Its interval is Wilson's, "
+            "from the variance of truncated placement values (Dodd & Pepe 2003)."
+        )
 
 
 def on_rates(analysis: Analysis) -> Iterator[str]:
     yield _(
-        "Intervals are 95% and two-sided. Proportions have Wilson's score interval, and likelihood "
-        "ratios combine those of two proportions by MOVER (Donner and Zou), with an exact bound "
-        "where a cell holds three or fewer."
+        "Intervals are 95% and two-sided. Proportions have the score interval (Wilson 1927), and "
+        "likelihood ratios combine those of two proportions by MOVER (Donner & Zou 2012), with an "
+        "exact bound where a cell holds three or fewer (Brown et al. 2001)."
     )
     if (prevalence := analysis.conditions.prevalence) is not None:
         yield _(
@@ -106,19 +116,6 @@ def on_rates(analysis: Analysis) -> Iterator[str]:
             "those of the likelihood ratios.",
             prevalence=display.stated_percent(prevalence),
         )
-
-
-def on_auc(is_plain_delong: bool = False) -> str:
-    if is_plain_delong:
-        return _(
-            "The AUC has DeLong's interval, which needs {fewest} cases in each class and tends to "
-            "be too narrow in small samples and near 1.",
-            fewest=FEWEST_FOR_DELONG,
-        )
-    return _(
-        "The AUC's interval is Wilson's at the effective sample size that DeLong's variance "
-        "implies, with Student's t. This small-sample adjustment is Limen's own and unpublished."
-    )
 
 
 def on_sampling(analysis: Analysis) -> Iterator[str]:
@@ -132,13 +129,14 @@ def on_sampling(analysis: Analysis) -> Iterator[str]:
     if sampling.shared_clusters is not None:
         yield _(
             "Rows with the same “{column}” were treated as one cluster, and the variance of an AUC "
-            "is Obuchowski's extension of DeLong's.",
+            "is the extension of DeLong's to clusters (Obuchowski 1997).",
             column=sampling.cluster_column,
         )
     if sampling.is_survey:
         yield _(
             "Intervals allow for this design: those of proportions use an effective sample size "
-            "from the linearised variance, with Student's t."
+            "from the linearised variance, with Student's t (after Korn & Graubard 1998), made "
+            "smaller where clusters are few or weights uneven."
         )
     else:
         yield _("Cases were taken to be independent.")
@@ -148,7 +146,7 @@ def on_tuning(analysis: Analysis) -> str:
     return _(
         "Where a threshold was chosen on the same data, estimates at it are optimistic. Their "
         "intervals are widened by 0.632 of the gap to the out-of-bag value, over {draws} bootstrap "
-        "resamples in which the threshold was chosen again.",
+        "resamples in which the threshold was chosen again (after Efron 1983).",
         draws=display.count(resample_count(analysis.dataset)),
     )
 

@@ -19,7 +19,6 @@ from ...evaluators.comparison import Comparison
 from ...evaluators.estimates import BinaryEstimates, Estimates
 from ...evaluators.groups import GroupResult
 from ...metrics.calibration import brier
-from ...metrics.conditions import AS_IN_FILE
 from ...metrics.counts import CELLS
 from ...metrics.ranking import Ranking
 from ..band.section import BandSection, describe_rule_out
@@ -31,6 +30,7 @@ from ..table import Cell, ResultTable, count_cell, estimate_cells, number_cell
 from ..task_section import TaskSection
 from . import methods, sentences, tables, verdicts
 from .costs import cost_summary, describe_total, is_about_money
+from .deciles import Decile, decile_table, deciles
 from .histogram import Histogram
 
 _OUTLOOK = "recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy"
@@ -82,7 +82,7 @@ class ThresholdSection(TaskSection):
         return BinaryEvaluator(self.analysis, self.results)
 
     def estimates(self) -> BinaryEstimates:
-        return self.evaluator.estimates(self.options.bootstrap)
+        return self.evaluator.estimates()
 
     def fold_rankings(self) -> list[Ranking]:
         estimates = (fold.estimates for fold in self.evaluator.folds())
@@ -100,8 +100,20 @@ class ThresholdSection(TaskSection):
     def outlook_table(self) -> ResultTable:
         estimates = self.estimates()
         cells = estimate_cells(estimates, self.evaluator.shown(_OUTLOOK, self.options.metrics))
-        cells |= tables.area_cells(estimates) | tables.partial_auc_cells(estimates)
+        cells |= tables.area_cells(estimates) | estimate_cells(
+            estimates, tables.asked_for(estimates)
+        )
         return tables.metrics_table(self.analysis, cells)
+
+    def deciles(self) -> list[Decile]:
+        ranking, conditions = self.analysis.ranking, self.analysis.conditions
+        inputs = ranking, conditions.prevalence
+        return self.evaluator.cached(
+            "deciles", inputs, lambda _progress: deciles(ranking, conditions), Pace.INSTANT
+        )
+
+    def decile_table(self) -> ResultTable:
+        return decile_table(self.analysis, self.deciles())
 
     def blocks(self) -> Iterator[Block]:
         analysis, band = self.analysis, self.sibling(BandSection)
@@ -111,12 +123,16 @@ class ThresholdSection(TaskSection):
         )
         if band.applies():
             yield from band.blocks()
-        elif analysis.conditions != AS_IN_FILE:
+        elif analysis.conditions.describe():
             yield sentences.describe_cases(analysis)
         yield tables.matrix_table(analysis)
         size = {"N": count_cell(analysis.counts.total)}
+        if analysis.conditions.prevalence is None:
+            size |= estimate_cells(self.estimates(), ["prevalence"])
         yield tables.metrics_table(analysis, size | tables.listed_cells(self.estimates()))
-        yield from sentences.explain_missing_intervals(analysis)
+        yield from sentences.explain_missing_intervals(self.estimates())
+        if not analysis.ranking.why_no_curve:
+            yield self.decile_table()
         yield Plots(analysis, list(self._charts()))
 
     def _charts(self) -> Iterator[Callable[[], Chart]]:
@@ -126,12 +142,13 @@ class ThresholdSection(TaskSection):
         yield partial(ByThreshold, analysis)
         for curve in (PR, ROC):
             yield partial(CurveChart, analysis, curve, resampled=resampled, folds=folds)
-        if analysis.conditions != AS_IN_FILE or is_about_money(analysis):
+        if analysis.conditions.describe() or is_about_money(analysis):
             yield partial(CostChart, analysis)
 
     def summary(self) -> Json:
         band = self.sibling(BandSection).summary()
-        return threshold_summary(self.analysis, self.estimates()) | band
+        by_decile = {"deciles": [decile._asdict() for decile in self.deciles()]}
+        return threshold_summary(self.analysis, self.estimates()) | band | by_decile
 
     def group_summary(self, group: GroupResult) -> Json:
         estimates = group.estimates
@@ -203,7 +220,7 @@ class ThresholdSection(TaskSection):
         """A drag moves one model's threshold, so only that model's cells are made anew."""
         analysis, estimates = self.analysis, self.estimates()
         keys = self.evaluator.shown(self.evaluator.columns.models, self.options.metrics)
-        has_cost = is_about_money(analysis)
+        keys = tables.asked_for(estimates) + keys
         has_band = any(policy.rule_out for policy in analysis.policies)
 
         def cells(_progress: object) -> dict[str, Cell]:
@@ -212,14 +229,14 @@ class ThresholdSection(TaskSection):
                 Cell(display.DASH, math.nan) if analysis.is_hard else Cell(text, analysis.threshold)
             )
             row = tables.area_cells(estimates) | {_("Threshold"): cut}
-            row |= estimate_cells(estimates, ("total_cost", *keys) if has_cost else keys)
+            row |= estimate_cells(estimates, keys)
             if has_band:
                 share = zone_metric(analysis, "review", "share") if analysis.band else math.nan
                 heading = analysis.conditions.at_prevalence(zone_name("review"))
                 row[heading] = number_cell(share, display.percent)
             return row
 
-        inputs = estimates, analysis.policy, keys, has_cost, has_band
+        inputs = estimates, analysis.policy, keys, has_band
         return self.evaluator.cached("model cells", inputs, cells, Pace.INSTANT)
 
     def slice_cells(self, estimates: Estimates) -> dict[str, Cell]:

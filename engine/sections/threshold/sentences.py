@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from ...analysis.analysis import Analysis
 from ...base import display
-from ...base.translation import _, ngettext
+from ...base.translation import N_, _, ngettext
 from ...decisions.optimism import Optimism
 from ...decisions.rules import Rule
-from ...evaluators.estimates import Estimates
+from ...evaluators.estimates import BinaryEstimates, Estimates
 from ...evaluators.groups import GroupResult
+from ...inference.curves import FEWEST_IN_PARTIAL_AUC
 from ...inference.rates import FEWEST_CLUSTERS, is_enough
-from ...inference.resampling import FEWEST_FOR_BOOTSTRAP
+from ...metrics.conditions import Conditions
 from ...metrics.registry import MATRIX_METRICS
 from ...metrics.scales import ScoreScale
 from ...metrics.thresholds import default_threshold
@@ -110,7 +111,7 @@ def _here_and_expected(analysis: Analysis, key: str, expected: float) -> str:
         return _("On as many new cases, expect a cost of {cost}.", cost=total)
     return _(
         "{metric} is {here} here; expect {expected} on new data.",
-        metric=name_of(key),
+        metric=name_of(key, Conditions(beta=analysis.conditions.beta)),
         here=shown_as(key)(analysis.figure(key)),
         expected=shown_as(key)(expected),
     )
@@ -168,7 +169,7 @@ def _beside_tuning_rows(analysis: Analysis, rule: Rule, splits: Sequence[GroupRe
     return [
         _(
             "{metric} is {there} on {split}, and {here} here.",
-            metric=name_of(key),
+            metric=name_of(key, Conditions(beta=analysis.conditions.beta)),
             there=shown_as(key)(split.estimates.value(key)),
             split=split.name,
             here=shown_as(key)(analysis.figure(key)),
@@ -210,24 +211,21 @@ def explain_start(analysis: Analysis) -> str:
     return _("The threshold starts at the median score. Drag it, or let Choose set it.")
 
 
-def explain_missing_intervals(analysis: Analysis) -> list[str]:
-    ranking = analysis.ranking
-    smaller = min(ranking.class_sizes)
-    if ranking.why_no_curve or is_enough(smaller, FEWEST_FOR_BOOTSTRAP):
+def explain_missing_intervals(estimates: BinaryEstimates) -> list[str]:
+    ranking = estimates.ranking
+    if ranking.why_no_curve:
         return []
-    limits = {"roc": FEWEST_CLUSTERS, "pr": FEWEST_FOR_BOOTSTRAP}
-    if ranking.survey:
-        text = _(
-            "An interval needs {roc} independent cases in a class, and {pr} for PR-AUC. With its "
-            "clusters and weights, the smaller class is worth {smaller}.",
-            smaller=display.count(round(smaller, 1)),
-            **limits,
+    if not is_enough(smaller := min(ranking.class_sizes), FEWEST_CLUSTERS):
+        text = N_(
+            "An area's interval needs {fewest} rows in each class; the smaller has {smaller}."
         )
-    else:
-        text = _(
-            "An interval needs {roc} rows in each class for ROC AUC and {pr} for PR-AUC; the "
-            "smaller class has {smaller}.",
-            smaller=smaller,
-            **limits,
-        )
-    return [text]
+        if ranking.survey:
+            text = N_(
+                "An interval needs {fewest} independent cases in a class. With its clusters and "
+                "weights, the smaller class is worth {smaller}."
+            )
+        return [_(text, fewest=FEWEST_CLUSTERS, smaller=display.count(round(smaller, 1)))]
+    if "partial_auc" in estimates.requested and not estimates["partial_auc"].interval:
+        text = N_("The partial AUC's interval needs {fewest} independent negatives within its FPR.")
+        return [_(text, fewest=FEWEST_IN_PARTIAL_AUC)]
+    return []

@@ -6,7 +6,7 @@ from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.translation import _
 from ...evaluators.estimates import BinaryEstimates
-from ...metrics.registry import AREAS, LISTED
+from ...metrics.registry import AREAS, LISTED, OF_ROC
 from ..band.section import band_matrix_table
 from ..names import full_name
 from ..table import (
@@ -18,24 +18,11 @@ from ..table import (
     footnote,
     number_cell,
 )
+from .costs import is_about_money
 
 
 def area_cells(estimates: BinaryEstimates) -> dict[str, Cell]:
     return estimate_cells(estimates, AREAS[::-1])
-
-
-def partial_auc_cells(estimates: BinaryEstimates) -> dict[str, Cell]:
-    """Return the partial AUC's cells by name, if it was asked for."""
-    if (most_fpr := estimates.analysis.partial_fpr) is None:
-        return {}
-    names = (
-        _("Partial AUC to FPR {fpr}", fpr=display.stated_percent(most_fpr)),
-        _("Standardised partial AUC"),
-    )
-    return {
-        name: number_cell(area, display.decimal, why=estimates.ranking.why_no_curve)
-        for name, area in zip(names, estimates.partial_areas().values(), strict=True)
-    }
 
 
 def listed_cells(estimates: BinaryEstimates) -> dict[str, Cell]:
@@ -46,7 +33,16 @@ def listed_cells(estimates: BinaryEstimates) -> dict[str, Cell]:
         if metric.key == "accuracy":
             baseline = conditions.apply(estimates.counts).baseline
             cells[_("Always the larger class")] = number_cell(baseline, display.percent)
-    return cells | area_cells(estimates) | partial_auc_cells(estimates)
+    others = [] if estimates.ranking.is_hard else OF_ROC
+    cells |= area_cells(estimates) | {
+        full_name(key): estimate_cell(estimates[key]) for key in others
+    }
+    return cells | estimate_cells(estimates, asked_for(estimates))
+
+
+def asked_for(estimates: BinaryEstimates) -> tuple[str, ...]:
+    """Return the metrics that the options call for, in whichever table."""
+    return estimates.requested + ("total_cost",) * is_about_money(estimates.analysis)
 
 
 def matrix_table(analysis: Analysis) -> ResultTable:
