@@ -31,7 +31,7 @@ _OUTPUTS = (
     Option("--bootstrap", "bootstrap", "", N_("add PR-AUC's interval, which takes a moment")),
     Option("--html", "html", "OUT.html", N_("write a self-contained report"), Path),
     Option("--save", "save", f"OUT{SUFFIX}", N_("save the analysis"), Path),
-    Option("--label-errors", "label_errors", "OUT", N_("write the likely label errors"), Path),
+    Option("--label-errors", "label_errors", "OUT", N_("write the confident mistakes"), Path),
     Option("--require", "require", "EXPR", N_("exit with 1 unless, say, recall>=0.9"), str, True),
     Option("--require-each", "require_each", "EXPR", N_("the same in every slice"), str, True),
     Option(

@@ -1,4 +1,4 @@
-"""Likely label errors, for scripts."""
+"""Confident mistakes, for scripts."""
 
 import polars as pl
 
@@ -9,12 +9,11 @@ from ..sections.rows.selections import LabelErrors, list_rows
 
 
 def label_errors(analysis: Analysis | Dataset) -> pl.DataFrame:
-    """The rows whose label a confident prediction contradicts, the most confident first.
+    """The model's confident mistakes, surest first, with any likely label errors marked.
 
-    A row is listed if another class is likelier than its label, and reaches 80% or the mean
-    probability of that class on the rows that are labelled with it. Scores that are no
-    probabilities are first turned into some, by Platt scaling or a temperature. No threshold
-    changes the list. It is one to look through: the model may be the one that is wrong.
+    A row is listed if the model gives another class than its label at least 80%, whatever the
+    threshold. Scores that are no probabilities are first turned into some. A label is blamed only
+    if there are several models, and all of them contradict it too surely for chance.
 
     Parameters
     ----------
@@ -25,10 +24,10 @@ def label_errors(analysis: Analysis | Dataset) -> pl.DataFrame:
     Returns
     -------
     polars.DataFrame
-        Every column of those rows, then `rank`, `given_label`, `suggested_label`, `confidence`
-        (the probability of what is suggested) and `row` (its place in the table, from 1). With
-        several labels to a row, a suggestion is `cat` or `not cat`, and `also_suggested` has any
-        more. `doubted_by` names the model if there are several, and `rows` any split or filter.
+        Every column of those rows, then `rank`, `given_label`, `suggested_label`, `confidence`,
+        `likely_label_error` and `row` (its place in the table, from 1). With several labels to a
+        row, a suggestion is `cat` or `not cat`, and `also_suggested` has any more. `doubted_by`
+        names the model if there are several, and `rows` any split or filter.
 
     Raises
     ------
@@ -40,7 +39,7 @@ def label_errors(analysis: Analysis | Dataset) -> pl.DataFrame:
     >>> from limen.engine import label_errors, load
     >>> dataset = load({"label": [0, 0, 0, 1, 1, 1], "score": [0.1, 0.2, 0.95, 0.4, 0.8, 0.9]})
     >>> label_errors(dataset).select("row", "suggested_label", "confidence").rows()
-    [(3, '1', 0.95), (4, '0', 0.6)]
+    [(3, '1', 0.95)]
     """
     if isinstance(analysis, Dataset):
         analysis = Analysis.of(analysis)

@@ -105,7 +105,7 @@ def export_rows(parent: QWidget, store: Store) -> None:
         listing = _listed(state, progress)
         return label_errors_table([listing]) if are_label_errors else listing.frame()
 
-    what = _("label errors") if are_label_errors else _("rows")
+    what = _("confident mistakes") if are_label_errors else _("rows")
     name = suggested_name(store, f"{what} {state.search[:30]}")
     _export_table(parent, store, _("Export rows"), name, table)
 

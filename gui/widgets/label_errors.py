@@ -1,4 +1,4 @@
-"""Asking for the likely label errors, from any pane or menu."""
+"""Asking for the confident mistakes, from any pane or menu."""
 
 from PySide6.QtWidgets import QToolButton
 
@@ -18,9 +18,9 @@ class LabelErrorsButton(QToolButton):
         self.setObjectName("quiet")
         self.setFont(theme.font(12))
         self.setCheckable(True)
-        self.setText(_("Label errors"))
+        self.setText(_("Confident mistakes"))
         self.setAccessibleName(self.text())
-        self.setToolTip(_("List the rows whose label a confident prediction contradicts"))
+        self.setToolTip(_("List the rows where the model is sure and the label disagrees"))
         self.clicked.connect(self._toggle)
         store.changed.connect(self._follow)
         self._follow()

@@ -130,5 +130,5 @@ def _why_empty(listing: Listing | None) -> str:
     if listing.search and listing.unsearched:
         return _("No row matches the search")
     if listing.suspects is not None:
-        return _("No confident prediction contradicts a label.")
+        return _("The model makes no confident mistake.")
     return _("No rows")

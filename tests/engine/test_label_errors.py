@@ -17,6 +17,7 @@ from engine.metrics.scales import ScoreScale
 from engine.sections.rows.detail import describe_row
 from engine.sections.rows.selections import InCell, LabelErrors, WhoIsRight, list_rows
 from engine.sections.slices.gains import Changed
+from tests.benchmarks.label_errors import simulate
 
 ROWS, SPOILT = 2000, 60
 
@@ -76,16 +77,19 @@ def assert_finds(found, spoilt):
 )
 def test_flipped_labels_come_first_on_any_scale(scale, as_score, is_lower, prevalence):
     labels, logits, spoilt = two_classes(prevalence=prevalence)
-    dataset = load({"label": labels, "score": as_score(logits)}, scales=[scale])
+    dataset = load({"label": labels, "score": as_score(logits)}, scores="score", scales=[scale])
     found = label_errors(analyse(dataset, lower_is_positive=is_lower))
     assert_finds(found, spoilt)
     assert (found["suggested_label"].cast(int) == 1 - found["label"]).all()
 
 
-@pytest.mark.parametrize("as_scores", [lambda z: softmax(z, 1), lambda z: 300 * z - 2000])
-def test_with_many_classes_the_true_one_is_suggested(as_scores):
+@pytest.mark.parametrize(
+    ("scale", "as_scores"),
+    [("probability", lambda z: softmax(z, 1)), ("raw", lambda z: 300 * z - 2000)],
+)
+def test_with_many_classes_the_true_one_is_suggested(scale, as_scores):
     labels, logits, spoilt, truth = many_classes()
-    found = label_errors(load(by_class(labels, as_scores(logits))))
+    found = label_errors(load(by_class(labels, as_scores(logits)), scales=scale))
     assert_finds(found, spoilt)
     first = found.head(50)
     assert (first["suggested_label"].cast(int).to_numpy() == truth[first["row"] - 1]).mean() > 0.95
@@ -94,11 +98,10 @@ def test_with_many_classes_the_true_one_is_suggested(as_scores):
 def test_the_list_is_the_rule_applied_row_by_row():
     labels, logits, *_ = many_classes()
     shares = softmax(logits / 5, 1)
-    bars = [min(shares[labels == at, at].mean(), 0.8) for at in range(5)]
     expected = {
         row + 1: own.max()
         for row, own in enumerate(shares)
-        if own.argmax() != labels[row] and own.max() >= bars[own.argmax()]
+        if own.argmax() != labels[row] and own.max() >= 0.8
     }
     found = label_errors(load(by_class(labels, shares)))
     assert expected and dict(found.select("row", "confidence").rows()) == approx(expected)
@@ -160,7 +163,7 @@ def test_a_row_of_several_labels_shows_the_doubted_one_first():
     _model, name, actual, _score, threshold, call = (one.text for one in detail.calls.rows[0])
     assert (name, threshold) == (row.suggested.removeprefix("not "), "0")
     assert (actual, call) in (("Yes", "No · FN"), ("No", "Yes · FP"))
-    assert f"suggested {row.suggested}" in detail.headline
+    assert f"the model says {row.suggested}" in detail.headline
 
 
 def test_rows_that_a_challenger_broke_are_listed_for_all_labels():
@@ -210,8 +213,38 @@ def test_the_command_line_writes_each_models_own_rows_of_the_split(report, saved
         assert own[model["name"]].to_list() == scores[own["row"] - 1].tolist()
     assert_finds(written.filter(doubted_by="score_a"), spoilt[is_test[spoilt]])
     assert set(written["split"]) == {"test"} and written["rows"].n_unique() == 1
-    assert "The likeliest label errors" in page.read_text("utf-8")
+    assert "The most confident mistakes" in page.read_text("utf-8")
     assert "label_errors" not in report(path)["models"][0]
+
+
+def test_one_model_never_blames_a_label(limen, saved_as, tmp_path):
+    labels, logits, _spoilt = two_classes()
+    table = {"label": labels, "score": expit(logits)}
+    listed = label_errors(load(table))
+    assert len(listed) >= 50 and not listed["likely_label_error"].any()
+    text = limen("report", saved_as(table), "--label-errors", tmp_path / "out.csv").out
+    assert "takes a second model" in " ".join(text.split()) and "label error" not in text
+
+
+def test_a_label_is_blamed_where_every_model_contradicts_it_beyond_chance(
+    report, limen, saved_as, tmp_path
+):
+    labels, a, b = np.arange(1000) % 2, *np.tile(np.tile([0.1, 0.9], 500), (2, 1))
+    a[[0, 2, 4, 6]], b[[0, 2, 4, 6]] = [0.9997, 0.99999, 0.99999, 1], [1, 0.9997, 0.99, 0.1]
+    path, out = saved_as({"label": labels, "score_a": a, "score_b": b}), tmp_path / "out.csv"
+    for model in report(path, "--label-errors", out)["models"]:
+        blamed = [row["row"] for row in model["label_errors"]["first"] if row["likely_label_error"]]
+        assert sorted(blamed) == [1, 3] and model["label_errors"]["likely_label_errors"] == 2
+    text = limen("report", path, "--label-errors", out).out
+    assert "2 are likely label errors" in " ".join(text.split())
+
+
+@pytest.mark.parametrize("classes", [2, 10])
+def test_blamed_labels_are_wrong_ones_and_a_clean_file_has_none(classes):
+    listed, blamed, _right, _spoilt = simulate(classes, "alike", 0, 0)
+    assert listed > 30 and not blamed
+    _listed, blamed, right, spoilt = simulate(classes, "alike", 0.05, 0)
+    assert right >= 0.95 * blamed and right >= 0.2 * spoilt
 
 
 def test_with_nothing_to_doubt_the_table_is_empty():

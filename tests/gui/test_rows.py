@@ -106,8 +106,8 @@ def test_label_errors_are_listed_exported_and_not_sought_again_in_a_drag(
 ):
     app.click(rows.label_errors)
     assert set(ids(rows)[:2]) == {"r0", "r39"} and ids(rows)[2:] == ["r36"]
-    assert rows.about.text == "Likely label errors · 3 rows · most confident first"
-    monkeypatch.delattr(label_errors, "_ranked")
+    assert rows.about.text == "Confident mistakes · 3 rows · most confident first"
+    monkeypatch.delattr(label_errors, "_in_sample")
     app.type(app.window.toolbar.threshold, "0.95")
     assert rows.table.visible_rows()[2].mark == "TN"
     app.type(rows.search, "refund")
@@ -124,7 +124,7 @@ def test_the_ten_digits_show_their_label_errors_among_all_classes(app):
     gallery = app.pane("Rows").gallery
     first = gallery.visible_rows()[0]
     QTest.mouseDClick(gallery.viewport(), LEFT, PLAIN, QPoint(20, 20))
-    assert app.dialog.headline.text().startswith(f"Actual {first.true_class} · suggested")
+    assert app.dialog.headline.text().startswith(f"Actual {first.true_class} · the model says")
     assert app.dialog.picture.picture and cells_of(app.dialog.calls)[0]["Class"] == first.suggested
 
 

@@ -1,1 +1,1 @@
-"""Likely label errors."""
+"""Confident mistakes, and the likely label errors among them."""

@@ -1,11 +1,11 @@
-"""Rows whose label a confident prediction contradicts. No threshold has a say in it.
+"""A model's confident mistakes, and which of them are likely to be errors in the labels.
 
-The rule is that of confident learning. A class's bar is the mean probability that the model gives
-it on the rows that are labelled so, but at most 80%. A row is a suspect if another class is
-likelier than its label and reaches its own bar.
+A mistake is confident if the model gives another class than the label at least 80%. No threshold
+has a say in it. Most are the model's own fault, so one model alone never convicts a label.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +16,7 @@ import polars as pl
 
 from ...analysis.analysis import Analysis
 from ...analysis.evaluation import OneVsRest
-from ...base.arrays import Floats, Ints, Mask, Weights
+from ...base.arrays import Floats, Ints
 from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import _
@@ -25,143 +25,163 @@ from ...metrics.calibrators import Calibrator, gaps_to_top
 from ...metrics.scales import ScoreScale
 from ...metrics.temperature import inverse_temperature
 
+CONFIDENT = 0.8
+_FALSE_DISCOVERY_RATE = 0.2
 _CELLS_AT_ONCE = 2_000_000
-_HIGHEST_BAR = 0.8
-"""A good model's mean is so high that many wrong labels would fall just short of it."""
-_ROUNDING = 1e-9
-"""A mean of equal numbers can come out just above them."""
 _OVER_ONE = 1.05
 """Probabilities that add up to more are of each class against the rest, not merely rounded."""
 
 
-class Contradictions(NamedTuple):
-    """The labels that are in doubt. Each array has an element for each."""
+class Mistakes(NamedTuple):
+    """One model's confident mistakes in the whole split."""
 
-    rows: Ints
-    given: Ints
-    suggested: Ints
-    """Indices into `Outcomes.label_names`, as is `given`."""
-    confidence: Floats
-    tie_break: Floats
-    """Tells apart confidences that round to 1."""
-
-    def take(self, which: Ints | Mask) -> "Contradictions":
-        return Contradictions._make(values[which] for values in self)
+    table: pl.DataFrame
+    """See `_confident`."""
+    label_count: float
+    """How many labels were looked at, or their weight."""
+    is_fitted: bool
+    """Whether the scores were no probabilities, and had to be turned into some."""
 
 
 @dataclass(frozen=True, eq=False)
 class Suspects:
-    """The likely label errors, surest first. A row comes once, by its most doubtful label."""
+    """The confident mistakes, surest first. A row with several comes once, by the surest."""
 
-    rows: Ints
-    """The rows' indices in the dataset."""
-    given: Ints
-    suggested: Ints
-    """Indices into `Outcomes.label_names`, as is `given`."""
-    confidence: Floats
-    """The probability of what is suggested."""
-    others: dict[int, list[int]]
-    """What else is suggested for a row, where it can have several labels."""
+    table: pl.DataFrame
+    """As in `Mistakes`, with `rank`, `likely_label_error` and the list `also_suggested`."""
     is_fitted: bool
-    """Whether the scores were no probabilities, and had to be turned into some."""
+    model_count: int
+    """How many models had a say in `likely_label_error`."""
 
-    def __len__(self) -> int:
-        return len(self.rows)
+    @cached_property
+    def rows(self) -> Ints:
+        return self.table["index"].to_numpy()
+
+    @property
+    def label_error_count(self) -> int:
+        return int(self.table["likely_label_error"].sum())
+
+    def of_rows(self, rows: Ints) -> pl.DataFrame:
+        """Return the part of the table that is about these rows, in their order."""
+        return self.table[self._by_row[self.rows.searchsorted(rows, sorter=self._by_row)]]
 
     def suggestions(self, row: Ints) -> list[int]:
-        """Return all that is suggested for one row."""
-        return [*self.suggested[self.ranks(row)].tolist(), *self.others.get(row[0], ())]
+        """Return all that the model says of one row."""
+        first, others = self.of_rows(row).select("suggested_label", "also_suggested").row(0)
+        return [first, *others]
 
     def column(self, key: str, rows: Ints, names: list[str]) -> pl.Series:
         """Return a column to show or export, for some of the rows. `names` are the labels'."""
-        ranks = self.ranks(rows)
+        cells = self.of_rows(rows)[key]
         if key == "also_suggested":
-            others = (self.others.get(row, ()) for row in rows.tolist())
-            texts = ["; ".join(names[label] for label in labels) or None for labels in others]
+            texts = ["; ".join(names[label] for label in more) or None for more in cells.to_list()]
             return pl.Series(key, texts, pl.String)
-        if key in ("given_label", "suggested_label"):
-            labels = self.given if key == "given_label" else self.suggested
-            return pl.Series(key, names).gather(labels[ranks])
-        return pl.Series(key, self.confidence[ranks] if key == "confidence" else ranks + 1)
-
-    def ranks(self, rows: Ints) -> Ints:
-        """Return the positions of some of the rows, from 0."""
-        return self._by_row[self.rows.searchsorted(rows, sorter=self._by_row)]
+        return pl.Series(key, names).gather(cells) if key.endswith("_label") else cells
 
     @cached_property
     def _by_row(self) -> Ints:
         return self.rows.argsort()
 
 
-Search = Callable[[Analysis, Progress], tuple[Contradictions, bool]]
-"""Returns the contradicted labels of the whole split, and whether probabilities were fitted."""
-_suspects: WeakKeyDictionary[OneVsRest, dict[object, Suspects]] = WeakKeyDictionary()
+Search = Callable[[Analysis, Progress], Mistakes]
+_finished: WeakKeyDictionary[OneVsRest, dict[object, Mistakes]] = WeakKeyDictionary()
 """Finished searches, so that sorting, narrowing and exporting need not repeat them."""
 
 
 def find_suspects(analysis: Analysis, search: Search, progress: Progress) -> Suspects:
-    """Return the model's suspects. The bars are the whole split's, so a filter only narrows."""
+    """Return the model's confident mistakes. The whole split is searched; a filter only narrows."""
+    mistakes, of_each_model = _searched(analysis, search, progress), []
+    for model in analysis.each_model():
+        with suppress(Problem):  # a model with no confidence has no say
+            of_each_model.append(_searched(model, search, progress))
+    table, weights = mistakes.table, analysis.dataset.sampling.weights
+    if analysis.subset.filters and (judged := analysis.evaluation.rows) is not None:
+        table = table.filter(np.isin(table["index"], judged))
+    if weights is not None:
+        table = table.filter(weights[table["index"]] > 0)
+    ranked = (
+        table.sort("confidence", "tie_break", "index", descending=[True, True, False])
+        .group_by("index", maintain_order=True)
+        .agg(pl.all().first(), also_suggested=pl.col("suggested_label").slice(1))
+    )
+    ranked = ranked.with_columns(
+        rank=np.arange(1, len(ranked) + 1),
+        likely_label_error=np.isin(ranked["index"], _mislabelled(of_each_model, analysis)),
+    )
+    return Suspects(ranked, mistakes.is_fitted, len(of_each_model))
+
+
+def _searched(analysis: Analysis, search: Search, progress: Progress) -> Mistakes:
     if analysis.is_hard:
-        raise Problem(_("Hard predictions have no confidence by which to doubt a label."))
-    known = _suspects.setdefault(analysis.sample, {})
+        raise Problem(_("Hard predictions have no confidence to rank mistakes by."))
+    known = _finished.setdefault(analysis.sample, {})
     key = search, analysis.settings.reversed_targets
     if key not in known:
-        known[key] = _ranked(analysis, *search(analysis, progress))
+        known[key] = search(analysis, progress)
     return known[key]
 
 
-def _ranked(analysis: Analysis, doubted: Contradictions, is_fitted: bool) -> Suspects:
-    dataset, subset = analysis.dataset, analysis.subset
-    if subset.filters and (judged := analysis.evaluation.rows) is not None:
-        doubted = doubted.take(np.isin(doubted.rows, judged))
-    if (weights := dataset.sampling.weights) is not None:
-        doubted = doubted.take(weights[doubted.rows] > 0)
-    doubted = doubted.take(np.lexsort((doubted.rows, -doubted.tie_break, -doubted.confidence)))
-    is_first = np.zeros(len(doubted.rows), bool)
-    is_first[np.unique(doubted.rows, return_index=True)[1]] = True
-    first, rest = doubted.take(is_first), doubted.take(~is_first)
-    others: dict[int, list[int]] = {}
-    for row, suggested in zip(rest.rows.tolist(), rest.suggested.tolist(), strict=True):
-        others.setdefault(row, []).append(suggested)
-    return Suspects(first.rows, first.given, first.suggested, first.confidence, others, is_fitted)
+def _mislabelled(of_each_model: list[Mistakes], analysis: Analysis) -> Ints:
+    """Return the rows where two or more models all make the same mistake, too surely for chance.
+
+    Among many rows, even a right label is now and then contradicted at 99%. So the doubt of the
+    least sure model is taken as a p-value, for Benjamini and Hochberg's procedure.
+    """
+    shared = (
+        pl.concat(mistakes.table for mistakes in of_each_model)
+        .group_by("index", "suggested_label")
+        .agg(pl.len(), doubt=1 - pl.col("confidence").min())
+        .filter(pl.col("len") >= max(len(of_each_model), 2))
+        .sort("doubt")
+    )
+    rows, doubts = shared["index"].to_numpy(), shared["doubt"].to_numpy()
+    weights = analysis.dataset.sampling.weights
+    claimed = np.cumsum(np.ones(len(rows)) if weights is None else weights[rows])
+    label_count = min(mistakes.label_count for mistakes in of_each_model)
+    passes = doubts * label_count <= _FALSE_DISCOVERY_RATE * claimed
+    return np.asarray(rows[doubts <= doubts[passes].max(initial=-1)])
 
 
-def _split_rows(analysis: Analysis) -> Ints | None:
-    return analysis.subset.without(*analysis.subset.filters).rows(analysis.dataset)
+def _confident(
+    rows: Ints, given: Ints, suggested: Ints, confidence: Floats, tie_break: Floats
+) -> pl.DataFrame:
+    """Return the table of the confident mistakes among some calls.
+
+    `given` and `suggested` index `Outcomes.label_names`. `tie_break` tells apart confidences that
+    round to 1.
+    """
+    kept = np.flatnonzero((given != suggested) & (confidence >= CONFIDENT))
+    schema = dict.fromkeys(["index", "given_label", "suggested_label"], pl.Int64())
+    columns = [values[kept] for values in (rows, given, suggested, confidence, tie_break)]
+    return pl.DataFrame(columns, {**schema, "confidence": pl.Float64, "tie_break": pl.Float64})
 
 
-def _whole_split(analysis: Analysis) -> OneVsRest:
-    return analysis.sample.on(_split_rows(analysis)) if analysis.subset.filters else analysis.sample
+def _whole_split(analysis: Analysis, sample: OneVsRest) -> OneVsRest:
+    return sample.on(analysis.subset.without(*analysis.subset.filters).rows(analysis.dataset))
 
 
-def in_target(analysis: Analysis, progress: Progress) -> tuple[Contradictions, bool]:
+def in_target(analysis: Analysis, progress: Progress) -> Mistakes:
     """Search the class or label in view against the rest."""
-    return _in_sample(_whole_split(analysis), progress)
+    return _in_sample(_whole_split(analysis, analysis.sample), 0, progress)
 
 
-def in_labels(analysis: Analysis, progress: Progress) -> tuple[Contradictions, bool]:
+def in_labels(analysis: Analysis, progress: Progress) -> Mistakes:
     """Search each label against its absence."""
-    sample, rows, policies = analysis.sample, _split_rows(analysis), analysis.target_policies
-    by_label, are_fitted = [], []
-    for index, policy in enumerate(policies):
-        progress(_("Looking for label errors"), index / len(policies))
-        label = OneVsRest(sample.dataset, sample.model, index, policy.lower_is_positive, None)
-        try:
-            doubted, is_fitted = _in_sample(label.on(rows), silent)
-        except Problem:  # a label that the scores say nothing of leaves the others to be judged
-            continue
-        offset = 2 * index
-        by_label.append(
-            doubted._replace(given=doubted.given + offset, suggested=doubted.suggested + offset)
-        )
-        are_fitted.append(is_fitted)
+    by_label, labels = [], len(analysis.dataset.classes)
+    for index in range(labels):
+        progress(_("Looking for confident mistakes"), index / labels)
+        sample = _whole_split(analysis, analysis.evaluation.sample_of(analysis.model, index))
+        with suppress(Problem):  # a label that the scores say nothing of leaves the others
+            by_label.append(_in_sample(sample, 2 * index, silent))
     if not by_label:
-        raise Problem(_says_nothing(sample))
-    return Contradictions._make(map(np.concatenate, zip(*by_label, strict=True))), any(are_fitted)
+        raise Problem(_says_nothing(analysis.sample))
+    tables, label_counts, are_fitted = zip(*by_label, strict=True)
+    return Mistakes(pl.concat(tables), sum(label_counts), any(are_fitted))
 
 
-def _in_sample(sample: OneVsRest, progress: Progress) -> tuple[Contradictions, bool]:
-    scores, scale = sample.scores, sample.model.scale
+def _in_sample(sample: OneVsRest, first_name: int, progress: Progress) -> Mistakes:
+    """Search two classes, whose names are at `first_name` and after it."""
+    scores, scale, weights = sample.scores, sample.model.scale, sample.sampling.weights
     is_fitted = scale is ScoreScale.RAW or sample.lower_is_positive
     if is_fitted:
         ranking = sample.ranking
@@ -171,22 +191,21 @@ def _in_sample(sample: OneVsRest, progress: Progress) -> tuple[Contradictions, b
         positive = line.probabilities(scores)
     else:
         positive = np.clip(scale.to_probability(scores), 0, 1)
-    given = (~sample.is_positive).astype(np.int32)
-    given_probability = np.where(sample.is_positive, positive, 1 - positive)
-    bars = _bars(given, given_probability, sample.sampling.weights, 2)
-    doubted = np.flatnonzero((given_probability < 0.5) & (1 - given_probability >= bars[1 - given]))
-    given, positive = given[doubted], positive[doubted]
-    cuts = -scores[doubted] if sample.lower_is_positive else scores[doubted]
-    confidence = np.where(given, positive, 1 - positive)
-    rows = doubted if sample.rows is None else sample.rows[doubted]
-    return Contradictions(
-        rows, given, 1 - given, confidence, np.where(given, cuts, -cuts)
-    ), is_fitted
+    wrong = np.flatnonzero((positive > 0.5) != sample.is_positive)
+    is_positive, positive, scores = sample.is_positive[wrong], positive[wrong], scores[wrong]
+    table = _confident(
+        wrong if sample.rows is None else sample.rows[wrong],
+        first_name + 1 - is_positive,
+        first_name + is_positive,
+        np.maximum(positive, 1 - positive),
+        np.where(is_positive == sample.lower_is_positive, scores, -scores),
+    )
+    return Mistakes(table, len(sample) if weights is None else weights.sum(), is_fitted)
 
 
-def in_classes(analysis: Analysis, progress: Progress) -> tuple[Contradictions, bool]:
+def in_classes(analysis: Analysis, progress: Progress) -> Mistakes:
     """Search all classes at once."""
-    sample = _whole_split(analysis)
+    sample = _whole_split(analysis, analysis.sample)
     dataset, model = sample.dataset, sample.model
     learnt = np.array(sorted(model.by_class))
     rows = np.arange(len(dataset)) if sample.rows is None else sample.rows
@@ -198,47 +217,29 @@ def in_classes(analysis: Analysis, progress: Progress) -> tuple[Contradictions, 
     def scores_of(part: slice) -> Floats:
         return np.stack([model.by_class[index][rows[part]] for index in learnt.tolist()], 1)
 
-    batch, slope = max(1, _CELLS_AT_ONCE // len(learnt)), None
+    batch, softmax, tables = max(1, _CELLS_AT_ONCE // len(learnt)), None, []
     if model.scale not in (ScoreScale.PROBABILITY, ScoreScale.PERCENT) and len(rows):
         thinned = slice(None, None, 1 + len(rows) // batch)
         gaps = gaps_to_top(scores_of(thinned), model.scale)
         shares = None if weights is None else weights[thinned]
-        slope = inverse_temperature(gaps, given[thinned], shares, progress)
-    top, best, given_probability = (
-        np.empty(len(rows), np.int64),
-        np.empty(len(rows)),
-        np.empty(len(rows)),
-    )
-    for start in range(0, len(rows), batch):
-        progress(_("Looking for label errors"), start / len(rows))
+        softmax = Calibrator(
+            model.scale, inverse_temperature(gaps, given[thinned], shares, progress)
+        )
+    for start in range(0, len(rows) or 1, batch):
+        progress(_("Looking for confident mistakes"), start / len(dataset))
         part = slice(start, start + batch)
-        probabilities = _class_probabilities(scores_of(part), model.scale, slope)
-        top[part], best[part] = probabilities.argmax(1), probabilities.max(1)
-        given_probability[part] = probabilities[np.arange(len(probabilities)), given[part]]
-    is_doubted = (best > given_probability) & (
-        best >= _bars(given, given_probability, weights, len(learnt))[top]
+        if softmax:
+            probabilities = softmax.class_probabilities(scores_of(part))
+        else:
+            probabilities = model.scale.to_probability(scores_of(part))
+            totals = probabilities.sum(1, keepdims=True)
+            probabilities /= np.where(totals > _OVER_ONE, totals, 1)
+        of_label = probabilities[np.arange(len(probabilities)), given[part]]
+        labels = learnt[given[part]], learnt[probabilities.argmax(1)]
+        tables.append(_confident(rows[part], *labels, probabilities.max(1), -of_label))
+    return Mistakes(
+        pl.concat(tables), len(rows) if weights is None else weights.sum(), bool(softmax)
     )
-    candidates = Contradictions(rows, learnt[given], learnt[top], best, -given_probability)
-    return candidates.take(is_doubted), slope is not None
-
-
-def _class_probabilities(scores: Floats, scale: ScoreScale, slope: float | None) -> Floats:
-    """Return shape (rows, classes). A `slope` is the inverse temperature of a softmax."""
-    if slope is None:
-        shares = scale.to_probability(scores)
-        totals = shares.sum(1, keepdims=True)
-        return np.asarray(shares / np.where(totals > _OVER_ONE, totals, 1))
-    return Calibrator(scale, slope).class_probabilities(scores)
-
-
-def _bars(given: Ints, given_probability: Floats, weights: Weights | None, classes: int) -> Floats:
-    """Return each class's bar. A class that no row is labelled with needs even odds."""
-    totals = np.bincount(given, weights, classes)
-    sums = np.bincount(
-        given, given_probability if weights is None else given_probability * weights, classes
-    )
-    means = np.divide(sums, totals, np.full(classes, 0.5), where=totals > 0)
-    return np.asarray(np.minimum(means, _HIGHEST_BAR) - _ROUNDING)
 
 
 def _says_nothing(sample: OneVsRest) -> str:

@@ -1,4 +1,4 @@
-"""Likely label errors as a table to export, and as a report words them."""
+"""Confident mistakes as a table to export, and as a report words them."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -7,23 +7,24 @@ import polars as pl
 
 from ...analysis.analysis import Analysis
 from ...base import display
-from ...base.arrays import Ints
 from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.spelling import unused_name
 from ...base.translation import _, in_english, ngettext
 from ...dataset.subset import ALL_ROWS
 from ..rows.listing import Listing
+from ..rows.outcomes import Outcomes
 from ..rows.selections import LabelErrors
 from ..section import Block, Json, Section
-from ..table import Cell, ResultTable, count_cell
+from ..table import Cell, count_cell, table_of
+from .search import CONFIDENT, Suspects
 
 _MOST_REPORTED = 10
 
 
 class LabelErrorsSection(Section):
     def listing(self) -> Listing | None:
-        """Return the model's likely label errors.
+        """Return the model's confident mistakes.
 
         `None` for a model with no confidence to go by, unless no model has any.
         """
@@ -36,15 +37,36 @@ class LabelErrorsSection(Section):
         return self.options.label_errors
 
     def blocks(self) -> Iterator[Block]:
-        if (listing := self.listing()) is not None:
-            yield from label_error_blocks(listing)
+        if (listing := self.listing()) is None or listing.suspects is None:
+            return
+        yield describe_mistakes(listing.suspects)
+        surest = zip(
+            listing.rows(0, _MOST_REPORTED), _surest(listing, listing.suspects), strict=True
+        )
+        rows = [
+            {
+                _("Row"): count_cell(mistake["row"]),
+                _("Label"): Cell(row.true_class or mistake["given_label"]),
+                _("Model says"): Cell(row.suggested),
+                _("Confidence"): Cell(row.outcome, mistake["confidence"]),
+            }
+            | (
+                {_("Likely label error"): Cell(_("Yes") if row.is_label_error else _("No"))}
+                if listing.suspects.label_error_count
+                else {}
+            )
+            for row, mistake in surest
+        ]
+        if rows:
+            yield table_of(_("The most confident mistakes"), rows, "")
 
     def summary(self) -> Json:
         listing = self.listing() if self.applies() else None
-        if listing is None or listing.suspects is None:
+        if listing is None or (suspects := listing.suspects) is None:
             return {}
-        counts = {"rows": len(listing), "fitted": listing.suspects.is_fitted}
-        return {"label_errors": counts | {"first": _likeliest(listing)}}
+        counts = {"rows": len(listing), "likely_label_errors": suspects.label_error_count}
+        first = _surest(listing, suspects)
+        return {"label_errors": counts | {"fitted": suspects.is_fitted, "first": first}}
 
 
 def _of_each_model(analysis: Analysis, progress: Progress) -> list[Listing | None]:
@@ -62,13 +84,13 @@ def _of_each_model(analysis: Analysis, progress: Progress) -> list[Listing | Non
 
 
 def label_errors_table(listings: Iterable[Listing | None]) -> pl.DataFrame:
-    """Return each model's label errors in turn, with what it takes to find each row again."""
+    """Return each model's confident mistakes in turn, with what it takes to find each row again."""
     return pl.concat(_table(listing) for listing in listings if listing is not None)
 
 
 def _table(listing: Listing) -> pl.DataFrame:
     analysis, frame = listing.analysis, listing.frame()
-    added = [pl.Series("row", _row_numbers(listing), pl.Int64)]
+    added = [_row_numbers(listing)]
     if len(analysis.dataset.models) > 1:
         added.append(pl.Series("doubted_by", [analysis.name] * frame.height, pl.String))
     if analysis.subset != ALL_ROWS:
@@ -78,54 +100,41 @@ def _table(listing: Listing) -> pl.DataFrame:
     return frame.hstack([cells.alias(unused_name(cells.name, frame.columns)) for cells in added])
 
 
-def _row_numbers(listing: Listing, stop: int | None = None) -> Ints:
+def _row_numbers(listing: Listing, stop: int | None = None) -> pl.Series:
     """Return the rows' numbers in the table as it was read, from 1."""
     rows, source_rows = listing.indices(0, stop), listing.analysis.dataset.columns.rows
-    return (rows if source_rows is None else source_rows[rows]) + 1
+    return pl.Series("row", rows if source_rows is None else source_rows[rows], pl.Int64) + 1
 
 
-def describe_label_errors(listing: Listing) -> str:
-    assert listing.suspects is not None
-    count = len(listing.suspects)
-    if not count:
-        return _("No confident prediction contradicts a label.")
+def describe_mistakes(suspects: Suspects) -> str:
+    """Return how many confident mistakes there are, and whose fault they are likely to be."""
+    count, errors = len(suspects.rows), suspects.label_error_count
     lead = ngettext(
-        "A confident prediction contradicts the label in {n} row.",
-        "A confident prediction contradicts the label in {n} rows.",
+        "In {n} row the model is wrong with a confidence of {least} or more.",
+        "In {n} rows the model is wrong with a confidence of {least} or more.",
         count,
         n=display.count(count),
+        least=display.stated_percent(CONFIDENT),
     )
-    sentences = [lead, _("Look before you relabel: it may be the model that is wrong.")]
-    if listing.suspects.is_fitted:
+    sentences = [lead]
+    if errors:
+        blame = ngettext(
+            "{n} is a likely label error: every model contradicts its label, beyond chance.",
+            "{n} are likely label errors: every model contradicts their labels, beyond chance.",
+            errors,
+            n=display.count(errors),
+        )
+        sentences += [blame, _("Look before you relabel: models can share a mistake.")]
+    elif count and suspects.model_count > 1:
+        sentences.append(_("The other models give no reason to blame the labels."))
+    elif count:
+        sentences.append(_("Telling a wrong label from a wrong model takes a second model."))
+    if count and suspects.is_fitted:
         sentences.append(_("The confidences are probabilities that were fitted to the scores."))
     return " ".join(sentences)
 
 
-def label_error_blocks(listing: Listing) -> Iterator[ResultTable | str]:
-    yield describe_label_errors(listing)
-    if listing.suspects:
-        rows = [
-            [
-                count_cell(error["row"]),
-                Cell(row.true_class or error["given_label"]),
-                Cell(row.suggested),
-                Cell(row.outcome, error["confidence"]),
-            ]
-            for row, error in zip(listing.rows(0, _MOST_REPORTED), _likeliest(listing), strict=True)
-        ]
-        headers = _("Row"), _("Label"), _("Suggested"), _("Confidence")
-        yield ResultTable(_("The likeliest label errors"), headers, rows)
-
-
-def _likeliest(listing: Listing) -> list[Json]:
-    suspects, names = listing.suspects, listing.label_names
-    assert suspects is not None
-    return [
-        {
-            "row": number,
-            "given_label": names[suspects.given[rank]],
-            "suggested_label": names[suspects.suggested[rank]],
-            "confidence": float(suspects.confidence[rank]),
-        }
-        for rank, number in enumerate(_row_numbers(listing, _MOST_REPORTED).tolist())
-    ]
+def _surest(listing: Listing, suspects: Suspects) -> list[Json]:
+    rows, keys = listing.indices(0, _MOST_REPORTED), Outcomes.suspect_columns[1:]
+    columns = [suspects.column(key, rows, listing.label_names) for key in keys]
+    return pl.DataFrame([_row_numbers(listing, _MOST_REPORTED), *columns]).to_dicts()

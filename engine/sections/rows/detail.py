@@ -46,10 +46,10 @@ def _headline(listing: Listing, index: int) -> str:
     truth = listing.outcomes.describe_truth(row)
     if not row.suggested:
         return truth
-    suggestion = _(
-        "suggested {name}, with confidence {share}", name=row.suggested, share=row.outcome
+    call = _(
+        "the model says {name}, with confidence {share}", name=row.suggested, share=row.outcome
     )
-    return f"{truth} · {suggestion}"
+    return " · ".join([truth, call, *[_("Likely label error")] * row.is_label_error])
 
 
 def _columns(listing: Listing, row: Ints) -> tuple[ResultTable, dict[str, str]]:

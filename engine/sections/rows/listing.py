@@ -23,8 +23,9 @@ _MOST_RECORDS = 500
 _ADDED_TITLES = {
     "score": N_("Score"),
     "called": N_("Predicted"),
-    "suggested_label": N_("Suggested"),
+    "suggested_label": N_("Model says"),
     "confidence": N_("Confidence"),
+    "likely_label_error": N_("Likely label error"),
 }
 
 
@@ -84,6 +85,7 @@ class Listing:
         keys = self.outcomes.shown_columns()
         if self.suspects is not None:  # the suggestion is the predicted class
             keys = ["suggested_label", "confidence", *(key for key in keys if key != "called")]
+            keys += ["likely_label_error"] if self.suspects.label_error_count else []
         taken = self.analysis.dataset.columns.names if keys else ()
         return {unused_name(_(_ADDED_TITLES[key]), taken): key for key in keys}
 
@@ -129,13 +131,15 @@ class Listing:
         rows = self.outcomes.rows(indices)
         if suspects is None:
             return rows
+        calls = suspects.of_rows(indices).select(
+            "confidence", "suggested_label", "likely_label_error"
+        )
+        names = self.label_names
         return [
             replace(
-                row,
-                outcome=confidence_text(suspects.confidence[rank]),
-                suggested=self.label_names[suspects.suggested[rank]],
+                row, outcome=confidence_text(share), suggested=names[label], is_label_error=is_error
             )
-            for row, rank in zip(rows, suspects.ranks(indices), strict=True)
+            for row, (share, label, is_error) in zip(rows, calls.rows(), strict=True)
         ]
 
     def texts(self, column: str, rows: list[Row]) -> list[str]:

@@ -40,7 +40,8 @@ class Row:
     mark: str
     """The cell as text, so that colour is never the only cue."""
     suggested: str = ""
-    """The label that the model suggests, if the row is a likely label error."""
+    """What the model says, if the row is listed as a confident mistake."""
+    is_label_error: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,13 @@ class Outcomes(ABC):
 
     call_headers: ClassVar[tuple[str, ...]]
     """The headings of `calls`, marked with `N_`."""
-    find_contradictions: ClassVar[search.Search]
+    find_mistakes: ClassVar[search.Search]
     suspect_columns: ClassVar[tuple[str, ...]] = (
         "rank",
         "given_label",
         "suggested_label",
         "confidence",
+        "likely_label_error",
     )
     """The columns of `Suspects` that are exported."""
 
@@ -95,8 +97,8 @@ class Outcomes(ABC):
         """Return the labels that a row may have been given, or have suggested for it."""
 
     def suspects(self, progress: Progress) -> search.Suspects:
-        """Return the rows whose label a confident prediction contradicts."""
-        return search.find_suspects(self.analysis, type(self).find_contradictions, progress)
+        """Return the confident mistakes."""
+        return search.find_suspects(self.analysis, type(self).find_mistakes, progress)
 
     def leakable(self, model: Model, rows: Ints) -> Iterator[tuple[Ints, Floats | None]]:
         """Yield groups of the rows, each with any score that a column might follow within them.
@@ -115,7 +117,7 @@ class Outcomes(ABC):
 
 class _ByThreshold(Outcomes):
     call_headers = N_("Score"), N_("Threshold"), N_("Call")
-    find_contradictions = search.in_target
+    find_mistakes = search.in_target
 
     @property
     def model_name(self) -> str:
@@ -177,7 +179,7 @@ class _ByThreshold(Outcomes):
 
 class _ByTopClass(Outcomes):
     call_headers = N_("Class"), N_("Score"), N_("Call")
-    find_contradictions = search.in_classes
+    find_mistakes = search.in_classes
 
     def rows(self, rows: Ints) -> list[Row]:
         classes, truth = self.analysis.dataset.classes, self.analysis.dataset.truth[rows].tolist()
@@ -222,7 +224,7 @@ class _ByTopClass(Outcomes):
 
 class _ByLabels(Outcomes):
     call_headers = N_("Label"), N_("Actual"), N_("Score"), N_("Threshold"), N_("Call")
-    find_contradictions = search.in_labels
+    find_mistakes = search.in_labels
     suspect_columns = *Outcomes.suspect_columns, "also_suggested"
 
     def rows(self, rows: Ints) -> list[Row]:

@@ -209,7 +209,7 @@ class LabelErrors(RowSelection):
 
     def listing(self, analysis: Analysis, progress: Progress) -> Listing:
         suspects = outcomes_of(analysis).suspects(progress)
-        title, order = _("Likely label errors"), _(_SUREST_FIRST)
+        title, order = _("Confident mistakes"), _(_SUREST_FIRST)
         return Listing(analysis, self, title, order, (suspects.rows,), suspects=suspects)
 
     def searched(self, listing: Listing, matches: Matches) -> Listing:
@@ -217,7 +217,7 @@ class LabelErrors(RowSelection):
         assert listing.suspects is not None
         rows, text = listing.indices(), matches.text.casefold()
         is_match = np.array([text in name.casefold() for name in listing.label_names])
-        members = matches.members[rows] | is_match[listing.suspects.suggested]
+        members = matches.members[rows] | is_match[listing.suspects.table["suggested_label"]]
         return replace(listing, runs=(rows[members],))
 
     def is_instant(self, analysis: Analysis, sort: Sort | None) -> bool:
