@@ -74,3 +74,12 @@ def placements(labels, scores):
 
 def delong_variance(of_positives, of_negatives):
     return sum(own.var(ddof=1) / len(own) for own in (of_positives, of_negatives))
+
+
+def top_k_by_lot(truth, scores, k, weights=None):
+    """Top-k accuracy, averaged over every place that a tie could give the true class."""
+    credits = [
+        np.mean(np.flatnonzero(np.sort(row)[::-1] == row[true]) < k)
+        for true, row in zip(truth, scores, strict=True)
+    ]
+    return np.average(credits, weights=weights)

@@ -46,11 +46,15 @@ class CalibrationRows:
         return np.asarray(columns[pick(dataset.truth, self.sample.rows)])
 
     def folds(self) -> FoldAssignment:
-        scores = self.scores
-        if self.target is None:  # any number will do that tells unlike rows apart
-            gaps = gaps_to_top(scores, self.sample.model.scale)
-            scores = np.einsum("ij,j->i", gaps, np.sqrt(2 + np.arange(gaps.shape[1])))
-        return assign_folds(self.sample, self.classes, scores)
+        sample, classes = self.sample, self.classes
+        if self.target is not None:
+            return assign_folds(sample, classes, sample.is_positive, self.scores)
+        # Any number will do that tells unlike rows apart, and ignores the order of the classes.
+        gaps = np.arcsinh(gaps_to_top(self.scores, sample.model.scale))
+        true_gaps = np.where(classes < 0, 1, gaps[np.arange(len(gaps)), classes])
+        gaps.sort()
+        keys = true_gaps + np.einsum("ij,j->i", gaps, np.sqrt(2 + np.arange(gaps.shape[1])))
+        return assign_folds(sample, classes, self.scores.argmax(1) == classes, keys)
 
     def fit(
         self,

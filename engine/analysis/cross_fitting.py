@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Mask, Weights, pick
+from ..base.arrays import Floats, Ints, Mask, Weights, are_sampling_weights, pick
 from .evaluation import OneVsRest
 
 FOLDS = 5
@@ -27,24 +27,34 @@ class FoldAssignment(NamedTuple):
         return FoldAssignment(self.indices[members], self.folds[members], weights)
 
 
-def assign_folds(sample: OneVsRest, classes: Ints | Mask, scores: Floats) -> FoldAssignment:
+def assign_folds(
+    sample: OneVsRest, classes: Ints | Mask, strata: Mask, scores: Floats
+) -> FoldAssignment:
     """Assign rows to the file's own folds if they will do, or else to stratified random ones.
 
-    The draw is seeded and made on the rows in order of their `scores`, so the order of the file
-    has no say. Dealing in turn along that order would not do: every fold would then be a copy of
-    the others, and a fit would be judged on what it had seen.
+    The draw is seeded, and goes by what a row or cluster holds, so neither the order of the file
+    nor whether like rows are counted has a say. Dealing in turn along the scores would not do: each
+    fold would be a copy of the others, and a fit would be judged on what it had seen.
     """
     sampling, random = sample.sampling, np.random.default_rng(0)
     weights, clusters = sampling.weights, sampling.shared_clusters
     indices = np.arange(len(sample)) if weights is None else np.flatnonzero(weights)
-    folds = folds_of_file(sample, classes)
-    if folds is not None:
-        folds = folds[indices]
-    elif clusters is not None:
-        folds = _by_cluster(clusters[indices], classes[indices], scores[indices], random)
-    else:
-        return _by_case(indices, classes, scores, weights, random)
-    return FoldAssignment(indices, folds, None if weights is None else weights[indices])
+    strata, scores = strata[indices], scores[indices]
+    weights = None if weights is None else weights[indices]
+    if (folds := folds_of_file(sample, classes)) is not None:
+        return FoldAssignment(indices, folds[indices], weights)
+    if clusters is not None:
+        folds = _by_cluster(clusters[indices], strata, scores, weights, random)
+        return FoldAssignment(indices, folds, weights)
+    order = scores.argsort() if weights is None else np.lexsort((weights, scores))
+    parts, assigned = [], 0
+    for members in (order[~strata[order]], order[strata[order]]):
+        shares = None if weights is None else weights[members]
+        parts.append(_by_case(indices[members], shares, assigned, random))
+        assigned += (
+            int(shares.sum()) if sampling.is_counted and shares is not None else len(members)
+        )
+    return joined(parts)
 
 
 def folds_of_file(sample: OneVsRest, classes: Ints | Mask) -> Ints | None:
@@ -67,53 +77,46 @@ def folds_of_file(sample: OneVsRest, classes: Ints | Mask) -> Ints | None:
 
 
 def _by_cluster(
-    clusters: Ints, classes: Ints | Mask, scores: Floats, random: "np.random.Generator"
+    clusters: Ints,
+    strata: Mask,
+    scores: Floats,
+    weights: Weights | None,
+    random: "np.random.Generator",
 ) -> Ints:
+    def tags(values: Floats | Weights | Mask) -> Ints:
+        """Return a random odd number for each row, which rows of equal value share."""
+        distinct, inverse = np.unique(values, return_inverse=True)
+        return np.asarray(random.integers(2**63, size=len(distinct)) | 1)[inverse]
+
+    # A cluster's lot is the sum of its cases' tags, which wraps around and so is exact.
+    of_rows = tags(scores) * tags(strata)
+    if weights is not None:
+        of_rows *= tags(weights) if are_sampling_weights(weights) else weights
     clusters = np.unique(clusters, return_inverse=True)[1]
-    sizes = np.bincount(clusters)
-    lowest, highest = np.full(len(sizes), np.inf), np.full(len(sizes), -np.inf)
-    np.minimum.at(lowest, clusters, scores)
-    np.maximum.at(highest, clusters, scores)
-    mix = np.bincount(clusters, classes) / sizes
-    # A cluster's number may follow the order of the file, so it goes by what it holds.
-    shuffled = random.permutation(np.lexsort((mix, sizes, highest, lowest)))
-    kinds = np.floor(mix) + np.ceil(mix)  # of two classes: only one, both, only the other
-    folds = np.empty(len(sizes), np.int8)
-    folds[shuffled[kinds[shuffled].argsort(kind="stable")]] = np.arange(len(sizes)) % FOLDS
+    lots = np.zeros(clusters.max() + 1, np.int64)
+    np.add.at(lots, clusters, of_rows)
+    mix = np.bincount(clusters, strata) / np.bincount(clusters)
+    kinds = np.floor(mix) + np.ceil(mix)  # only one stratum, both, only the other
+    folds = np.empty(len(lots), np.int8)
+    folds[np.lexsort((lots, kinds))] = np.arange(len(lots)) % FOLDS
     return folds[clusters]
 
 
 def _by_case(
-    indices: Ints,
-    classes: Ints | Mask,
-    scores: Floats,
-    weights: Weights | None,
-    random: "np.random.Generator",
-) -> FoldAssignment:
-    order = scores.argsort() if weights is None else np.lexsort((weights[indices], scores[indices]))
-    indices = indices[order]
-    indices = indices[classes[indices].argsort(kind="stable")]
-    parts, assigned = [], 0
-    for members in np.split(indices, np.flatnonzero(np.diff(classes[indices])) + 1):
-        member_weights = None if weights is None else weights[members]
-        parts.append(_within_class(members, member_weights, assigned, random))
-        assigned += len(parts[-1].indices)
-    return joined(parts)
-
-
-def _within_class(
     indices: Ints, weights: Weights | None, first: int, random: "np.random.Generator"
 ) -> FoldAssignment:
-    if weights is not None and weights.dtype.kind == "i":
-        if weights.sum() > _MOST_SINGLE_CASES:
-            counts = random.multinomial(weights, [1 / FOLDS] * FOLDS)
-            rows, folds = np.nonzero(counts)
-            return FoldAssignment(indices[rows], folds, counts[rows, folds])
-        indices = indices.repeat(weights)
-        weights = np.ones(len(indices), np.int64)
-    return FoldAssignment(
-        indices, random.permutation((first + np.arange(len(indices))) % FOLDS), weights
-    )
+    def deal(cases: int) -> Ints:
+        return random.permutation((first + np.arange(cases)) % FOLDS)
+
+    if weights is None or are_sampling_weights(weights):
+        return FoldAssignment(indices, deal(len(indices)), weights)
+    if weights.sum() > _MOST_SINGLE_CASES:
+        counts = random.multinomial(weights, [1 / FOLDS] * FOLDS)
+    else:
+        cells = np.arange(len(indices)).repeat(weights) * FOLDS + deal(weights.sum())
+        counts = np.bincount(cells, minlength=len(indices) * FOLDS).reshape(-1, FOLDS)
+    rows, folds = np.nonzero(counts)
+    return FoldAssignment(indices[rows], folds, counts[rows, folds])
 
 
 def joined(parts: Sequence[FoldAssignment]) -> FoldAssignment:

@@ -50,17 +50,11 @@ def recalibrated_groups(
     analysis: Analysis, groups: Iterable[Ints | None], progress: Progress = silent
 ) -> Iterator[Ranking]:
     """Yield the same for the judged rows in each group of the dataset's rows, or `None` for all."""
-    sample, weights = analysis.sample, analysis.sample.sampling.weights
-    indices: Ints
-    if (by_class := recalibrated_classes(analysis, progress)) is not None:
-        shares, indices = by_class[:, sample.positive], np.arange(len(sample))
-    else:
-        rows = CalibrationRows(sample, analysis.target)
-        fits = list(_fair_fits(analysis, rows, progress))
-        shares = np.concatenate(
-            [fit.probabilities(rows.scores[part.indices]) for part, fit in fits]
-        )
-        indices, _folds, weights = joined([part for part, _fit in fits])
+    sample = analysis.sample
+    rows = CalibrationRows(sample, analysis.target)
+    fits = list(_fair_fits(analysis, rows, progress))
+    shares = np.concatenate([fit.probabilities(rows.scores[part.indices]) for part, fit in fits])
+    indices, _folds, weights = joined([part for part, _fit in fits])
     clusters, in_dataset = (
         sample.sampling.shared_clusters,
         indices if sample.rows is None else sample.rows[indices],
@@ -76,24 +70,17 @@ def recalibrated_groups(
         )
 
 
-def recalibrated_classes(analysis: Analysis, progress: Progress = silent) -> Floats | None:
-    """Return the probabilities, shape (rows, classes); `None` unless all classes are in view.
+def recalibrated_classes(
+    analysis: Analysis, progress: Progress = silent
+) -> tuple[FoldAssignment, Floats]:
+    """Return the judged cases, and their probabilities of each class that the model scores.
 
-    A counted row whose cases are in several folds gets their mean.
+    A counted row whose cases are in several folds comes once for each.
     """
-    if analysis.recalibration is None or analysis.settings.view.target is not None:
-        return None
-    sample = analysis.sample
-    rows, weights = CalibrationRows(sample, None), sample.sampling.weights
-    probabilities = np.zeros((len(sample), len(analysis.dataset.classes)))
-    known = np.array(sorted(sample.model.by_class))
-    for part, fit in _fair_fits(analysis, rows, progress):
-        shares = fit.class_probabilities(rows.scores[part.indices])
-        if weights is not None and part.weights is not None:
-            whole = weights[part.indices]
-            shares *= np.divide(part.weights, whole, np.ones(len(whole)), where=whole > 0)[:, None]
-        np.add.at(probabilities, np.ix_(part.indices, known), shares)
-    return probabilities
+    rows = CalibrationRows(analysis.sample, None)
+    fits = list(_fair_fits(analysis, rows, progress))
+    shares = [fit.class_probabilities(rows.scores[part.indices]) for part, fit in fits]
+    return joined([part for part, _fit in fits]), np.concatenate(shares)
 
 
 def _fair_fits(

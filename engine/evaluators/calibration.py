@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..analysis.analysis import Analysis
+from ..analysis.cross_fitting import FoldAssignment
 from ..base.arrays import Floats, pick
 from ..base.progress import Progress
 from ..base.translation import _
@@ -14,9 +15,8 @@ from ..metrics.calibration import logarithmic_loss
 from ..metrics.cases import Cases
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.isotonic import ReliabilityCurve, reliability_curve
-from ..metrics.ranking import Ranking
+from ..metrics.ranking import Ranking, survey_of_rows
 from ..metrics.scales import ScoreScale
-from ..metrics.survey import Survey
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +49,19 @@ class ObservedShares:
         return ObservedShares(is_top_class, ranking, conditions, curve)
 
 
-def assess_confidences(analysis: Analysis, top: Floats, progress: Progress) -> Reliability:
-    """Assess the top class's probabilities, which give no log loss and no Brier score."""
-    sample = analysis.sample
-    is_right = analysis.confusion.predicted == pick(analysis.dataset.truth, sample.rows)
-    weights, clusters = sample.sampling.weights, sample.sampling.shared_clusters
+def assess_confidences(
+    analysis: Analysis, top: Floats, progress: Progress, cases: FoldAssignment | None = None
+) -> Reliability:
+    """Assess the top class's probabilities, which give no log loss and no Brier score.
+
+    They are of `cases`, or else of the sample's rows.
+    """
+    sample, indices = analysis.sample, cases.indices if cases else None
+    is_right = pick(
+        analysis.confusion.predicted == pick(analysis.dataset.truth, sample.rows), indices
+    )
+    weights, clusters = (cases or sample.sampling).weights, sample.sampling.shared_clusters
+    clusters = None if clusters is None else pick(clusters, indices)
     ranking = Ranking.of(
         is_right, top.clip(0, 1), weights, scale=ScoreScale.PROBABILITY, clusters=clusters
     )
@@ -65,21 +73,23 @@ def assess_confidences(analysis: Analysis, top: Floats, progress: Progress) -> R
 
 
 def assess_top_class(
-    analysis: Analysis, columns: Iterable[tuple[int, Floats]], progress: Progress
+    analysis: Analysis,
+    columns: Iterable[tuple[int, Floats]],
+    progress: Progress,
+    cases: FoldAssignment | None = None,
 ) -> Reliability:
     """Assess pairs of a class's index and its probabilities, one at a time to spare memory."""
     sample = analysis.sample
-    truth = pick(analysis.dataset.truth, sample.rows)
-    top, true_class_probability, squares = np.zeros((3, len(sample)))
+    truth = pick(pick(analysis.dataset.truth, sample.rows), cases.indices if cases else None)
+    top, true_class_probability, squares = np.zeros((3, len(truth)))
     for index, probabilities in columns:
         progress(_("Checking the probabilities"), None)
         np.maximum(top, probabilities, out=top)
         np.copyto(true_class_probability, probabilities, where=truth == index)
         squares += np.square(probabilities)
-    top, is_right = np.minimum(top, 1), analysis.confusion.predicted == truth
-    reliability = assess_confidences(analysis, top, progress)
-    ranking, weights = reliability.ranking, sample.sampling.weights
-    rows = Cases.of_rows(ranking.survey or Survey(is_right, top, weights, None), AS_IN_FILE)
+    reliability = assess_confidences(analysis, top, progress, cases)
+    ranking, weights = reliability.ranking, (cases or sample.sampling).weights
+    rows = Cases.of_rows(ranking.survey or survey_of_rows(len(top), weights, None), AS_IN_FILE)
     metrics, intervals = dict(reliability.figures), dict(reliability.intervals)
     for key, losses in (
         ("log_loss", logarithmic_loss(true_class_probability)),

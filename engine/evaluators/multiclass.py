@@ -14,6 +14,7 @@ from ..base.translation import N_, _
 from ..dataset.model import NO_CLASS
 from ..inference.class_cells import ClassCells
 from ..inference.class_intervals import ClassIntervals, class_intervals, may_lack_heavy_rows
+from ..inference.class_ranks import area_intervals, top_k_intervals
 from ..inference.intervals import interval
 from ..inference.paired import paired_outcome_codes
 from ..metrics.multiclass import Confusion
@@ -25,7 +26,7 @@ from .comparison import Comparison, Pair, compare_hits, compare_pairs
 from .estimates import StoredEstimates
 from .evaluator import Columns, Evaluator
 
-_QUICK_CLASSES = 30
+_QUICK_CLASSES, _QUICK_SCORES = 30, 100_000
 _MACRO = "macro_precision", "macro_recall", "macro_f1", "macro_roc_auc"
 _WHY_UNDEFINED = {
     "precision": N_("never predicted"),
@@ -65,6 +66,7 @@ class MulticlassEvaluator(Evaluator):
     def intervals(self) -> ClassIntervals:
         sample, confusion = self.analysis.sample, self.analysis.confusion
         is_quick = len(confusion.classes) <= _QUICK_CLASSES and not sample.sampling.is_survey
+        is_quick &= len(sample) * len(sample.model.by_class) <= _QUICK_SCORES
         compute = partial(_intervals_of, sample, confusion)
         pace = Pace.INSTANT if is_quick else Pace.BACKGROUND
         return self.cached("class intervals", confusion, compute, pace)
@@ -125,8 +127,10 @@ class MulticlassEvaluator(Evaluator):
 
     def calibrations(self, progress: Progress) -> Calibrations:
         analysis, model, assessed = self.analysis, self.analysis.sample.model, []
-        if (after := recalibrated_classes(analysis, progress)) is not None:
-            assessed.append(assess_top_class(analysis, enumerate(after.T), progress))
+        if analysis.recalibration:
+            cases, after = recalibrated_classes(analysis, progress)
+            by_class = zip(sorted(model.by_class), after.T, strict=True)
+            assessed.append(assess_top_class(analysis, by_class, progress, cases))
         if model.is_hard:
             confidences = model.scale.to_probability(top_scores(model, self.rows))
             assessed.append(assess_confidences(analysis, confidences, progress))
@@ -163,10 +167,17 @@ def _intervals_of(
     sample: OneVsRest, confusion: Confusion, progress: Progress = silent
 ) -> ClassIntervals:
     dataset, sampling = sample.dataset, sample.sampling
+    truth, by_class = pick(dataset.truth, sample.rows), sample.model.on_rows(sample.rows).by_class
+    rows = survey_of_rows(len(sample), sampling.weights, sampling.shared_clusters)
     if sampling.is_survey:
-        truth = pick(dataset.truth, sample.rows)
-        survey = survey_of_rows(len(sample), sampling.weights, sampling.shared_clusters)
-        cells = ClassCells.of_survey(len(confusion.classes), truth, confusion.predicted, survey)
+        cells = ClassCells.of_survey(len(confusion.classes), truth, confusion.predicted, rows)
     else:
         cells = ClassCells.of_counts(confusion.matrix)
-    return class_intervals(confusion, cells, progress, dataset.sampling.weights)
+    intervals = class_intervals(confusion, cells, progress, dataset.sampling.weights)
+    if intervals.may_lack_heavy_rows or not by_class:
+        return intervals
+    averages, areas = area_intervals(confusion, truth, by_class, rows, progress)
+    return ClassIntervals(
+        {**intervals.overall, **top_k_intervals(confusion, rows), **averages},
+        {**intervals.of_each_class, "roc_auc": areas},
+    )

@@ -157,13 +157,16 @@ def critical_value(size: float) -> float:
 def loss_interval(
     value: float, losses: Floats, rows: Cases, critical: float, unseen: float = 0
 ) -> Interval:
+    """Return a mean loss's interval. `unseen` is the least that one more case could add."""
+    variance, worst = rows.variance_of_mean(losses)
+    return gamma_interval(value, variance, max(worst, unseen), critical)
+
+
+def gamma_interval(value: float, variance: float, worst: float, critical: float) -> Interval:
     """Return Fay and Feuer's gamma interval, whose upper end adds one more case like the worst.
 
-    A mean loss rests on a few confident errors, and a sample that lacks them looks surer too.
-    `unseen` is what one more case could add, if that is more than any that was seen.
+    A mean loss rests on a few large errors, and a sample that lacks them looks surer too.
     """
-    variance, worst = rows.variance_of_mean(losses)
-    worst = max(worst, unseen)
     high = _gamma_quantile(value + worst, variance + worst**2, critical)
     return _gamma_quantile(value, variance, -critical), high
 

@@ -84,13 +84,15 @@ def consistency_band(
     # A class that weighs more is met more rarely among the rows.
     positives = shares * probabilities / noise.positive_weight
     sizes = positives + shares * (1 - probabilities) / noise.negative_weight
+    # The draws turn on which side of a half a chance falls, and rounding must not decide that.
+    chances = np.minimum(positives / sizes, 1).round(12)
     rng = np.random.default_rng(0)
     fits = np.empty((BAND_DRAWS, len(probabilities)))
     for draw in range(BAND_DRAWS):
         if not draw % 50:
             progress(_("Resampling"), draw / BAND_DRAWS)
         trials = np.diff(np.floor(np.append(0, sizes.cumsum()) + rng.random())).astype(np.int64)
-        successes = rng.binomial(trials, np.minimum(positives / sizes, 1))
+        successes = rng.binomial(trials, chances)
         positive_shares = np.append(0, successes.cumsum()) * noise.positive_weight
         negative_shares = np.append(0, (trials - successes).cumsum()) * noise.negative_weight
         totals = positive_shares + negative_shares
@@ -110,7 +112,7 @@ def _fine_bins(cases: Cases) -> tuple[Floats, Floats]:
     order = cases.probabilities.argsort()
     probabilities, shares = cases.probabilities[order], cases.shares[order]
     even = np.linspace(0, 1, _FINE_BINS + 1)
-    by_rank = probabilities[np.minimum(shares.cumsum().searchsorted(even), len(order) - 1)]
+    by_rank = probabilities[np.minimum(shares.cumsum().searchsorted(even - 1e-10), len(order) - 1)]
     cells = np.union1d(even, by_rank).searchsorted(probabilities)
     totals, sums = np.bincount(cells, shares), np.bincount(cells, shares * probabilities)
     is_used = totals > 0

@@ -39,9 +39,7 @@ class ClassCells:
     unit_count: int
     is_survey: bool
     heaviest: Floats | None = None
-    """The weight of its heaviest row, if rows have weights."""
-    is_weighted: bool = False
-    """Whether the weights are sampling weights, as opposed to counts."""
+    """The weight of its heaviest row, if rows have sampling weights."""
 
     @staticmethod
     def of_counts(matrix: Weights) -> "ClassCells":
@@ -54,21 +52,10 @@ class ClassCells:
     @staticmethod
     def of_survey(size: int, true: Ints, predicted: Ints, survey: Survey) -> "ClassCells":
         (units, count), shares, cases = survey.units, survey.shares, survey.cases
-        is_weighted = are_sampling_weights(survey.weights)
         if survey.clusters is not None:
-            row_weights = None if survey.weights is None else shares
+            heaviest = shares if are_sampling_weights(survey.weights) else None
             return ClassCells(
-                size,
-                true,
-                predicted,
-                shares,
-                shares**2,
-                cases,
-                units,
-                count,
-                True,
-                row_weights,
-                is_weighted,
+                size, true, predicted, shares, shares**2, cases, units, count, True, heaviest
             )
         cells = true.astype(np.int64) * size + predicted
         filled = np.flatnonzero(np.bincount(cells))
@@ -79,7 +66,7 @@ class ClassCells:
         heaviest = _largest(cells, shares, size * size)[filled]
         true, predicted = np.divmod(filled, size)
         return ClassCells(
-            size, true, predicted, weights, squares, cases, None, count, True, heaviest, is_weighted
+            size, true, predicted, weights, squares, cases, None, count, True, heaviest
         )
 
     @cached_property
@@ -138,8 +125,13 @@ class ClassCells:
         """Return a metric's variance, from the influence of each class's TP, FP and FN."""
         tp, fp, fn = influence.T
         is_right = self.true == self.predicted
-        of_rows = np.where(is_right, tp[self.true], fn[self.true] + fp[self.predicted])
-        of_rows -= of_rows @ self.weights / self.weights.sum()
+        return self.variance_of(
+            np.where(is_right, tp[self.true], fn[self.true] + fp[self.predicted])
+        )
+
+    def variance_of(self, of_rows: Floats) -> float:
+        """Return a metric's variance, from the influence of each element of these arrays."""
+        of_rows = of_rows - of_rows @ self.weights / self.weights.sum()
         if self.units is None:
             squares = of_rows**2 @ self.squares
         else:

@@ -10,12 +10,12 @@ import numpy as np
 from ..base.arrays import Floats, Ints, Weights, are_sampling_weights, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..metrics.averaging import AVERAGES
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.registry import AVERAGED_RATES, MATRIX_METRICS
 from ..metrics.survey import ClusterMoments, Survey, in_cells
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
+from .calibration import gamma_interval
 from .class_cells import FN, FP, TP, ClassCells
 from .distributions import Z
 from .paired import Difference, PairedOutcomes, rate_difference
@@ -37,7 +37,7 @@ class ClassIntervals:
     """The intervals of many classes. `None` is one that is withheld, or of an undefined metric."""
 
     overall: Mapping[str, Interval | None]
-    """The intervals of `Confusion.metrics`, by key, but for the ROC AUCs."""
+    """The intervals of `Confusion.metrics`, by key, but for the micro ROC AUC."""
     of_each_class: Mapping[str, Sequence[Interval | None]]
     """Each class's intervals, by metric and then by the class's index."""
     may_lack_heavy_rows: bool = False
@@ -67,9 +67,8 @@ def class_intervals(
     `file_weights` are those of every row, since a slice may well be of a single stratum.
     """
     if may_lack_heavy_rows(file_weights):
-        averages = [f"{kind}_{key}" for kind in AVERAGES for key in _BOTTOMS]
         return ClassIntervals(
-            dict.fromkeys(["accuracy", "kappa", "mcc", *averages]),
+            dict.fromkeys(key for key in confusion.metrics() if not key.endswith("roc_auc")),
             dict.fromkeys(_BOTTOMS, (None,) * cells.class_count),
             may_lack_heavy_rows=True,
         )
@@ -77,6 +76,12 @@ def class_intervals(
     overall = {"accuracy": accuracy.interval() if accuracy else None}
     for key in ("kappa", "mcc"):
         overall[key] = _agreement(key, confusion, cells, accuracy) if accuracy else None
+    if (distances := confusion.squared_distances) is not None:
+        overall["quadratic_kappa"] = (
+            _quadratic_kappa(distances, confusion, cells, accuracy)
+            if overall["kappa"] and accuracy
+            else None
+        )
     by_class = {}
     for done, key in enumerate(_BOTTOMS):
         progress(_("Working out intervals"), done / len(_BOTTOMS))
@@ -159,7 +164,7 @@ def _of_one_class(key: str, cells: ClassCells, index: int) -> tuple[Interval | N
         odds = cells.weight_of_a_hit ** (1 if rate.value < 0.5 else -1)
         rate = replace(rate, size=rate.size / max(odds, 1))
     has_cases = is_enough(min(rate.size, rate.clusters), FEWEST_IN_A_TERM)
-    if cells.is_weighted:
+    if cells.heaviest is not None:
         hit, *misses = (cells.unseen[index] * bottom).tolist()
         low, high = _with_unseen_rows(rate, float(bottom @ spread.totals), hit, max(misses))
     else:
@@ -251,3 +256,22 @@ def _agreement(
     ends = replace(accuracy, size=size).modified_interval()
     low, high = (value + (end - share) / scale for end in ends)
     return max(low, -1.0), min(high, 1.0)
+
+
+def _quadratic_kappa(
+    distances: Floats, confusion: Confusion, cells: ClassCells, accuracy: Rate
+) -> Interval:
+    """One minus this kappa is a mean squared error over that of chance, and so is skewed.
+
+    Its interval allows for one more case that is as far out as the classes go.
+    """
+    true, predicted = confusion.margins
+    of_true, of_predicted = distances @ predicted, true @ distances
+    chance, whole = float(true @ of_true), cells.weights.sum()
+    errors = distances[cells.true, cells.predicted]
+    loss = float(errors @ cells.weights / whole / chance)
+    influence = errors - loss * (of_true[cells.true] + of_predicted[cells.predicted])
+    variance = cells.variance_of(influence / whole / chance)
+    worst = float(distances.max()) / chance / accuracy.size
+    low, high = gamma_interval(loss, variance, worst, accuracy.critical)
+    return max(1 - high, -1.0), 1 - low

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Floats, ratio
+from ..base.arrays import Floats, Mask, ratio
 from .counts import Counts
 from .registry import AVERAGED_RATES
 
@@ -32,6 +32,11 @@ class PerTargetMetrics:
         counts = self.counts
         return Counts(*(cell.sum().item() for cell in (counts.tp, counts.fp, counts.fn, counts.tn)))
 
+    @property
+    def is_averaged(self) -> Mask:
+        """Which of them macro and weighted averages are over."""
+        return np.ones(len(self.counts.tp), bool)
+
     def of_each(self, key: str) -> Floats:
         """Return one metric's value for each class or label."""
         return self.areas[key] if key in self.areas else np.asarray(getattr(self.counts, key))
@@ -45,7 +50,7 @@ class PerTargetMetrics:
         values, support = self.of_each(key), self.counts.positives
         if key == "precision":
             values = np.where(support > 0, np.nan_to_num(values), values)
-        shares = np.where(np.isnan(values), 0, support if average == "weighted" else 1)
+        shares = ~np.isnan(values) * (support if average == "weighted" else self.is_averaged)
         return np.nan_to_num(values), ratio(shares, shares.sum())
 
     def average(self, key: str, average: str) -> float:

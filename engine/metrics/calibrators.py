@@ -52,7 +52,8 @@ class Calibrator:
         """Return the softmax at this temperature, from and to shape (rows, classes)."""
         with np.errstate(over="ignore"):
             powers = np.exp(self.slope * gaps_to_top(np.asarray(scores, np.float64), self.scale))
-        return np.asarray(powers / powers.sum(1, keepdims=True))
+        # Sorted, or rounding would split rows that differ only in the order of their classes.
+        return np.asarray(powers / np.sort(powers).sum(1, keepdims=True))
 
 
 def is_sound(calibrator: Calibrator, method: Method) -> bool:

@@ -1,13 +1,14 @@
 """All classes at once: the K x K matrix and what follows from it."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Weights, ratio
+from ..base.arrays import Floats, Ints, Mask, Weights, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from .averaging import PerTargetMetrics
@@ -27,6 +28,20 @@ def one_vs_rest(matrix: Weights) -> Counts:
     return Counts(tp, fp, fn, matrix.sum() - tp - fp - fn)
 
 
+def top_k_credits(places: Ints, k: int) -> Floats:
+    """Return each row's chance that its true class is in the top `k`, with ties drawn by lot."""
+    ahead, tied = places
+    return np.asarray(np.clip((k - ahead) / tied.clip(min=1), 0, 1))
+
+
+def _scores_of(classes: Ints, by_class: Mapping[int, Floats]) -> Floats:
+    """Return each row's score for its class in `classes`."""
+    chosen = np.full(len(classes), -np.inf)
+    for index, scores in by_class.items():
+        np.copyto(chosen, scores, where=classes == index)
+    return chosen
+
+
 @dataclass(frozen=True, eq=False)
 class Confusion(PerTargetMetrics):
     """The K x K confusion matrix, in which each row is predicted to be its top class."""
@@ -35,7 +50,13 @@ class Confusion(PerTargetMetrics):
     matrix: Weights
     """Rows are true classes and columns predicted ones."""
     predicted: Ints
-    top_k: dict[int, float]
+    top_k: dict[int, float] = field(default_factory=dict)
+    places: Ints = field(default_factory=lambda: np.zeros((2, 0), np.int16))
+    """Shape (2, rows): how many classes outscore the true one, and how many share its place."""
+    tied_share: float = 0.0
+    """The share of the cases in which several classes have the top score."""
+    shared_accuracy: float = np.nan
+    """The accuracy if those classes shared the top place, instead of the first taking it."""
 
     @staticmethod
     def of(
@@ -52,9 +73,7 @@ class Confusion(PerTargetMetrics):
         size = len(classes)
         cells = np.bincount(truth.astype(np.int64) * size + predicted, weights, size * size)
         matrix = cells.astype(np.int64 if weights is None else weights.dtype).reshape(size, size)
-        true_scores = np.full(len(truth), -np.inf)
-        for index, scores in by_class.items():
-            np.copyto(true_scores, scores, where=truth == index)
+        true_scores = _scores_of(truth, by_class)
         # Pooled, each row is one positive and K - 1 negatives: rank it one class at a time.
         pooled = SortedScores.of(np.isin(truth, list(by_class)), true_scores, weights, 1)
         roc_auc, outranked, negatives = np.full(size, np.nan), 0.0, 0.0
@@ -65,16 +84,30 @@ class Confusion(PerTargetMetrics):
             if ranking.negatives.total:
                 outranked += Ranking(pooled, ranking.negatives).roc_auc * ranking.negatives.total
                 negatives += ranking.negatives.total
-        ahead = np.where(np.isin(truth, list(by_class)), 0, size).astype(np.int16)
-        for index, scores in by_class.items():  # scikit-learn puts a later, tied class ahead
-            ahead += (scores > true_scores) | ((scores == true_scores) & (truth < index))
-        ks = [k for k in _TOP if k < len(by_class)]
-        top_k = {k: float(np.average(ahead < k, weights=weights)) for k in ks if matrix.any()}
-
         areas, pooled_areas = {"roc_auc": roc_auc}, {"roc_auc": ratio(outranked, negatives)}
-        return Confusion(
-            one_vs_rest(matrix), areas, pooled_areas, classes, matrix, predicted, top_k
+        confusion = Confusion(one_vs_rest(matrix), areas, pooled_areas, classes, matrix, predicted)
+        if not (by_class and matrix.any()):
+            return confusion
+        places, at_top = np.zeros((2, len(truth)), np.int16), np.zeros(len(truth), np.int16)
+        places[0, ~np.isin(truth, list(by_class))] = size  # a class that it never learnt is last
+        top_scores = _scores_of(predicted, by_class)
+        for scores in by_class.values():
+            places[0] += scores > true_scores
+            places[1] += scores == true_scores
+            at_top += scores == top_scores
+        mean = partial(np.average, weights=weights)
+        return replace(
+            confusion,
+            top_k={k: float(mean(top_k_credits(places, k))) for k in _TOP if k < len(by_class)},
+            places=places,
+            tied_share=float(mean(at_top > 1)),
+            shared_accuracy=float(mean(top_k_credits(places, 1))),
         )
+
+    @property
+    def is_averaged(self) -> Mask:
+        """The true classes. An answer outside them is already a miss of the row's own class."""
+        return np.asarray(self.counts.positives > 0)
 
     @cached_property
     def accuracy(self) -> float:
@@ -103,9 +136,23 @@ class Confusion(PerTargetMetrics):
         true, predicted = (float(shares @ (1 - shares)) for shares in self.margins)
         return float(np.clip(ratio(self.accuracy - self.chance, (true * predicted) ** 0.5), -1, 1))
 
+    @cached_property
+    def squared_distances(self) -> Floats | None:
+        """How far apart each two classes are, if all are whole numbers, as grades are."""
+        if not all(re.fullmatch("-?[0-9]{1,15}", name) for name in self.classes):
+            return None
+        grades = np.array(self.classes, float)
+        return np.asarray((grades[:, None] - grades) ** 2)
+
     def metrics(self) -> dict[str, float]:
-        """Return accuracy, kappa, MCC and every average, by key."""
-        return {"accuracy": self.accuracy, "kappa": self.kappa, "mcc": self.mcc, **self.averages()}
+        """Return accuracy, the kappas, MCC, top-k accuracy and every average, by key."""
+        values = {"accuracy": self.accuracy, "kappa": self.kappa, "mcc": self.mcc}
+        if (distances := self.squared_distances) is not None:
+            true, predicted = self.margins
+            observed = np.vdot(self.normalised("total"), distances)
+            values["quadratic_kappa"] = 1 - float(ratio(observed, true @ distances @ predicted))
+        top_k = {f"top_{k}_accuracy": share for k, share in self.top_k.items()}
+        return values | top_k | self.averages()
 
     def normalised(self, by: Normalisation) -> Floats:
         if by == "counts":

@@ -297,6 +297,10 @@ _RECORDS = (
     Metric("log_loss", N_("Log loss"), display.decimal, (0, inf)),
     Metric("ece", N_("ECE"), display.decimal),
     # All classes or labels at once
+    Metric("quadratic_kappa", N_("Quadratic kappa"), display.decimal, (-1, 1)),
+    Metric("top_2_accuracy", N_("Top-2 accuracy")),
+    Metric("top_3_accuracy", N_("Top-3 accuracy")),
+    Metric("top_5_accuracy", N_("Top-5 accuracy")),
     Metric("subset_accuracy", N_("Subset accuracy")),
     Metric("hamming_loss", N_("Hamming loss")),
 )

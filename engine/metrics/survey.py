@@ -26,7 +26,7 @@ class ClusterMoments:
     """The number of cases in each cell, whatever they weigh."""
     clusters: int
     heaviest: Floats | None = None
-    """The weight of each cell's heaviest row, if rows have weights."""
+    """The weight of each cell's heaviest row, if rows have sampling weights."""
 
     def variance(self, influence: Floats) -> float:
         """Return a metric's cluster-robust variance, from each cell's influence per unit weight."""
@@ -105,7 +105,7 @@ class Survey:
             by_unit = by_unit.reshape(-1, cell_count)
             products = np.einsum("ua,ub->ab", by_unit, by_unit)
         heaviest = None
-        if self.weights is not None:
+        if self.weights is not None and not self.is_counted:  # counted cases all weigh the same
             heaviest = np.zeros(cell_count)
             np.maximum.at(heaviest, cells, self.shares)
         rows = np.bincount(cells, self.cases, cell_count)

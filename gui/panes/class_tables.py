@@ -49,13 +49,13 @@ class PerClassPane(Pane):
 class AveragesPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("All classes"))
-        self.top_k = Caption("", "muted", RIGHT, 12)
-        self.header.addWidget(self.top_k, 1)
+        self.top_k = ResultTableView(_("The true class among the top scores"), WITH_INTERVAL)
         self.overall = ResultTableView(_("Metrics of all classes"), WITH_INTERVAL)
         self.table = ResultTableView(_("Averages over the classes"), WITH_INTERVAL, _AVERAGE_WIDTHS)
         self.overall.fix_height(rows=1)
+        self.top_k.fix_height(rows=1)
         self.table.fix_height(rows=3)
-        self.fill(down(self.overall, self.table, None, spacing=2))
+        self.fill(down(self.overall, self.top_k, self.table, None, spacing=2))
 
     def inputs(self, analysis: Analysis) -> object:
         return self.store.evaluator.estimates()
@@ -64,13 +64,15 @@ class AveragesPane(Pane):
         section = self.store.section(ClassesSection)
         self.overall.show_table(section.overall_table())
         self.table.show_table(section.averages_table())
-        self.top_k.set_text(" · ".join(section.describe_top_k()))
+        self.top_k.show_table(section.top_k_table())
+        self.top_k.setVisible(bool(analysis.confusion.top_k))
 
 
 class ConfusedPairsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Most confused"))
-        self.table = ResultTableView(_("The most confused pairs of classes"), row_height=22)
+        self.table = ResultTableView(_("The most confused pairs of classes"), 22, (0, 0, 1, 1))
+        self.table.elided_columns = 0, 1
         self.table.picked.connect(self._select)
         self.fill(down(self.table))
 

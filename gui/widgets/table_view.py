@@ -25,7 +25,7 @@ from .basics import LEFT, RIGHT, make_opaque, tip, write
 WITH_INTERVAL = 32
 """The height of a row that has intervals under its values."""
 _HEADING, _PADDING, _SWATCH = 28, 13, 18
-_MAX_CONTENT_WIDTH, _MAX_ASKED_WIDTH = 320, 840
+_MAX_CONTENT_WIDTH, _ELIDED_WIDTH, _MAX_ASKED_WIDTH = 320, 135, 840
 _ROWS_MEASURED = 30
 _WIDEST_INTERVAL = "88.8–100.0%"
 """The interval that tall rows keep room for, since theirs may arrive after the layout."""
@@ -89,6 +89,8 @@ class ResultTableView(QTableView):
         """How many rows stay on top however it is sorted, such as a total."""
         self.link_columns: tuple[int, ...] = ()
         """The columns whose cells are links, which emit `link_clicked` in place of `picked`."""
+        self.elided_columns: tuple[int, ...] = ()
+        """The columns whose text is shortened sooner than push another out of view."""
         self.highlighted_link: tuple[object, int] | None = None
         self._widths = tuple(map(theme.scaled, widths))
         self._is_tall = row_height > 30
@@ -254,7 +256,8 @@ class ResultTableView(QTableView):
         # Qt's own hint is wider than the heading needs, enough to make narrow tables scroll.
         title = self.rows.headerData(column, Qt.Orientation.Horizontal)
         heading = self.horizontalHeader().fontMetrics().horizontalAdvance(title) + _PADDING + 2
-        return max(heading, min(widest + _PADDING, theme.scaled(_MAX_CONTENT_WIDTH)))
+        most = theme.scaled(_ELIDED_WIDTH if column in self.elided_columns else _MAX_CONTENT_WIDTH)
+        return max(heading, min(widest + _PADDING, most))
 
     def _allocate_widths(self) -> None:
         """Share the width equally, after the columns that need more than that have had theirs."""

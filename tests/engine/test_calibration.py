@@ -135,7 +135,7 @@ def test_a_perfect_model_shows_the_ece_and_the_band_that_are_promised():
 )
 def test_the_verdict_names_the_fault(rows, intercept, slope, words):
     labels, scores = drawn(rows, intercept, slope)
-    analysis = analyse(load({"label": labels, "score": scores}))
+    analysis = analyse(load({"label": labels, "score": scores}, scores="score"))
     assert words in describe_calibration(calibrations_of(analysis))
 
 
@@ -188,7 +188,7 @@ def test_many_classes_are_judged_by_the_top_one():
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_drag_on_recalibrated_probabilities_sets_the_score_that_has_that_probability(sign):
     labels, scores = drawn(500)
-    dataset = load({"label": labels, "score": sign * logit(scores)})
+    dataset = load({"label": labels, "score": sign * logit(scores)}, scores="score")
     settings = analyse(dataset, lower_is_positive=sign < 0).settings.with_recalibration("isotonic")
     analysis = Analysis.of(dataset, settings)
     probabilities = analysis.calibrator.probabilities(sign * logit(scores))

@@ -29,7 +29,7 @@ def test_platt_is_scikit_learns_on_the_margin(scale, is_lower):
     columns = cases(count=np.arange(300) % 4)
     margin = columns["score"] * (-1 if is_lower else 1)
     scores = {"probability": expit(margin), "percent": 100 * expit(margin)}.get(scale, margin)
-    dataset = load(columns | {"score": scores}, scales=scale, count="count")
+    dataset = load(columns | {"score": scores}, scores="score", scales=scale, count="count")
     fitted = analyse(dataset, calibrate="platt", lower_is_positive=is_lower).calibrator
     expected = sigmoid_of(margin, columns["label"], columns["count"].astype(float))(margin)
     assert fitted.probabilities(scores) == pytest.approx(expected, abs=1e-5)
@@ -45,7 +45,7 @@ def test_isotonic_is_scikit_learns_but_never_certain(seed):
         shares = np.array([1 - prevalence, prevalence]) / np.bincount(label, weights)
         weights = weights * shares[label]
     fitted = analyse(
-        load(columns | {"score": scores}, weight="weight"),
+        load(columns | {"score": scores}, scores="score", weight="weight"),
         calibrate="isotonic",
         lower_is_positive=is_lower,
         conditions=Conditions(prevalence=prevalence),
@@ -111,18 +111,22 @@ def test_a_temperature_has_the_least_log_loss_and_is_judged_out_of_fold(as_share
     assert analysis.calibrator.slope == pytest.approx(best(fold >= 0), rel=1e-5)
     slopes = np.array([best(fold != one) for one in range(3)])[fold]
     expected = softmax(slopes[:, None] * logits, 1)
-    assert recalibrated_classes(analysis) == pytest.approx(expected, abs=1e-5)
+    cases, probabilities = recalibrated_classes(analysis)
+    assert probabilities == pytest.approx(expected[cases.indices], abs=1e-5)
 
 
 def test_a_temperature_stays_finite_where_every_row_is_right():
     _truth, logits = classes(18)
-    analysis = analyse(load(of_classes(logits.argmax(1), logits)), calibrate="temperature")
+    analysis = analyse(
+        load(of_classes(logits.argmax(1), logits), scales="raw"), calibrate="temperature"
+    )
     assert analysis.calibrator.class_probabilities(logits).max(1).mean() == pytest.approx(19 / 20)
 
 
 def test_counted_rows_of_many_classes_still_sum_to_one():
     dataset = load(of_classes(*classes(), count=np.arange(300) % 4), count="count")
-    found = recalibrated_classes(analyse(dataset, calibrate="temperature"))
+    cases, found = recalibrated_classes(analyse(dataset, calibrate="temperature"))
+    assert np.bincount(cases.indices, cases.weights).tolist() == [0, 1, 2, 3] * 75
     assert found.sum(1) == pytest.approx(1)
 
 

@@ -9,6 +9,7 @@ from engine.metrics.counts import Counts
 from engine.metrics.multiclass import Confusion
 from engine.metrics.multilabel import LabelMetrics
 from engine.metrics.ranking import accuracy_ranking
+from tests.oracle import top_k_by_lot
 
 NAMES = tuple("abcde")
 WEIGHTS = {"rows": None, "counts": np.arange(40) % 3 + 1, "weights": np.linspace(0.2, 3, 40)}
@@ -43,7 +44,7 @@ def test_figures_over_the_classes_are_scikit_learns(weights):
     assert found.mcc == pytest.approx(metrics.matthews_corrcoef(truth, predicted, **weighted))
     assert found.kappa == pytest.approx(metrics.cohen_kappa_score(truth, predicted, **weighted))
     assert found.top_k == pytest.approx(
-        {k: metrics.top_k_accuracy_score(truth, scores, k=k, **weighted) for k in (2, 3)}
+        {k: top_k_by_lot(truth, scores, k, weights) for k in (2, 3)}
     )
     for kind in ("micro", "macro", "weighted"):
         area = metrics.roc_auc_score(np.eye(5)[truth], scores, average=kind, **weighted)

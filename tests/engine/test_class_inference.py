@@ -1,7 +1,5 @@
 """Intervals and paired tests for all classes at once."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from pytest import approx
@@ -119,17 +117,16 @@ def test_one_weight_is_believed_of_counts_of_many_rows_and_of_a_stratum(report, 
 
 
 @pytest.mark.parametrize(("figure", "stratum"), [("recall", 0), ("precision", 1)])
-def test_sampling_by_class_does_not_widen_that_classs_own_rate(figure, stratum):
+def test_sampling_by_class_does_not_widen_that_classs_own_rate(figure, stratum, monkeypatch):
     dice = np.random.default_rng(0)
     true = dice.integers(0, 3, 90)
     classes = true, np.where(dice.random(90) < 0.7, true, dice.integers(0, 3, 90))
     weights = np.array([10.0, 1.0, 3.0])[classes[stratum]]
     confusion = Confusion.of(tuple("abc"), *classes, {}, weights)
     cells = ClassCells.of_survey(3, *classes, Survey(true == 0, np.zeros(90), weights, None))
-    found, without = (
-        class_intervals(confusion, own).of_each_class[figure]
-        for own in (cells, replace(cells, is_weighted=False))
-    )
+    found = class_intervals(confusion, cells).of_each_class[figure]
+    monkeypatch.setattr("engine.inference.class_intervals.UNSEEN_ROWS", 0)
+    without = class_intervals(confusion, cells).of_each_class[figure]
     assert np.array(found) == approx(np.array(without))
 
 

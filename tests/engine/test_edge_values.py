@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from sklearn.metrics import brier_score_loss, top_k_accuracy_score
+from sklearn.metrics import brier_score_loss
 
 from engine import (
     Conditions,
@@ -24,7 +24,6 @@ from engine.inference.resampling import can_resample, group_cuts
 from engine.metrics.calibration import brier
 from engine.metrics.calibrator_fits import platt
 from engine.metrics.calibrators import Calibrator, is_sound
-from engine.metrics.multiclass import Confusion
 from engine.metrics.ranking import Ranking
 from engine.metrics.registry import MATRIX_METRICS
 from engine.metrics.scales import ScoreScale
@@ -87,15 +86,6 @@ def test_two_clusters_are_the_fewest_that_have_a_variance():
 
     assert variance([0, 0, 1, 1]) == pytest.approx(np.var([1, 0], ddof=1) / 2)
     assert np.isnan(variance([0, 0, 0, 0]))
-
-
-def test_top_k_breaks_ties_as_scikit_learn_does():
-    random = np.random.default_rng(0)
-    truth, scores = random.integers(7, size=200), random.integers(4, size=(200, 7)) / 4
-    found = Confusion.of(tuple("abcdefg"), truth, scores.argmax(1), dict(enumerate(scores.T)), None)
-    assert found.top_k
-    for k, share in found.top_k.items():
-        assert share == pytest.approx(top_k_accuracy_score(truth, scores, k=k))
 
 
 def test_platt_on_scores_that_are_all_alike_gives_the_prevalence_to_any_score():

@@ -79,6 +79,6 @@ def test_a_counted_row_is_so_many_cases(method):
 def test_a_cluster_stays_in_one_fold_even_if_the_files_folds_split_it():
     who = np.arange(300) // 6
     sample = analyse(load(cases(who=who, fold=np.arange(300) % 3), cluster="who")).sample
-    dealt = assign_folds(sample, sample.is_positive, sample.scores)
+    dealt = assign_folds(sample, sample.is_positive, sample.is_positive, sample.scores)
     assert len(set(zip(who[dealt.indices], dealt.folds, strict=True))) == 50
     assert len(set(dealt.folds)) == 5

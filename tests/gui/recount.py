@@ -155,7 +155,7 @@ def _check_classes(screen, rows):
             for header, text in cells:
                 assert_shows(text, truth.average(name, header))
         else:
-            true, predicted = name.split(" → ")
+            true, predicted = name, row["Predicted"]
             called = truth.predicted[truth.labels == true] == predicted
             assert_shows(row["Rows"], called.sum())
             assert_shows(row["Of class"], called.mean())

@@ -120,7 +120,7 @@ class KeptMatrixChart(MatrixChart):
         classes, least = analysis.dataset.classes, least_of(analysis)
         square = np.pad(confidences.matrix_at(least), ((0, 1), (0, 0)))
         names = *classes, _("Abstained")
-        confusion = Confusion(one_vs_rest(square), {}, {}, names, square, confidences.predicted, {})
+        confusion = Confusion(one_vs_rest(square), {}, {}, names, square, confidences.predicted)
         super().__init__(confusion, by, errors_only)
         self.size, self.title = len(classes), N_("Matrix of what is kept")
         self.y = replace(self.y, span=(self.size, 0), scale=Named(classes))

@@ -12,6 +12,7 @@ from ...evaluators.multiclass import MulticlassEvaluator
 from ...inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from ...inference.class_intervals import FEWEST_FOR_AGREEMENT, FEWEST_OF_ONE_WEIGHT
 from ...inference.rates import FEWEST_CLUSTERS
+from ...metrics.averaging import AVERAGES
 from ...metrics.multiclass import Normalisation
 from ..section import Block, Json, Plots
 from ..table import Cell, ResultTable, count_cell, estimate_cells, footnote, table_of
@@ -44,8 +45,14 @@ class ClassesSection(TaskSection):
         )
 
     def overall_table(self) -> ResultTable:
-        keys = "accuracy", "kappa", "mcc"
-        return overall_table(_("All classes"), self.analysis, self.evaluator.estimates(), keys)
+        estimates = self.evaluator.estimates()
+        keys = [key for key in estimates if not key.startswith(("top", *AVERAGES))]
+        return overall_table(_("All classes"), self.analysis, estimates, keys)
+
+    def top_k_table(self) -> ResultTable:
+        keys = [f"top_{k}_accuracy" for k in self.analysis.confusion.top_k]
+        title = _("The true class among the top scores")
+        return overall_table(title, self.analysis, self.evaluator.estimates(), keys)
 
     def averages_table(self) -> ResultTable:
         keys = self.analysis.confusion.keys
@@ -63,14 +70,15 @@ class ClassesSection(TaskSection):
             rows.append(row)
         return table_of(_("Each class against the rest"), rows, footnote(self.analysis))
 
-    def describe_top_k(self) -> list[str]:
-        return [
-            _("top-{k} {share}", k=k, share=display.percent(share))
-            for k, share in self.analysis.confusion.top_k.items()
-        ]
-
     def remarks(self) -> Iterator[str]:
-        """Yield what a class's own threshold means here, and why any interval is withheld."""
+        """Yield what ties and a class's own threshold mean, and why an interval is withheld."""
+        if (confusion := self.analysis.confusion).tied_share:
+            yield _(
+                "The top score is tied in {share} of the cases, and the first of the tied classes "
+                "is predicted. If they shared the place, accuracy would be {accuracy}.",
+                share=display.percent(confusion.tied_share),
+                accuracy=display.percent(confusion.shared_accuracy),
+            )
         if any(own_policies(self.analysis)):
             yield _("A class's own threshold holds when it is opened. Here the top score wins.")
         intervals, withheld = (
@@ -94,7 +102,7 @@ class ClassesSection(TaskSection):
                 "interval.",
                 fewest=FEWEST_FOR_AGREEMENT,
             )
-        if withheld - {"kappa", "mcc"}:
+        if any(key.startswith(AVERAGES) for key in withheld):
             yield _(
                 "An average has no interval if over {share} of it rests on classes with under "
                 "{fewest} independent cases.",
@@ -109,14 +117,14 @@ class ClassesSection(TaskSection):
 
     def blocks(self) -> Iterator[Block]:
         analysis, confusion = self.analysis, self.analysis.confusion
-        accuracy = _("Accuracy {share}", share=display.percent(confusion.accuracy))
-        yield " · ".join([accuracy, *self.describe_top_k()])
+        yield self.overall_table()
+        if confusion.top_k:
+            yield self.top_k_table()
         yield Plots(
             analysis, [partial(MatrixChart, confusion, "row", only) for only in (False, True)]
         )
         if len(confusion.classes) <= MOST_CLASSES_IN_A_GRID:
             yield matrix_table(confusion)
-        yield self.overall_table()
         yield self.averages_table()
         yield pairs_table(analysis, 10)
         yield self.classes_table()
@@ -131,7 +139,7 @@ class ClassesSection(TaskSection):
             "n": estimates.size,
             "matrix": confusion.matrix,
             **estimates.as_json(),
-            **{f"top_{k}_accuracy": share for k, share in confusion.top_k.items()},
+            "tied_share": confusion.tied_share,
             "per_class": [
                 {"class": name, **of_class.as_json(), "support": of_class.size}
                 | ({"threshold": policy.threshold} if policy else {})
@@ -144,8 +152,8 @@ class ClassesSection(TaskSection):
             "A row's prediction is its top-scoring class. Each class is judged against the rest."
         )
         yield _(
-            "Macro averages weigh classes alike, weighted ones by support, and micro ones pool "
-            "the counts."
+            "Macro averages weigh the true classes alike, weighted ones by support, and micro ones "
+            "pool the counts. Classes with the same score share their places in top-k accuracy."
         )
         yield _(
             "A class that is true somewhere and never predicted has precision 0 in an average. Any "
@@ -157,6 +165,11 @@ class ClassesSection(TaskSection):
             "transformed. Averages, kappa and MCC have the delta method's, widened for small "
             "samples."
         )
+        if self.analysis.sample.model.by_class:
+            yield _(
+                "ROC AUCs and top-k accuracy have Wilson's interval at an effective sample size, "
+                "which for an AUC comes from DeLong's placements, added over the classes."
+            )
         if self.analysis.sample.sampling.is_survey:
             yield _(
                 "Clusters and sampling weights are allowed for through an effective sample size."

@@ -36,11 +36,12 @@ def pairs_table(analysis: Analysis, most: int = 50) -> ResultTable:
     pairs, support = confusion.worst_pairs(most), confusion.counts.positives
     rows = [
         [
-            Cell(f"{confusion.classes[true]} → {confusion.classes[predicted]}"),
+            Cell(confusion.classes[true]),
+            Cell(confusion.classes[predicted]),
             count_cell(confusion.matrix[true, predicted]),
             number_cell(confusion.matrix[true, predicted] / support[true], display.percent),
         ]
         for true, predicted in pairs
     ]
-    headers = [_("Actual → predicted"), _("Rows"), _("Of class")]
+    headers = [_("Actual"), _("Predicted"), _("Rows"), _("Of class")]
     return ResultTable(_("Most confused"), headers, rows, pairs, footnote(analysis))
