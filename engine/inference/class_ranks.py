@@ -8,6 +8,8 @@ import numpy as np
 from ..base.arrays import Floats, Ints, Mask, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
+from ..metrics.cases import Cases
+from ..metrics.conditions import AS_IN_FILE
 from ..metrics.multiclass import Confusion, top_k_credits
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
@@ -18,11 +20,11 @@ from .rates import Interval, Rate, effective_size
 
 def top_k_intervals(confusion: Confusion, rows: Survey) -> dict[str, Interval | None]:
     """Return the interval of each top-k accuracy, which is a mean of the rows' credits."""
-    intervals: dict[str, Interval | None] = {}
-    for k, value in confusion.top_k.items():
-        influence = (top_k_credits(confusion.places, k) - value) * rows.shares / rows.shares.sum()
-        intervals[f"top_{k}_accuracy"] = _interval(value, influence, _independent_cases(rows), rows)
-    return intervals
+    size = _independent_cases(rows)
+    return {
+        f"top_{k}_accuracy": _interval(value, top_k_credits(confusion.places, k), size, rows)
+        for k, value in confusion.top_k.items()
+    }
 
 
 def area_intervals(
@@ -56,19 +58,18 @@ def area_intervals(
         if not unknown.sum() <= MOST_UNKNOWN + 1e-9:
             continue
         if kind == "weighted":  # the shares vary too
-            influence += np.nan_to_num(areas - value)[truth] / confusion.matrix.sum()
+            influence += np.nan_to_num(areas - value)[truth]
         size = min(1 / (of_classes**2 / sizes).sum(), _independent_cases(rows))
-        of_rows = influence if rows.weights is None else influence * rows.weights
-        if ends := _interval(value, of_rows, size, rows):
+        if ends := _interval(value, influence, size, rows):
             below, above = ((end - value) ** 2 for end in ends)
             overall[key] = average_interval(value, below, above, 0, np.nan_to_num(areas), unknown)
     return overall, of_each_class
 
 
 def _area_influence(ranking: Ranking, is_true: Mask, scores: Floats) -> Floats:
-    """Return each row's influence on one class's ROC AUC, per unit of its weight."""
+    """Return each row's influence on one class's ROC AUC, per unit of its share."""
     positive, negative = (
-        math.sqrt(size / (size - 1)) / side.total
+        math.sqrt(size / (size - 1)) * (ranking.total / side.total)
         for size, side in zip(ranking.class_sizes, ranking.sides, strict=True)
     )
     influence = np.full(len(scores), (1 - ranking.roc_auc) * negative)
@@ -86,10 +87,8 @@ def _independent_cases(rows: Survey) -> float:
 
 def _interval(value: float, influence: Floats, size: float, rows: Survey) -> Interval | None:
     """Return Wilson's interval for a mean of `size` terms from 0 to 1, at its effective size."""
-    if rows.clusters is None:
-        squares = influence**2 @ (1 / rows.cases.clip(min=1))
-    else:
-        squares = (np.bincount(rows.clusters, influence) ** 2).sum()
-    variance = float(squares * ratio(size, size - 1))
+    variance = Cases.of_rows(rows, AS_IN_FILE).variance_of_mean(influence)[0] * ratio(
+        size, size - 1
+    )
     rate = Rate(value, effective_size(value * (1 - value), variance, size), size)
     return rate.modified_interval() if rate.is_known else None

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..base.arrays import Floats
 from .cases import Cases
+from .logistic import ClassRows, fit_logistic, log_loss
+from .scales import ScoreScale
 
-_MAX_ITERATIONS = 100
-_TOLERANCE = 1e-9
 _MAX_CONDITION_NUMBER = 1e13
 """Well short of where the pseudo-inverse drops a direction, and so gives it no variance."""
 
@@ -20,19 +20,17 @@ _MAX_CONDITION_NUMBER = 1e13
 class LogisticFit:
     """A logistic regression on logit(p), with a free slope or with the slope fixed at 1."""
 
-    coefficients: Floats
-    """The intercept, and then any slope."""
-    inverse_information: Floats
-
-    @property
-    def value(self) -> float:
-        """The slope if it is free, or else the intercept."""
-        return float(self.coefficients[-1])
+    slope: float
+    intercept: float
+    value: float
+    """The slope if it is free, or else the intercept."""
+    leverage: Floats
+    """Its row of the inverse information: a line in logit(p), which weighs a residual."""
 
     def influence(self, cases: Cases) -> Floats:
         """Return each case's influence on `value`, per unit of its share."""
-        fitted = _logistic(_linear_predictor(self.coefficients, cases.logits))
-        leverage = np.polyval(self.inverse_information[-1, ::-1], cases.logits)
+        fitted = ScoreScale.LOGIT.to_probability(self.slope * cases.logits + self.intercept)
+        leverage = np.polyval(self.leverage, cases.logits)
         return np.where(cases.is_certain, 0, (cases.is_positive - fitted) * leverage)
 
 
@@ -48,37 +46,17 @@ def fit_line(cases: Cases, has_slope: bool) -> LogisticFit | None:
         return None
     if has_slope and (positives.min() >= negatives.max() or positives.max() <= negatives.min()):
         return None
-    log_odds = np.log(shares[is_positive].sum() / shares[~is_positive].sum())
-    if has_slope:
-        design, coefficients = np.stack((np.ones(len(logits)), logits)), np.array([log_odds, 0.0])
-    else:
-        design = np.ones((1, len(logits)))
-        coefficients = np.array([log_odds - np.average(logits, weights=shares)])
-    signs = np.where(is_positive, -1.0, 1.0)
-
-    def loss(trial: Floats) -> float:
-        return float((shares * np.logaddexp(0, signs * _linear_predictor(trial, logits))).sum())
-
-    best_loss = loss(coefficients)
-    for _step in range(_MAX_ITERATIONS):  # Newton's, halved until each is downhill
-        predictor = _linear_predictor(coefficients, logits)
-        fitted = _logistic(predictor)
-        information = np.einsum("ai,bi", design * (shares * fitted * _logistic(-predictor)), design)
-        inverse = np.linalg.pinv(information)
-        step = inverse @ np.einsum("ai,i", design, shares * (is_positive - fitted))
-        if abs(step).max() < _TOLERANCE * (1 + abs(coefficients).max()):
-            is_determined = np.linalg.cond(information) < _MAX_CONDITION_NUMBER
-            return LogisticFit(coefficients + step, inverse) if is_determined else None
-        while (trial_loss := loss(coefficients + step)) > best_loss * (1 + 1e-12):
-            step /= 2
-        coefficients, best_loss = coefficients + step, trial_loss
-    return None
-
-
-def _linear_predictor(coefficients: Floats, logits: Floats) -> Floats:
-    slope = coefficients[1] if len(coefficients) > 1 else 1.0
-    return np.asarray(coefficients[0] + slope * logits)
-
-
-def _logistic(predictor: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-np.maximum(predictor, -700))))
+    high, low = shares[is_positive], shares[~is_positive]
+    sides = [
+        ClassRows(positives, high / high.mean(), high.sum(), 0),
+        ClassRows(negatives, low / low.mean(), 0, low.sum()),
+    ]
+    slope = 0.0 if has_slope else 1.0
+    start = np.array(
+        [slope, np.log(high.sum() / low.sum()) - slope * np.average(logits, weights=shares)]
+    )
+    line = fit_logistic(sides, start, has_slope=has_slope)
+    information, free = log_loss(sides, line, has_slope)[2], 0 if has_slope else 1
+    if not np.linalg.cond(information[free:, free:]) < _MAX_CONDITION_NUMBER:
+        return None
+    return LogisticFit(line[0], line[1], float(line[free]), np.linalg.pinv(information)[free])

@@ -15,6 +15,8 @@ from .sorted_scores import RecallSteps
 
 _BATCH = 1 << 16
 _FEW_BLOCKS = 40
+_RISE = 1 + 1e-10
+"""The least factor between two runs' rates. Sums of weights round, and must not split a run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,25 +55,25 @@ class ReliabilityCurve:
 
 def reliability_curve(ranking: Ranking, conditions: Conditions = AS_IN_FILE) -> ReliabilityCurve:
     """Fit the curve to probabilities, which must have rows. No run's ends depend on prevalence."""
-    lows, positives, negatives = _runs(ranking)
-    highs = np.full(len(lows), -np.inf)
-    for side in ranking.sides:
-        ends = np.append(side.scores.searchsorted(lows[1:]), len(side.scores))
-        highs[ends > 0] = np.maximum(highs[ends > 0], side.scores[ends[ends > 0] - 1])
+    lows, highs, positives, negatives = isotonic_runs(ranking)
     positive_factor, negative_factor = class_factors(ranking, conditions)
     shares = positive_factor * positives + negative_factor * negatives
     return ReliabilityCurve(lows, highs, positive_factor * positives / shares, shares)
 
 
-def _runs(ranking: Ranking) -> tuple[Floats, Weights, Weights]:
-    """Return each run's lowest score and weight of each class. All but one start at a positive."""
+def isotonic_runs(ranking: Ranking) -> tuple[Floats, Floats, Weights, Weights]:
+    """Return each run's lowest and highest cut, and its weight of each class."""
     steps = ranking.steps
-    kept = _candidate_starts(steps)
+    kept = _candidate_starts(steps)  # all runs but the first start at a positive
     lows = np.append(ranking.extent[0], steps.cuts[kept])
     positives = np.concatenate(([0], steps.positives_below[kept], [ranking.positives.total]))
     negatives = np.concatenate(([0], steps.negatives_below[kept], [ranking.negatives.total]))
     edges = pool_adjacent_violators(positives, positives + negatives)
-    return lows[edges[:-1]], np.diff(positives[edges]), np.diff(negatives[edges])
+    lows, highs = lows[edges[:-1]], np.full(len(edges) - 1, -np.inf)
+    for side in ranking.sides:
+        ends = np.append(side.scores.searchsorted(lows[1:]), len(side.scores))
+        highs[ends > 0] = np.maximum(highs[ends > 0], side.scores[ends[ends > 0] - 1])
+    return lows, highs, np.diff(positives[edges]), np.diff(negatives[edges])
 
 
 def _candidate_starts(steps: RecallSteps) -> Ints:
@@ -90,7 +92,7 @@ def pool_adjacent_violators(positives: Weights, totals: Weights) -> Ints:
     while len(edges) > _FEW_BLOCKS:
         rates = np.diff(positives.take(edges)) / np.diff(totals.take(edges))
         stays = np.ones(len(edges), bool)
-        np.less(rates[:-1], rates[1:], out=stays[1:-1])
+        np.less(rates[:-1] * _RISE, rates[1:], out=stays[1:-1])
         edges = edges.compress(stays)
         if len(edges) > 0.95 * len(stays):  # a long chain would lose one edge in each round
             break
@@ -102,7 +104,7 @@ def _pool_sequentially(positives: list[float], totals: list[float]) -> list[int]
     for edge in range(1, len(totals)):
         while True:
             rate = (positives[edge] - positives[edges[-1]]) / (totals[edge] - totals[edges[-1]])
-            if rate > rates[-1]:
+            if rate > rates[-1] * _RISE:
                 break
             edges.pop()
             rates.pop()

@@ -53,7 +53,8 @@ def test_the_line_is_found_for_wild_probabilities_and_uneven_weights(seed):
 
     intercept = brentq(lambda trial: gaps(trial, 1).sum(), -99, 99)
     assert fit_line(cases, False).value == pytest.approx(intercept, abs=1e-6)
-    found = fit_line(cases, True).coefficients
+    line = fit_line(cases, True)
+    found = np.array([line.intercept, line.slope])
     best = root(lambda line: [gaps(*line).sum(), gaps(*line) @ logits], found.round(2)).x
     assert found == pytest.approx(best, abs=1e-6)
 

@@ -15,19 +15,18 @@ import numpy as np
 import polars as pl
 
 from ...analysis.analysis import Analysis
+from ...analysis.calibrating import CalibrationRows
 from ...analysis.evaluation import OneVsRest
 from ...base.arrays import Floats, Ints
 from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...metrics.calibrator_fits import platt
-from ...metrics.calibrators import Calibrator, gaps_to_top
 from ...metrics.scales import ScoreScale
-from ...metrics.temperature import inverse_temperature
 
 CONFIDENT = 0.8
 _FALSE_DISCOVERY_RATE = 0.2
-_CELLS_AT_ONCE = 2_000_000
+_MOST_FITTED_SCORES = 2_000_000
 _OVER_ONE = 1.05
 """Probabilities that add up to more are of each class against the rest, not merely rounded."""
 
@@ -145,12 +144,12 @@ def _mislabelled(of_each_model: list[Mistakes], analysis: Analysis) -> Ints:
 def _confident(
     rows: Ints, given: Ints, suggested: Ints, confidence: Floats, tie_break: Floats
 ) -> pl.DataFrame:
-    """Return the table of the confident mistakes among some calls.
+    """Return the table of those mistakes that are confident.
 
     `given` and `suggested` index `Outcomes.label_names`. `tie_break` tells apart confidences that
     round to 1.
     """
-    kept = np.flatnonzero((given != suggested) & (confidence >= CONFIDENT))
+    kept = np.flatnonzero(confidence >= CONFIDENT)
     schema = dict.fromkeys(["index", "given_label", "suggested_label"], pl.Int64())
     columns = [values[kept] for values in (rows, given, suggested, confidence, tie_break)]
     return pl.DataFrame(columns, {**schema, "confidence": pl.Float64, "tie_break": pl.Float64})
@@ -181,7 +180,7 @@ def in_labels(analysis: Analysis, progress: Progress) -> Mistakes:
 
 def _in_sample(sample: OneVsRest, first_name: int, progress: Progress) -> Mistakes:
     """Search two classes, whose names are at `first_name` and after it."""
-    scores, scale, weights = sample.scores, sample.model.scale, sample.sampling.weights
+    scores, scale = sample.scores, sample.model.scale
     is_fitted = scale is ScoreScale.RAW or sample.lower_is_positive
     if is_fitted:
         ranking = sample.ranking
@@ -200,46 +199,34 @@ def _in_sample(sample: OneVsRest, first_name: int, progress: Progress) -> Mistak
         np.maximum(positive, 1 - positive),
         np.where(is_positive == sample.lower_is_positive, scores, -scores),
     )
-    return Mistakes(table, len(sample) if weights is None else weights.sum(), is_fitted)
+    return Mistakes(table, _size(sample), is_fitted)
 
 
 def in_classes(analysis: Analysis, progress: Progress) -> Mistakes:
     """Search all classes at once."""
     sample = _whole_split(analysis, analysis.sample)
-    dataset, model = sample.dataset, sample.model
-    learnt = np.array(sorted(model.by_class))
+    dataset, model, learnt = sample.dataset, sample.model, np.array(sorted(sample.model.by_class))
     rows = np.arange(len(dataset)) if sample.rows is None else sample.rows
+    truth = dataset.truth[rows]
     # A model cannot agree with a class that it never learnt, so it cannot contradict one either.
-    rows = rows[np.isin(dataset.truth[rows], learnt)]
-    weights = dataset.sampling.on_rows(rows).weights
-    given = learnt.searchsorted(dataset.truth[rows])
+    is_wrong = (model.on_rows(sample.rows).winners() != truth) & np.isin(truth, learnt)
+    wrong = CalibrationRows(sample.on(rows[is_wrong]), None)
+    if is_fitted := model.scale not in (ScoreScale.PROBABILITY, ScoreScale.PERCENT):
+        thinned = sample.on(rows[:: 1 + len(rows) * len(learnt) // _MOST_FITTED_SCORES])
+        softmax = CalibrationRows(thinned, None).fit("temperature", None, None, progress)
+        probabilities = softmax.class_probabilities(wrong.scores)
+    else:
+        probabilities = model.scale.to_probability(wrong.scores)
+        totals = probabilities.sum(1, keepdims=True)
+        probabilities /= np.where(totals > _OVER_ONE, totals, 1)
+    of_label = probabilities[np.arange(len(probabilities)), wrong.classes]
+    labels = truth[is_wrong], learnt[probabilities.argmax(1)]
+    table = _confident(rows[is_wrong], *labels, probabilities.max(1), -of_label)
+    return Mistakes(table, _size(sample), is_fitted)
 
-    def scores_of(part: slice) -> Floats:
-        return np.stack([model.by_class[index][rows[part]] for index in learnt.tolist()], 1)
 
-    batch, softmax, tables = max(1, _CELLS_AT_ONCE // len(learnt)), None, []
-    if model.scale not in (ScoreScale.PROBABILITY, ScoreScale.PERCENT) and len(rows):
-        thinned = slice(None, None, 1 + len(rows) // batch)
-        gaps = gaps_to_top(scores_of(thinned), model.scale)
-        shares = None if weights is None else weights[thinned]
-        softmax = Calibrator(
-            model.scale, inverse_temperature(gaps, given[thinned], shares, progress)
-        )
-    for start in range(0, len(rows) or 1, batch):
-        progress(_("Looking for confident mistakes"), start / len(dataset))
-        part = slice(start, start + batch)
-        if softmax:
-            probabilities = softmax.class_probabilities(scores_of(part))
-        else:
-            probabilities = model.scale.to_probability(scores_of(part))
-            totals = probabilities.sum(1, keepdims=True)
-            probabilities /= np.where(totals > _OVER_ONE, totals, 1)
-        of_label = probabilities[np.arange(len(probabilities)), given[part]]
-        labels = learnt[given[part]], learnt[probabilities.argmax(1)]
-        tables.append(_confident(rows[part], *labels, probabilities.max(1), -of_label))
-    return Mistakes(
-        pl.concat(tables), len(rows) if weights is None else weights.sum(), bool(softmax)
-    )
+def _size(sample: OneVsRest) -> float:
+    return len(sample) if sample.sampling.weights is None else sample.sampling.weights.sum()
 
 
 def _says_nothing(sample: OneVsRest) -> str:
