@@ -71,7 +71,6 @@ def true_figures(table):
         "kappa": excess / (1 - true @ predicted),
         "mcc": excess / np.sqrt((1 - true @ true) * (1 - predicted @ predicted)),
     }
-    overall |= {f"macro_{key}": values.mean() for key, values in each.items()}
     return overall | {f"weighted_{key}": each[key] @ true for key in ("precision", "f1")}, each
 
 
@@ -132,7 +131,9 @@ def simulate(setting, samples, seed=0):
         else:
             cells = ClassCells.of_counts(confusion.matrix)
         intervals = class_intervals(confusion, cells, file_weights=survey.weights)
-        for key, truth in overall.items():
+        # A macro average is over the classes that were drawn.
+        macro = {f"macro_{key}": values[np.unique(true)].mean() for key, values in each.items()}
+        for key, truth in (overall | macro).items():
             note(key, intervals.overall[key], truth)
         for key, truths in each.items():
             for bounds, truth in zip(intervals.of_each_class[key], truths, strict=True):

@@ -6,6 +6,7 @@ from scipy.stats import rankdata
 from sklearn import metrics
 
 from engine import Problem, analyse, evaluate, load, summarise
+from tests.benchmarks import rank_coverage
 from tests.oracle import top_k_by_lot
 
 
@@ -148,3 +149,9 @@ def test_confused_classes_are_listed_and_brought_together(saved_as):
     [confusion] = analyse(load(path)).evaluation.confusions
     assert confusion.worst_pairs(5) == [(0, 2), (3, 1)]
     assert set(confusion.clustered_order[:2]) in ({0, 2}, {1, 3})
+
+
+@pytest.mark.parametrize("design", rank_coverage.DESIGNS)
+def test_intervals_of_ranks_hold_in_small_samples(design):
+    for key, shown in rank_coverage.simulate("4 even, 40 rows", 1.0, design, 300).items():
+        assert shown[:, 0].mean() >= 0.93 - 2 * (0.05 * 0.95 / len(shown)) ** 0.5, key
