@@ -237,6 +237,7 @@ def test_a_label_is_blamed_where_every_model_contradicts_it_beyond_chance(
         assert sorted(blamed) == [1, 3] and model["label_errors"]["likely_label_errors"] == 2
     text = limen("report", path, "--label-errors", out).out
     assert "2 are likely label errors" in " ".join(text.split())
+    assert text.count("(Likely label error)") == 4
 
 
 @pytest.mark.parametrize("classes", [2, 10])

@@ -16,7 +16,7 @@ from ..rows.listing import Listing
 from ..rows.outcomes import Outcomes
 from ..rows.selections import LabelErrors
 from ..section import Block, Json, Section
-from ..table import Cell, count_cell, table_of
+from ..table import Cell, ResultTable, count_cell
 from .search import CONFIDENT, Suspects
 
 _MOST_REPORTED = 10
@@ -40,25 +40,15 @@ class LabelErrorsSection(Section):
         if (listing := self.listing()) is None or listing.suspects is None:
             return
         yield describe_mistakes(listing.suspects)
-        surest = zip(
-            listing.rows(0, _MOST_REPORTED), _surest(listing, listing.suspects), strict=True
-        )
-        rows = [
-            {
-                _("Row"): count_cell(mistake["row"]),
-                _("Label"): Cell(row.true_class or mistake["given_label"]),
-                _("Model says"): Cell(row.suggested),
-                _("Confidence"): Cell(row.outcome, mistake["confidence"]),
-            }
-            | (
-                {_("Likely label error"): Cell(_("Yes") if row.is_label_error else _("No"))}
-                if listing.suspects.label_error_count
-                else {}
-            )
-            for row, mistake in surest
-        ]
+        rows, surest = [], _surest(listing, listing.suspects)
+        for row, mistake in zip(listing.rows(0, _MOST_REPORTED), surest, strict=True):
+            blame = _("Likely label error") if row.is_label_error else ""
+            label = Cell(row.true_class or mistake["given_label"], aside=blame)
+            confidence = Cell(row.outcome, mistake["confidence"])
+            rows.append([count_cell(mistake["row"]), label, Cell(row.suggested), confidence])
         if rows:
-            yield table_of(_("The most confident mistakes"), rows, "")
+            headers = _("Row"), _("Label"), _("Model says"), _("Confidence")
+            yield ResultTable(_("The most confident mistakes"), headers, rows)
 
     def summary(self) -> Json:
         listing = self.listing() if self.applies() else None
