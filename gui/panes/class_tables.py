@@ -2,7 +2,6 @@
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import N_, _
-from engine.metrics.registry import AVERAGED_RATES
 from engine.sections.classes.section import ClassesSection
 from engine.sections.classes.tables import pairs_table
 from engine.sections.rows.selections import ClassPair
@@ -13,8 +12,6 @@ from ..widgets.label_errors import LabelErrorsButton
 from ..widgets.pane import Pane
 from ..widgets.table_view import WITH_INTERVAL, ResultTableView
 
-_AVERAGE_WIDTHS = (0, *[81] * len(AVERAGED_RATES))
-"""An interval needs more room than its value."""
 _AGAINST_THE_REST = N_(
     "Here a threshold on this class's score decides. Among all classes the top score wins, so "
     "the metrics differ."
@@ -51,7 +48,7 @@ class AveragesPane(Pane):
         super().__init__(store, _("All classes"))
         self.top_k = ResultTableView(_("The true class among the top scores"), WITH_INTERVAL)
         self.overall = ResultTableView(_("Metrics of all classes"), WITH_INTERVAL)
-        self.table = ResultTableView(_("Averages over the classes"), WITH_INTERVAL, _AVERAGE_WIDTHS)
+        self.table = ResultTableView(_("Averages over the classes"), WITH_INTERVAL)
         self.overall.fix_height(rows=1)
         self.top_k.fix_height(rows=1)
         self.table.fix_height(rows=3)

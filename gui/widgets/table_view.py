@@ -25,7 +25,7 @@ from .basics import LEFT, RIGHT, make_opaque, tip, write
 WITH_INTERVAL = 32
 """The height of a row that has intervals under its values."""
 _HEADING, _PADDING, _SWATCH = 28, 13, 18
-_MAX_CONTENT_WIDTH, _ELIDED_WIDTH, _MAX_ASKED_WIDTH = 320, 135, 840
+_MAX_CONTENT_WIDTH, _MAX_ASKED_WIDTH = 320, 840
 _ROWS_MEASURED = 30
 _WIDEST_INTERVAL = "88.8–100.0%"
 """The interval that tall rows keep room for, since theirs may arrive after the layout."""
@@ -256,7 +256,7 @@ class ResultTableView(QTableView):
         # Qt's own hint is wider than the heading needs, enough to make narrow tables scroll.
         title = self.rows.headerData(column, Qt.Orientation.Horizontal)
         heading = self.horizontalHeader().fontMetrics().horizontalAdvance(title) + _PADDING + 2
-        most = theme.scaled(_ELIDED_WIDTH if column in self.elided_columns else _MAX_CONTENT_WIDTH)
+        most = 0 if column in self.elided_columns else theme.scaled(_MAX_CONTENT_WIDTH)
         return max(heading, min(widest + _PADDING, most))
 
     def _allocate_widths(self) -> None:
