@@ -35,6 +35,7 @@ WHOLE = """
     test_intervals_cover_and_false_claims_are_rare
     test_intervals_hold_on_hard_data
     test_intervals_hold_the_truth
+    test_intervals_of_ranks_hold_in_small_samples
     test_large_samples_meet_the_bootstrap
     test_launch_draws_the_overview_without_the_heavy_libraries
     test_luck_seldom_asks

@@ -118,6 +118,15 @@ def test_label_errors_are_listed_exported_and_not_sought_again_in_a_drag(
     assert len(rows.listing) == 10
 
 
+def test_a_column_marks_the_labels_that_two_models_blame(app, saved_as):
+    a, b = ([0.1, 0.9] * 20 for _model in "ab")
+    a[0], b[0], a[2] = 0.9999, 0.9999, 0.95
+    app.open(saved_as({"label": [0, 1] * 20, "score_a": a, "score_b": b}))
+    rows = app.pane("Rows")
+    app.click(rows.label_errors)
+    assert rows.table.shown_texts("Likely label error", rows.table.visible_rows()) == ["Yes", ""]
+
+
 def test_the_ten_digits_show_their_label_errors_among_all_classes(app):
     app.open(TEN_DIGITS.path)
     app.click(app.pane("Each class").findChild(LabelErrorsButton))

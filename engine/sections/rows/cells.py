@@ -9,6 +9,7 @@ import polars as pl
 
 from ...analysis.policy import FittedPolicy
 from ...base import display
+from ...base.translation import _
 from ...dataset.columns import cell_text
 from .listing import Listing
 from .outcomes import Row
@@ -45,6 +46,8 @@ def style_of(listing: Listing, column: str) -> ColumnStyle:
         return ColumnStyle(True, confidence_text(0.9999))
     if key in ("called", "suggested_label"):
         return ColumnStyle(False, max(listing.label_names, key=len))
+    if key == "likely_label_error":
+        return ColumnStyle(False, _("Yes"))
     rows = np.linspace(0, len(analysis.dataset) - 1, _ROWS_MEASURED).astype(np.int64)
     if key == "score":
         texts = [cell_text(score) for score in listing.cells(column, rows).to_list()]
@@ -67,6 +70,8 @@ def shown_cells(listing: Listing, column: str, style: ColumnStyle, rows: list[Ro
         return [row.outcome for row in rows]
     if key == "suggested_label":
         return [row.suggested for row in rows]
+    if key == "likely_label_error":
+        return [_("Yes") if row.is_label_error else "" for row in rows]
     if key:
         cells = listing.cells(column, np.array([row.index for row in rows], np.int64))
         texts = list(map(cell_text, cells.to_list()))
