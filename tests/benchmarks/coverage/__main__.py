@@ -45,6 +45,12 @@ def summary(name, found):
     shown = (
         f"×{width:.1f}" if detail.startswith("lr_") or detail.endswith("_ratio") else f"{width:.2f}"
     )
+    if usual := [np.array(record.usual) for _, _, record in found if record.usual]:
+        least, width = (
+            min(held[:, 0].mean() for held in usual),
+            np.nanmedian(np.vstack(usual)[:, 1]),
+        )
+        shown += f" (usual: {least:.0%}, {width:.2f})"
     return name, f"{1 - worst.error_rate:.1%}", where, shown
 
 

@@ -17,6 +17,8 @@ class Record:
     errors: list = field(default_factory=list)
     """For each sample in which the interval was shown or the claim could have been made."""
     widths: list = field(default_factory=list)
+    usual: list = field(default_factory=list)
+    """Whether the usual method held the truth in those samples, and its width."""
     withheld: int = 0
     is_claim: bool = False
     is_ours: bool = True
@@ -38,7 +40,7 @@ class Tally:
     def __init__(self):
         self.records = defaultdict(Record)
 
-    def interval(self, name, detail, bounds, truth):
+    def interval(self, name, detail, bounds, truth, usual=None):
         record = self.records[name, detail]
         record.is_ours = not name.endswith("(standard)")
         if bounds is None:
@@ -46,6 +48,8 @@ class Tally:
         elif not math.isnan(truth):
             low, high = bounds
             record.errors.append(not low - 1e-9 <= truth <= high + 1e-9)
+            if usual is not None:
+                record.usual.append((usual[0] - 1e-9 <= truth <= usual[1] + 1e-9, np.ptp(usual)))
             is_ratio = detail.startswith("lr_") or detail.endswith("_ratio")
             record.widths.append((high / low if low else math.inf) if is_ratio else high - low)
 

@@ -8,9 +8,12 @@ from engine.dataset.subset import Filter
 from engine.evaluators.groups import Group
 from engine.evaluators.tasks import evaluator_of
 from engine.evaluators.uncertainty import Intervals
+from engine.inference.published import interval_for_paper, logit_interval
 from engine.metrics.conditions import AS_IN_FILE
+from engine.reports.paper.areas import difference_tables
 from engine.sections.slices.verdicts import judge_slices
 from tests.benchmarks.coverage.designs import Rows
+from tests.benchmarks.coverage.formulas import note_formulas
 from tests.engine.reporting import compared
 
 DRAWS = 200
@@ -20,17 +23,16 @@ FIGURES = {
     "Recall, specificity": ("recall", "specificity"),
     "Accuracy, share flagged": ("accuracy", "flagged_share"),
     "Precision, NPV": ("precision", "npv"),
-    "F1, MCC, balanced accuracy": ("f1", "mcc", "balanced_accuracy"),
     "LR+, LR−": ("lr_positive", "lr_negative"),
     "Odds ratio": ("odds_ratio",),
 }
 IN_FIELD = {
     "Precision, NPV at 1% prevalence": ("precision", "npv"),
-    "Accuracy, F1, MCC at 1% prevalence": ("accuracy", "f1", "mcc"),
 }
 TUNED = {
     "youden": ("recall", "specificity", "balanced_accuracy", "lr_positive", "odds_ratio"),
     "f1": ("f1", "precision", "recall"),
+    "fpr<=0.02": ("recall",),
     "recall>=0.9": ("recall", "specificity", "lr_negative"),
 }
 
@@ -65,6 +67,22 @@ def fixed(design, random, tally):
                 tally.interval(name, key, intervals.around(key), truth[key])
 
 
+def formulas(design, random, tally):
+    if dataset := _dataset(design, random):
+        note_formulas(design, dataset, _threshold(design, random), random, tally)
+
+
+def paper(design, random, tally):
+    """The two models are equally good, and the table for a paper has their AUCs' difference."""
+    if not (dataset := _dataset(design, random, design.model)):
+        return
+    analysis = analyse(dataset)
+    bounds, usual = interval_for_paper(analysis.ranking), logit_interval(analysis.ranking)
+    tally.interval("ROC AUC in a paper", "", bounds, design.model.roc_auc, usual)
+    tables = difference_tables(evaluator_of(analysis), is_plain_delong=False)
+    tally.claim("A winner in a paper", "", any(table.rows[0][2].value < 0.05 for table in tables))
+
+
 def curves(design, random, tally):
     if not (dataset := _dataset(design, random)):
         return
@@ -72,8 +90,6 @@ def curves(design, random, tally):
     for conditions, suffix in ((AS_IN_FILE, ""), (FIELD, " at 1% prevalence")):
         prevalence = conditions.prevalence or design.prevalence
         found = resample(ranking, conditions, draws=DRAWS)
-        area = model.average_precision(prevalence)
-        tally.interval(f"PR-AUC{suffix}", "", found and found.average_precision, area)
         for at in (5, 25, 50, 80, 95):
             truth = model.precision_at(at / 100, prevalence)
             tally.interval(
@@ -93,6 +109,8 @@ def tuned(design, random, tally):
             analysis.counts,
             analysis.conditions,
             optimism(analysis.ranking, Rule.parse(rule), draws=DRAWS),
+            sample=analysis.sample,
+            policy=analysis.policy,
         )
         truth = design.model.figures(analysis.threshold, design.prevalence)
         for key in keys:
@@ -208,16 +226,29 @@ def in_slices(design, random, tally):
     evaluator, site = evaluator_of(analysis), Group("a", rows, (Filter("site", "=", ("a",)),))
     if not (measured := evaluator.measure_groups([site])):
         return
-    intervals = evaluator.current(measured[0], with_intervals=True).estimates.intervals
+    estimates = evaluator.current(measured[0], with_intervals=True).estimates
     truth = design.model.figures(threshold, 0.01)
-    if intervals.counts.positives and intervals.counts.negatives:
-        for key in ("precision", "npv", "f1"):
+    truth["average_precision"] = design.model.average_precision(0.01)
+    if estimates.counts.positives and estimates.counts.negatives:
+        for key in ("precision", "npv", "f1", "average_precision"):
             tally.interval(
-                "A slice's metric at 1% prevalence", key, intervals.around(key), truth[key]
+                "A slice's metric at 1% prevalence", key, estimates[key].interval, truth[key]
             )
 
 
 TRIALS = {
     trial.__name__: trial
-    for trial in (fixed, curves, tuned, differences, winners, folds, guarantees, slices, in_slices)
+    for trial in (
+        fixed,
+        formulas,
+        paper,
+        curves,
+        tuned,
+        differences,
+        winners,
+        folds,
+        guarantees,
+        slices,
+        in_slices,
+    )
 }
