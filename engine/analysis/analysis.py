@@ -399,10 +399,10 @@ def _prepare(evaluation: Evaluation, settings: Settings, progress: Progress) -> 
         sample.ranking  # noqa: B018
         sample.row_costs(settings.conditions)
     for sample, policies in zip(evaluation.samples, settings.decision.models, strict=True):
-        sample.ranking.roc_auc_variance  # noqa: B018
-        sample.ranking.average_precision_in(settings.conditions)
         if target is not None:
             fprs = settings.at_fpr, settings.partial_fpr
             CurveEstimates(sample.ranking, settings.conditions, *fprs).prepare()
+        sample.ranking.roc_auc_variance  # noqa: B018
+        sample.ranking.average_precision_in(settings.conditions)
         if target != settings.decision.positive and target not in policies.by_target:
             sample.default_threshold  # noqa: B018

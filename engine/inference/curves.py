@@ -12,6 +12,7 @@ from operator import attrgetter
 import numpy as np
 
 from ..base.arrays import Amount, Floats
+from ..base.cores import both
 from ..metrics.conditions import Conditions
 from ..metrics.ranking import Ranking, remembered
 from ..metrics.registry import AREAS, OF_ROC
@@ -79,9 +80,10 @@ class CurveEstimates:
 
     def prepare(self) -> None:
         """Compute them all now, if any could keep a drawing waiting."""
-        if sum(len(side.scores) for side in self.ranking.sides) > FEW_ROWS:
-            for key in self.keys:
-                self[key]
+        if (rows := sum(len(side.scores) for side in self.ranking.sides)) > FEW_ROWS:
+            others = [key for key in self.keys if key not in ("roc_auc", "gini")]
+            self.ranking.steps, self.ranking.class_sizes  # noqa: B018  both threads need them
+            both(lambda: self["roc_auc"], lambda: [self[key] for key in others], rows)
 
 
 def _mapped(estimated: Estimated, rising: Callable[[float], float]) -> Estimated:
