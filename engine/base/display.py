@@ -99,7 +99,7 @@ def _interval_ends(least: float, most: float, show: Callable[[float], str]) -> t
     bounds = least + 0.0, most + 0.0  # the cache cannot tell -0.0 from 0.0
     unit = "%" if show(bounds[0]).endswith("%") else ""
     low, high = (100 * end if unit else end for end in bounds)
-    if show is times:  # its ends can be orders of magnitude apart
+    if show in (times, count, brief):  # its ends can be orders of magnitude apart
         return show(low), show(high), unit
     decimals = max(_decimals_in(show(end)) for end in bounds)
     if high - low > 1e-9:
@@ -116,7 +116,7 @@ def beside_interval(
 ) -> str:
     """Format an estimate, with its interval's decimals if fewer would seem to put it outside."""
     text = show(value)
-    if bounds is None or show is times or math.isnan(value):
+    if bounds is None or show in (times, count, brief) or math.isnan(value):
         return text
     if show in (percent, decimal) and bounds[0] + 0.001 < value < bounds[1] - 0.001:
         return text  # too far from either end for rounding to matter

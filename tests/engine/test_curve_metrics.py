@@ -7,10 +7,12 @@ from scipy import optimize, stats
 from sklearn import metrics
 
 from engine import Conditions, Problem, analyse, evaluate, interval, load, resample, summarise
+from engine.evaluators.tasks import evaluator_of
 from engine.inference.curves import CurveEstimates
 from engine.metrics.conditions import AS_IN_FILE
 from engine.metrics.counts import Counts
 from engine.reports.paper.table import paper_table
+from engine.sections.table import estimate_cell
 
 
 def drawn(size=400, shift=1.5, decimals=12, seed=0):
@@ -137,6 +139,15 @@ def test_a_cost_by_row_allows_for_an_error_that_was_not_seen():
     model = summary_of(labels, scores, amounts, conditions=Conditions(1, "amount"))
     assert model["total_cost"] == 0
     assert model["intervals"]["total_cost"] == approx([0, 50 * stats.gamma.ppf(0.975, 1)], rel=0.05)
+
+
+def test_a_total_cost_in_the_thousands_is_shown_with_its_interval():
+    labels, scores = drawn()
+    analysis = analyse(load({"label": labels, "score": scores}), conditions=Conditions(50, 400))
+    cell = estimate_cell(evaluator_of(analysis).estimates()["total_cost"])
+    costs = np.where(labels, 400, 50) * (labels != (scores >= 0.5))
+    assert str(cell) == f"{costs.sum():,} ({cell.bounds[0]:,.0f}–{cell.bounds[1]:,.0f})"
+    assert np.ptp(cell.bounds) == approx(2 * 1.96 * len(costs) * stats.sem(costs), rel=0.05)
 
 
 def test_the_decision_curve_is_in_the_json():
