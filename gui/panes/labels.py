@@ -67,9 +67,6 @@ class LabelPlotPane(ChartPane):
         self.plotted.offer((name_of(key), key) for key in dict.fromkeys(("f1", *section.keys)))
         return section.forest_chart(self.plotted.value)
 
-    def chart(self, analysis: Analysis) -> LabelForest:
-        return self.inputs(analysis)
-
     def _open(self, position: QPointF) -> None:
         chart = self.plot.chart
         if isinstance(chart, LabelForest) and (
@@ -90,6 +87,3 @@ class LabelCurvesPane(ChartPane):
 
     def inputs(self, analysis: Analysis) -> LabelCurves:
         return self.store.section(LabelsSection).curves_chart()
-
-    def chart(self, analysis: Analysis) -> LabelCurves:
-        return self.inputs(analysis)

@@ -142,6 +142,9 @@ class DirectionsPane(_ChoicesPane):
     def __init__(self, documents: Documents, store: Store) -> None:
         super().__init__(documents, store, _("Models"))
 
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return any(model.score_arrays for model in analysis.dataset.models)
+
     def inputs(self, analysis: Analysis) -> object:
         return None  # the directions are part of the evaluation
 

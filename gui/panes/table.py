@@ -107,7 +107,10 @@ class TablePane(Pane):
         rows: list[list[Cell]] = [
             [self._role_cell(name, roles.get(name), name == counted) for name in names],
             [Remark(roles[name].reason if name in roles else "") for name in names],
-            *([Cell(display.shorten(text, 30)) for text in row] for row in table.preview(names)),
+            *(
+                [Cell(display.shorten(text, 30)) for text in row]
+                for row in table.preview(names, 50)
+            ),
         ]
         self.table.show_table(ResultTable("", names, rows))
         for row in range(2, len(rows)):

@@ -102,7 +102,10 @@ class ChartPane(Pane):
         self.header.addWidget(self.more)
 
     def chart(self, analysis: Analysis) -> Chart:
-        raise NotImplementedError
+        """Return what to plot. Where a section keeps the chart, `inputs` need only return it."""
+        chart = self.inputs(analysis)
+        assert isinstance(chart, Chart)
+        return chart
 
     def add_tools(self, *tools: QWidget) -> None:
         for tool in tools:

@@ -138,6 +138,8 @@ def click_item(app, view, row):
     view.scrollTo(index)
     rect = view.visualRect(index)
     app.click(view.viewport(), QPoint(rect.left() + 9, rect.center().y()))
+    if menu := QApplication.activePopupWidget():  # a cell's, whose items test_data_page.py picks
+        QTest.keyClick(menu, Qt.Key.Key_Escape)
 
 
 def name_of(app, widget, top):
@@ -151,7 +153,7 @@ def name_of(app, widget, top):
             place.append(parent.accessibleName())
     name = widget.accessibleName().partition(":")[0]
     if widget is app.window.tabs and (analysis := app.store.state.analysis):
-        name += f" of {analysis.task}, {min(analysis.model_count, 2)}"  # each has its own panes
+        name += f", {analysis.has_threshold and analysis.model_count > 1}"  # then every page is fed
     if not name and isinstance(widget, QAbstractButton):
         name = " ".join(widget.text().split()[:2])  # a chip goes on to quote the data
     return *place, type(widget).__name__, name
