@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import starmap
 from typing import Any
 
@@ -11,7 +12,7 @@ import polars as pl
 
 from ..analysis.analysis import Analysis
 from ..base import display
-from ..base.translation import _
+from ..base.translation import _, language
 from ..evaluators.estimates import Estimate, Estimates
 from ..inference.rates import Interval
 from ..metrics.registry import AREAS
@@ -103,7 +104,13 @@ def _for_spreadsheet(cell: Cell) -> str:
 def number_cell(
     value: float, show: Callable[[float], str], bounds: Interval | None = None, why: str | None = ""
 ) -> Cell:
-    reason = why if why and math.isnan(value) else ""
+    return _number_cell(value, show, bounds, why if why and math.isnan(value) else "", language())
+
+
+@lru_cache(maxsize=512, typed=True)  # a drag leaves many cells as they were
+def _number_cell(
+    value: float, show: Callable[[float], str], bounds: Interval | None, reason: str, _language: str
+) -> Cell:
     text = display.beside_interval(value, bounds, show)
     return Cell(text, value, display.span(bounds, show), reason, bounds, show)
 

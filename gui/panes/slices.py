@@ -97,7 +97,9 @@ class SlicesPane(ChartPane):
             return
         slices = section.slices()
         self.every.select(slices.slicing.every)
-        table = section.table(self._steady(slices), self.view.value)
+        table = section.table(
+            self._steady(slices), self.view.value, is_brief=not self.store.state.metrics
+        )
         hint = f"{_('Click a slice to narrow every pane to it.')} {table.note}"
         self.hint.say(slices.slicing.note or hint)
         if self.view.value == "line" and slices.slicing.periods:

@@ -12,7 +12,7 @@ from engine.sections.slices.tables import VERDICTS, SliceTable
 from .. import theme
 from .table_view import WITH_INTERVAL, ResultTableView
 
-_LEAST_BAR_WIDTH, _ROWS_MEASURED = 50, 30
+_LEAST_BAR_WIDTH, _MARGIN, _ROWS_MEASURED = 50, 8, 30
 _USUAL_INTERVAL = "88.8–88.8%"
 
 
@@ -66,21 +66,22 @@ class SliceTableView(ResultTableView):
     def _paint_cell(
         self, painter: QPainter, rect: QRectF, row: int, column: int, is_selected: bool
     ) -> None:
-        bar = rect.adjusted(theme.scaled(6), 0, -self._number_width, 0)
+        left, top, width, height = rect.x(), rect.y(), rect.width(), rect.height()
         super()._paint_cell(painter, rect, row, column, is_selected)
         if not math.isfinite(middle := self._middles.get(column, math.nan)):
             return
-        cell, centre = self.rows.table.rows[self.rows.order[row]][column], bar.center()
-        painter.fillRect(QRectF(rect.right() + 5, bar.top(), 1, bar.height()), theme.color("grid"))
-        painter.fillRect(QRectF(centre.x(), bar.top(), 1, bar.height()), theme.color("faint"))
+        half, reach = (width - self._number_width - _MARGIN) / 2, self._reaches[column]
+        centre, y = left + _MARGIN + half, top + height / 2
+        painter.fillRect(QRectF(left + width - 1, top, 1, height), theme.color("grid"))
+        painter.fillRect(QRectF(centre, top, 1, height), theme.color("faint"))
+        cell = self.rows.table.rows[self.rows.order[row]][column]
         if cell.value is None or math.isnan(cell.value):
             return
         x, low, high = (
-            centre.x() + min(max((value - middle) / self._reaches[column], -1), 1) * bar.width() / 2
+            centre + half * min(max((value - middle) / reach, -1), 1)
             for value in (cell.value, *(cell.bounds or (cell.value, cell.value)))
         )
-        ink, warned = self._style
+        (ink, warned), side = self._style, height // 5
         color = theme.color("warning" if self._key_of(row) in warned else ink)
-        painter.fillRect(QRectF(low, centre.y() - 1, high - low, 2), color)
-        half = theme.scaled(7) / 2
-        painter.fillRect(QRectF(x - half + 0.5, centre.y() - half, 2 * half, 2 * half), color)
+        painter.fillRect(QRectF(low, y - 1, high - low, 2), color)
+        painter.fillRect(QRectF(x - side // 2, y - side / 2, side, side), color)

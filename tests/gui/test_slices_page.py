@@ -79,7 +79,8 @@ def test_the_overall_row_stays_on_top_and_the_screen_follows_the_threshold(app, 
         app.click(header.viewport(), QPoint(header.sectionViewportPosition(1) + 20, 8))
         assert cells_of(table)[0]["site"] == "Overall"
     app.type(app.window.toolbar.threshold, "0.8")
-    assert cells_of(table)[0]["Flagged"] == str((rivals()["old_score"] >= 0.8).sum())
+    recall = (rivals().filter(label=1)["old_score"] >= 0.8).mean()
+    assert cells_of(table)[0]["Recall"] == f"{recall:.1%}"
     corner = table.viewport().mapTo(app.window, QPoint())
     size = table.viewport().size()
     painted = app.window.screen().grabWindow(

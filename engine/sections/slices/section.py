@@ -117,12 +117,17 @@ class SlicesSection(Section):
         compute = partial(calibrate_slices, analysis, groups)
         return self.evaluator.cached("slice calibration", inputs, compute, Pace.BACKGROUND)
 
-    def table(self, slices: SliceResults, view: str = "metrics") -> SliceTable:
+    def table(
+        self, slices: SliceResults, view: str = "metrics", is_brief: bool = False
+    ) -> SliceTable:
+        """Return one of the `views`. A brief one has no counts but the size, unless errors cost."""
         if view == "ratios" and slices.reference:
             return ratios_table(slices, slices.reference)
         if view == "calibration":
             return calibration_table(slices, self.calibrations())
-        return slices_table(slices, self.keys, leading_section(self).slice_cells)
+        has_counts = not is_brief or self.evaluator.conditions.has_costs
+        lead = leading_section(self).slice_cells if has_counts else lambda _estimates: {}
+        return slices_table(slices, self.keys, lead)
 
     def chart(self, slices: SliceResults, kept: Span | None = None) -> Chart:
         """Return the plot that suits the column. A line's axis stays at `kept` if it can."""
