@@ -1,6 +1,6 @@
 """The costly part of an analysis: whatever touches every row, and no threshold changes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -63,6 +63,8 @@ class OneVsRest:
     lower_is_positive: bool
     rows: Ints | None
     """The rows of the dataset; `None` for all. The arrays below have an element for each."""
+    with_folds: bool = False
+    """Whether its ranking has those of the folds, which widen the intervals of the areas."""
     _sampling: Sampling | None = field(default=None, repr=False)
     _order: list[Order] = field(default_factory=list, repr=False)
     _costed: dict[object, CostedRows] = field(default_factory=dict, repr=False)
@@ -71,10 +73,11 @@ class OneVsRest:
     def __len__(self) -> int:
         return len(self.dataset if self.rows is None else self.rows)
 
-    def on(self, rows: Ints | None) -> "OneVsRest":
+    def on(self, rows: Ints | None, with_folds: bool = False) -> "OneVsRest":
         """The same model and class on those of some other rows that it covers."""
         covered = within(within(rows, self.model.covered), self.dataset.known(self.positive))
-        return OneVsRest(self.dataset, self.model, self.positive, self.lower_is_positive, covered)
+        subject = self.dataset, self.model, self.positive, self.lower_is_positive
+        return OneVsRest(*subject, covered, with_folds)
 
     @property
     def scores(self) -> Floats:
@@ -92,10 +95,16 @@ class OneVsRest:
     def ranking(self) -> Ranking:
         model, sampling = self.model, self.sampling
         scale = ScoreScale.RAW if model.is_hard else model.scale  # which is then its confidence's
-        return Ranking.of(
+        ranking = Ranking.of(
             self.is_positive, self.scores, sampling.weights, self.lower_is_positive,
             model.is_hard, scale, sampling.shared_clusters,
         )  # fmt: skip
+        if not (self.with_folds and self.dataset.folds):
+            return ranking
+        folds = tuple(
+            self.on(rows).ranking for rows in self.dataset.folds.filled(self.rows).values()
+        )
+        return replace(ranking, folds=folds, folds_per_repeat=self.dataset.folds_per_repeat)
 
     @cached_property
     def default_threshold(self) -> float:
@@ -224,12 +233,14 @@ class _Samples:
     def _make(self, model: int, target: int, is_lower: bool) -> OneVsRest:
         dataset, outputs = self.dataset, self.dataset.models[model]
         if (known := self.known(target)) is not self.rows:
-            return OneVsRest(dataset, outputs, target, is_lower, within(known, outputs.covered))
+            return OneVsRest(
+                dataset, outputs, target, is_lower, within(known, outputs.covered), True
+            )
         # Labels that are known everywhere share their rows, weights and clusters.
         rows = self._model_rows[model]
         if model not in self._samplings:
             self._samplings[model] = dataset.sampling.on_rows(rows)
-        return OneVsRest(dataset, outputs, target, is_lower, rows, self._samplings[model])
+        return OneVsRest(dataset, outputs, target, is_lower, rows, True, self._samplings[model])
 
 
 @dataclass(frozen=True, eq=False)

@@ -130,14 +130,13 @@ class CurveChart(Chart):
         overlay: bool = False,
         resampled: Sequence[Resampled | None] = (),
         with_intervals: bool = True,
-        folds: Sequence[Ranking] = (),
         with_f1_curves: bool = False,
         is_shaded: bool = False,
         is_log: bool = False,
     ) -> None:
         """Draw every model with `overlay`, and otherwise the one on show.
 
-        `resampled`, if given, has an element for each of those. `folds` are drawn thinly behind.
+        `resampled`, if given, has an element for each of those. One model's folds are drawn thinly.
         `is_log` puts the FPR of a ROC curve on a log axis.
         """
         models = analysis.each_model() if overlay else [analysis]
@@ -154,7 +153,8 @@ class CurveChart(Chart):
             (self._caption(shown, overlay, with_intervals), line_ink(shown.model))
             for shown in (self.models if curve.area else ())
         ]
-        self.folds = [fold for fold in folds[:_MAX_FOLDS] if not fold.why_no_curve]
+        folds = analysis.ranking.folds[:_MAX_FOLDS] if curve.area and not overlay else ()
+        self.folds = [fold for fold in folds if not fold.why_no_curve]
         if self.folds:
             self.legend.append((_("folds"), _FOLD_INK))
         self._traced: dict[int, tuple[View, Floats, Floats, Floats]] = {}

@@ -114,6 +114,12 @@ class Grouping:
     def on_rows(self, rows: Ints | None) -> "Grouping":
         return replace(self, codes=pick(self.codes, rows))
 
+    def filled(self, rows: Ints | None) -> dict[str, Ints]:
+        """Return those of `rows` in each group that has any, or nothing unless several have."""
+        groups = zip(self.names, self.divide(rows), strict=False)
+        filled = {name: members for name, members in groups if len(members)}
+        return filled if len(filled) > 1 else {}
+
     def divide(self, rows: Ints | None) -> list[Ints]:
         """Return those of `rows` in each named group, and last those in none."""
         codes = pick(self.codes, rows)

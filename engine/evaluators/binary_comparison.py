@@ -37,7 +37,6 @@ from .comparison import (
     rows_in_both,
     with_holm,
 )
-from .groups import fold_rankings
 
 
 class _Areas(NamedTuple):
@@ -56,8 +55,9 @@ def compare_rankings(
     per_repeat = samples[0].dataset.folds_per_repeat
 
     def side(model: int, rows: Ints | None) -> _Areas:
-        sample = samples[model] if rows is samples[model].rows else samples[model].on(rows)
-        folds = fold_rankings(sample)
+        sample = samples[model]
+        sample = sample if rows is sample.rows and sample.with_folds else sample.on(rows, True)
+        folds = sample.ranking.folds
         by_fold = [(fold.roc_auc, fold.average_precision_in(conditions)) for fold in folds]
         pooled = linearised_areas(sample.ranking, sample.as_survey(), conditions)
         return _Areas(pooled, np.reshape(by_fold, (-1, len(AREAS))).T)

@@ -18,7 +18,6 @@ from ..inference.distributions import holm
 from ..inference.folds import OverFolds
 from ..inference.paired import SIGNIFICANCE, DeLong, Difference, PairedOutcomes
 from ..metrics.ranking import survey_of_rows
-from .groups import fold_groups
 
 Key = TypeVar("Key")
 Side = TypeVar("Side")
@@ -109,12 +108,10 @@ def rows_in_both(a: Ints | None, b: Ints | None) -> Ints | None:
 
 def fold_indices(dataset: Dataset, rows: Ints | None) -> list[Ints]:
     """Return where each fold's rows lie among `rows`, or nothing unless there are several."""
-    return [fold.rows for fold in fold_groups(dataset.folds and dataset.folds.on_rows(rows), None)]
+    return list(dataset.folds.on_rows(rows).filled(None).values()) if dataset.folds else []
 
 
-def over_folds(
-    pooled: Difference, gaps: Iterable[float], per_repeat: float = math.inf
-) -> Difference:
+def over_folds(pooled: Difference, gaps: Iterable[float], per_repeat: float) -> Difference:
     """Return a difference that also holds over the folds.
 
     Each fold has a model of its own, whose luck in training the pooled rows do not show.

@@ -1,15 +1,12 @@
 """Groups of rows that a model is judged on apart: splits, folds and slices."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..analysis.analysis import Analysis
-from ..analysis.evaluation import OneVsRest
 from ..base.arrays import Ints
 from ..dataset.grouping import Grouping
 from ..dataset.subset import Filter
-from ..metrics.ranking import Ranking
 from .estimates import Estimates
 
 
@@ -41,14 +38,6 @@ def split_groups(analysis: Analysis) -> list[Group]:
     return [Group(name, rows_by_name[name]) for name in split.names]
 
 
-def fold_rankings(sample: OneVsRest) -> Iterator[Ranking]:
-    return (sample.on(fold.rows).ranking for fold in fold_groups(sample.dataset.folds, sample.rows))
-
-
 def fold_groups(folds: Grouping | None, rows: Ints | None) -> list[Group]:
     """Return the folds among some rows, or none unless there are several."""
-    if folds is None:
-        return []
-    groups = map(Group, folds.names, folds.divide(rows))
-    filled = [group for group in groups if len(group.rows)]
-    return filled if len(filled) > 1 else []  # test rows beside cross-validated ones have no folds
+    return [Group(*fold) for fold in folds.filled(rows).items()] if folds else []

@@ -172,6 +172,8 @@ class MultilabelEvaluator(Evaluator):
         return self.results.get("labels", inputs, self._compare_all, Pace.LONG)
 
     def _compare_all(self, progress: Progress) -> dict[Pair, Comparison]:
+        per_repeat = self.analysis.dataset.folds_per_repeat
+
         def compare(a: _Contender, b: _Contender, _rows: Ints | None) -> Comparison:
             differences, is_tuned = {}, a.is_tuned or b.is_tuned
             for key in self.compared:
@@ -179,7 +181,7 @@ class MultilabelEvaluator(Evaluator):
                 if is_tuned and key in DECISION_METRICS:
                     difference = Difference(difference.value)
                 gaps = [x.value(key) - y.value(key) for x, y in zip(a.folds, b.folds, strict=True)]
-                differences[key] = over_folds(difference, gaps)
+                differences[key] = over_folds(difference, gaps, per_repeat)
             return Comparison(differences, a.units.rows, is_tuned=is_tuned)
 
         def side(model: int, rows: Ints | None) -> _Contender:

@@ -2,15 +2,17 @@
 
 import math
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from ..metrics.ranking import Ranking
+from ..metrics.ranking import Ranking, remembered
 from ..metrics.survey import Survey
 from .distributions import student_t
+from .folds import widened_for_folds
 from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, is_enough, wilson
 
 FEWEST_FOR_DELONG = 8
@@ -27,12 +29,13 @@ def conservative_sizes(ranking: Ranking) -> tuple[float, float]:
     return positives, negatives
 
 
+@remembered
 def roc_auc_interval(ranking: Ranking) -> Interval | None:
     """The 95% confidence interval of the ROC AUC.
 
     It puts DeLong's variance into Wilson's interval, through an effective sample size. So it holds
     in small samples and near 1, where DeLong's own does not, and meets that one in large samples.
-    Clusters and sampling weights are allowed for.
+    Clusters, sampling weights and folds are allowed for.
 
     Parameters
     ----------
@@ -51,6 +54,10 @@ def roc_auc_interval(ranking: Ranking) -> Interval | None:
     >>> [round(end, 2) for end in roc_auc_interval(ranking)]
     [0.56, 0.88]
     """
+    return widened_for_folds(_pooled_auc_interval(ranking), ranking, attrgetter("roc_auc"))
+
+
+def _pooled_auc_interval(ranking: Ranking) -> Interval | None:
     sizes, auc = ranking.class_sizes, ranking.roc_auc
     if math.isnan(ranking.roc_auc_variance) or not is_enough(min(sizes), FEWEST_CLUSTERS):
         return None
@@ -168,7 +175,7 @@ def linearised_areas(
         bounds = average_precision_bounds(ranking, float(influence[1] @ influence[1]), conditions)
     freedom = cases - 1 if ranking.survey else math.inf
     return (
-        LinearisedArea(auc, roc_auc_interval(ranking), influence[0], freedom),
+        LinearisedArea(auc, _pooled_auc_interval(ranking), influence[0], freedom),
         LinearisedArea(area, bounds, influence[1], cases - 1),
     )
 

@@ -15,6 +15,8 @@ from .rates import Interval, wilson, with_odds
 from .resampling import DRAWS, TAILS, Groups, can_resample, draw, group_cuts, observed
 
 BAND_GRID = np.linspace(0, 1, 101)
+_BAND_STEPS = 802
+"""Past this many, steps of recall are pooled, leaving six from each point of a band to the next."""
 _MIN_CASES_BEYOND = 3.7
 """The fewest cases expected past a point. With fewer, over 2.5% of samples hold none at all."""
 
@@ -85,7 +87,7 @@ def resample(
     area_bounds = average_precision_interval(ranking, conditions.prevalence)
     if not (can_resample(ranking) and area_bounds) or ranking.roc_auc in (0, 1):
         return None
-    cuts, rng = group_cuts(ranking), np.random.default_rng(1)
+    cuts, rng = group_cuts(ranking, _BAND_STEPS), np.random.default_rng(1)
     batches = []
     for replicates, _out_of_bag in draw(ranking, cuts, draws, progress):
         if ranking.survey is None:  # precision depends on the class sizes, which vary too

@@ -25,6 +25,7 @@ from .areas import (
     roc_auc_interval,
     standardised_partial_auc,
 )
+from .folds import widened_for_folds
 from .intervals import class_rates, dependence, has_class_rates, interval, plausible, spanning
 from .rates import FEWEST_CLUSTERS, Interval, is_enough
 from .resampling import group_cuts
@@ -99,7 +100,8 @@ def average_precision_interval(ranking: Ranking, prevalence: float | None) -> In
         return None
     low, high = average_precision_bounds(pooled, _variance(pooled, areas.table[1]), conditions)
     shift = ranking.average_precision_in(conditions) - pooled.average_precision_in(conditions)
-    return max(low + shift, 0), min(high + shift, 1)
+    bounds = max(low + shift, 0), min(high + shift, 1)
+    return widened_for_folds(bounds, ranking, lambda fold: fold.average_precision_in(conditions))
 
 
 @remembered

@@ -1,9 +1,10 @@
 """Metrics over the folds of cross-validation, by the corrected resampled t-test."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from ..metrics.ranking import Ranking
 from .distributions import student_p, student_t
 from .rates import Interval
 
@@ -47,3 +48,14 @@ class OverFolds:
         if not self._standard_error:
             return float(not self.mean)
         return student_p(self.mean / self._standard_error, self.count - 1)
+
+
+def widened_for_folds(
+    bounds: Interval | None, ranking: Ranking, area: Callable[[Ranking], float]
+) -> Interval | None:
+    """Return an area's interval, allowing for the luck in training that any folds show."""
+    spread = OverFolds.of(map(area, ranking.folds), ranking.folds_per_repeat)
+    if bounds is None or spread.interval is None:
+        return bounds
+    low, high = (end + area(ranking) - spread.mean for end in spread.interval)
+    return max(min(bounds[0], low), 0), min(max(bounds[1], high), 1)

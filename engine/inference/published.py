@@ -31,10 +31,12 @@ def logit_interval(ranking: Ranking) -> Interval | None:
 def delong_holds(ranking: Ranking) -> bool:
     """Return whether DeLong's variance is enough for these data, going by simulation.
 
-    With few cases or clusters, or an AUC near 1, it rests on a handful of misranked cases.
+    With few cases or clusters, or an AUC near 1, it rests on a handful of misranked cases. Over
+    folds it leaves out the luck in training.
     """
     size, auc = min(conservative_sizes(ranking)), ranking.roc_auc
-    has_cases = is_enough(size, FEWEST_UNITS if ranking.survey else FEWEST_CASES)
+    fewest = FEWEST_UNITS if ranking.survey else FEWEST_CASES
+    has_cases = is_enough(size, fewest) and not ranking.folds
     return (
         has_cases and size * min(auc, 1 - auc) >= FEWEST_MISRANKED and ranking.roc_auc_variance > 0
     )

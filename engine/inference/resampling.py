@@ -51,13 +51,13 @@ def can_resample(ranking: Ranking, fewest: int = FEWEST_FOR_BOOTSTRAP) -> bool:
     return not ranking.is_hard and is_enough(min(ranking.class_sizes), fewest)
 
 
-def group_cuts(ranking: Ranking) -> Floats:
+def group_cuts(ranking: Ranking, most: int = _MAX_STEPS) -> Floats:
     """Return the groups' cuts, descending from one that flags nothing to one that flags all."""
     steps = ranking.steps.cuts[::-1]
-    if len(steps) > _MAX_STEPS:
+    if len(steps) > most:
         # Finer at both ends, where one row moves precision or a strict rule the most.
-        ends = np.geomspace(1, len(steps), _MAX_STEPS // 8).astype(int)
-        even = np.linspace(0, len(steps) - 1, 3 * _MAX_STEPS // 4).astype(int)
+        ends = np.geomspace(1, len(steps), most // 8).astype(int)
+        even = np.linspace(0, len(steps) - 1, 3 * most // 4).astype(int)
         steps = steps[np.unique(np.concatenate((ends - 1, even, len(steps) - ends)))]
     lowest, highest = ranking.extent
     around_steps = np.column_stack((np.nextafter(steps, np.inf), steps))

@@ -57,6 +57,8 @@ class Ranking:
         What the scores are; `None` to go by their range.
     survey : Survey or None
         The rows themselves, if they are clustered or have sampling weights.
+    folds, folds_per_repeat
+        The ranking in each fold of cross-validation, and how many of them judge each case once.
 
     Examples
     --------
@@ -72,6 +74,8 @@ class Ranking:
     is_hard: bool = False
     scale: ScoreScale | None = None
     survey: Survey | None = None
+    folds: tuple["Ranking", ...] = ()
+    folds_per_repeat: float = math.inf
     _results: dict[object, object] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod

@@ -8,7 +8,6 @@ from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.curves import PR, ROC, ByThreshold, Curve, CurveChart
 from engine.inference.bootstrap import Resampled
-from engine.metrics.ranking import Ranking
 from engine.sections.threshold.section import ThresholdSection
 
 from .. import theme
@@ -53,16 +52,11 @@ class CurvePane(ChartPane):
         # None until all are ready, so that a plot of many is not redrawn for each.
         return if_ready(lambda: [model.resampled() for model in models]) or [None] * len(models)
 
-    def _folds(self) -> list[Ranking]:
-        if self.overlay or not self.curve.area:
-            return []
-        return if_ready(self.store.section(ThresholdSection).fold_rankings) or []
-
     def inputs(self, analysis: Analysis) -> object:
         awaited = [drawn is None for drawn in self._resampled()]
         state = self.store.state
         style = self.curve is PR and state.shows_f1_curves, self.curve is ROC and state.is_log_fpr
-        return super().inputs(analysis), awaited, len(self._folds()), style
+        return super().inputs(analysis), awaited, style
 
     def chart(self, analysis: Analysis) -> Chart:
         shows_intervals = self.store.state.shows_intervals
@@ -74,7 +68,6 @@ class CurvePane(ChartPane):
             self.overlay,
             self._resampled(),
             shows_intervals,
-            self._folds(),
             self.store.state.shows_f1_curves,
             is_log=self.store.state.is_log_fpr,
             is_shaded=self.is_shaded,

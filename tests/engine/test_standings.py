@@ -13,6 +13,7 @@ from engine.dataset.subset import Filter
 from engine.decisions import retuning
 from engine.evaluators.comparison import with_holm
 from engine.inference.paired import Difference
+from engine.reports.paper.table import paper_table
 from engine.reports.text import text_report
 from tests.benchmarks.coverage.comparisons import cross_validated
 from tests.benchmarks.coverage.designs import DESIGNS
@@ -164,6 +165,19 @@ def test_a_repeat_adds_no_fold_and_no_case(spelling):
     for model, expected in zip(summary["models"], by_id["models"], strict=True):
         widths = [np.ptp(its["intervals"]["accuracy"]) for its in (model, expected)]
         assert widths[0] == approx(widths[1], rel=0.1)
+
+
+def test_one_models_auc_allows_for_its_folds_in_the_report_and_the_paper():
+    once = REPEATED.filter(repeat=0).drop("repeat", "id", "b")
+    once = once.with_columns(a=pl.col("a") * (pl.col("fold") > 0))
+    analysis = analyse(load(once, scores=("a",)))
+    aucs = [roc_auc_score(fold["label"], fold["a"]) for fold in once.partition_by("fold")]
+    error = np.std(aucs, ddof=1) * (1 / 5 + 1 / 4) ** 0.5
+    low = stats.t.ppf(0.025, 4, roc_auc_score(once["label"], once["a"]), error)
+    assert summarise(analysis)["models"][0]["intervals"]["roc_auc"] == approx([low, 1])
+    paper = paper_table(analysis)
+    [(_name, cell)] = (row for row in paper.tables[0].rows if row[0].text.startswith("AUC"))
+    assert cell.bounds == approx((low, 1)) and "Nadeau" in paper.methods
 
 
 def test_patients_who_span_the_folds_are_no_repeats():

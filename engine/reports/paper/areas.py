@@ -88,7 +88,7 @@ def auc_methods(tables: Sequence[ResultTable], is_plain_delong: bool) -> Iterato
         yield _(
             "† marks where DeLong's method is too narrow in simulation: under {cases} cases in a "
             "class ({units} effective ones with clusters or weights), an AUC within "
-            "{misranked} / n of 0 or 1 for n such cases, or a difference over folds. There the "
+            "{misranked} / n of 0 or 1 for n such cases, or folds of cross-validation. There the "
             "interval is Limen's own: Wilson's at the effective sample size that DeLong's variance "
             "implies, with Student's t; and a difference combines two of those by MOVER.",
             cases=published.FEWEST_CASES,

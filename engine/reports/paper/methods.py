@@ -17,6 +17,7 @@ from ...sections.calibration.recalibration import (
     method_name,
 )
 from ...sections.dataset.descriptions import describe_unknown, rows_scored
+from ...sections.folds.section import about_folds
 from ...sections.threshold import methods
 from ...sections.threshold.methods import on_guarantees
 
@@ -44,6 +45,7 @@ def closing_sentences(analysis: Analysis, by: str | None) -> Iterator[str]:
     yield from methods.on_sampling(analysis)
     if analysis.dataset.folds:
         yield _("The folds of cross-validation were pooled.")
+        yield about_folds()
     if by:
         yield from _subgroups(analysis, by)
     yield _("The analysis was made with Limen {version}.", version=__version__)

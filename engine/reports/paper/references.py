@@ -19,6 +19,8 @@ _WORKS = {
     "1998;24:193–201.",
     "McClish 1989": "McClish DK. Analyzing a portion of the ROC curve. Med Decis Making. "
     "1989;9:190–195.",
+    "Nadeau & Bengio 2003": "Nadeau C, Bengio Y. Inference for the generalization error. Mach "
+    "Learn. 2003;52:239–281.",
     "Obuchowski 1997": "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. "
     "Biometrics. 1997;53:567–578.",
     "Qin & Hotilovac 2008": "Qin G, Hotilovac L. Comparison of non-parametric confidence intervals "

@@ -161,7 +161,7 @@ def _sizes(sample: OneVsRest) -> dict[str, Cell]:
     are_patients = translation.vocabulary().are_cases_patients
     cells = {_("Patients, n") if are_patients else _("Observations, n"): count_cell(size)}
     sampling = sample.dataset.sampling
-    if sampling.shared_clusters is not None:
+    if sampling.cluster_column and sampling.shared_clusters is not None:
         name = _("Clusters ({column}), n", column=sampling.cluster_column)
         cells[name] = count_cell(sample.sampling.cluster_count or 0)
     return cells | {_("Events, n (%)"): Cell(display.count(events), events, share)}

@@ -42,7 +42,7 @@ class ComparisonSection(Section):
             {_("Model"): Cell(sections[model].analysis.name)}
             | {_("Verdict"): Cell(_(VERDICTS[verdict]) if verdict else "…")}
             | ({_("Size"): count_cell(estimates[model].size)} if has_gaps else {})
-            | estimate_cells(estimates[model], [key])
+            | estimate_cells(estimates[model], sections[model].evaluator.available([key]))
             | sections[model].model_cells()
             for model, verdict in verdicts.items()
         ]

@@ -83,6 +83,6 @@ class FoldsSection(Section):
 
 def about_folds() -> str:
     return _(
-        "The intervals of one class's ROC AUC and of every difference are at least as wide as "
-        "Nadeau and Bengio's over the folds, counting only the folds of one repeat."
+        "The intervals of one class's areas, and of every difference, are widened by the corrected "
+        "resampled t test (Nadeau & Bengio 2003), counting only the folds of one repeat."
     )

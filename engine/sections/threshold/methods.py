@@ -126,7 +126,7 @@ def on_sampling(analysis: Analysis) -> Iterator[str]:
         )
     elif sampling.weights is not None:
         yield _("Estimates use the sampling weights in “{column}”.", column=sampling.weight_column)
-    if sampling.shared_clusters is not None:
+    if sampling.cluster_column and sampling.shared_clusters is not None:
         yield _(
             "Rows with the same “{column}” were treated as one cluster, and the variance of an AUC "
             "is the extension of DeLong's to clusters (Obuchowski 1997).",

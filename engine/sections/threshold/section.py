@@ -20,7 +20,6 @@ from ...evaluators.estimates import BinaryEstimates, Estimates
 from ...evaluators.groups import GroupResult
 from ...metrics.calibration import brier
 from ...metrics.counts import CELLS
-from ...metrics.ranking import Ranking
 from ..band.section import BandSection, describe_rule_out
 from ..band.zones import zone_metric
 from ..calibration.section import overlaid_decision_curves
@@ -84,10 +83,6 @@ class ThresholdSection(TaskSection):
     def estimates(self) -> BinaryEstimates:
         return self.evaluator.estimates()
 
-    def fold_rankings(self) -> list[Ranking]:
-        estimates = (fold.estimates for fold in self.evaluator.folds())
-        return [fold.ranking for fold in estimates if isinstance(fold, BinaryEstimates)]
-
     def cheapest_threshold(self) -> float:
         sample, conditions = self.analysis.sample, self.analysis.conditions
         return self.evaluator.cached(
@@ -136,12 +131,12 @@ class ThresholdSection(TaskSection):
         yield Plots(analysis, list(self._charts()))
 
     def _charts(self) -> Iterator[Callable[[], Chart]]:
-        analysis, folds = self.analysis, self.fold_rankings()
+        analysis = self.analysis
         resampled = [self.evaluator.resampled() if self.options.bootstrap else None]
         yield partial(Histogram, analysis, optimism=self.evaluator.optimism())
         yield partial(ByThreshold, analysis)
         for curve in (PR, ROC):
-            yield partial(CurveChart, analysis, curve, resampled=resampled, folds=folds)
+            yield partial(CurveChart, analysis, curve, resampled=resampled)
         if analysis.conditions.describe() or is_about_money(analysis):
             yield partial(CostChart, analysis)
 
@@ -225,10 +220,10 @@ class ThresholdSection(TaskSection):
 
         def cells(_progress: object) -> dict[str, Cell]:
             text = f"{analysis.ranking.operator} {display.in_full(analysis.threshold)}"
-            cut = (
-                Cell(display.DASH, math.nan) if analysis.is_hard else Cell(text, analysis.threshold)
-            )
-            row = tables.area_cells(estimates) | {_("Threshold"): cut}
+            of_scores = tables.area_cells(estimates) | {
+                _("Threshold"): Cell(text, analysis.threshold)
+            }
+            row = {} if analysis.is_hard else of_scores
             row |= estimate_cells(estimates, keys)
             if has_band:
                 share = zone_metric(analysis, "review", "share") if analysis.band else math.nan

@@ -12,6 +12,7 @@ from engine import Conditions, analyse, load, roc_auc_interval
 from engine.analysis.results import Results
 from engine.evaluators.tasks import evaluator_of
 from engine.sections.comparison.section import ComparisonSection
+from tests.benchmarks.coverage.populations import Population
 from tests.engine.reporting import compared
 
 _FEATURES = 20
@@ -43,7 +44,7 @@ def differences(design, random, tally):
     comparison, gap = compared(analysis), a.roc_auc - b.roc_auc
     found, plain = comparison.differences, comparison.delong and comparison.delong.interval
     tally.interval("Difference in ROC AUC", "", found["roc_auc"].interval, gap)
-    tally.interval("Standard: DeLong's difference", "", plain, gap)
+    tally.interval("DeLong's difference (standard)", "", plain, gap)
     for key, gap in _rate_gaps(analysis, a, b).items():
         tally.interval("Difference in recall, specificity", key, found[key].interval, gap)
     in_field = compared(analyse(dataset, conditions=Conditions(prevalence=0.01))).differences
@@ -116,14 +117,17 @@ def _learner_rows(design, random, size):
 
 @cache
 def _learner_truth(design, size):
-    """The ROC AUC and the recall to expect of training on so many rows."""
+    """The ROC AUC, the recall and the PR-AUC to expect of training on so many rows."""
     random, centre, probits = np.random.default_rng(0), design.model.shift / _FEATURES**0.5, []
     for _ in range(2000):
         features, labels = _learner_rows(design, random, size)
         weights, between = _nearest_mean(features[0], labels)
         weights /= np.linalg.norm(weights)
         probits.append([centre * weights.sum() / 2**0.5, (centre - between) @ weights])
-    return ndtr(probits).mean(0)
+    aucs, recalls = ndtr(probits).T
+    typical = np.quantile(aucs, np.linspace(0.01, 0.99, 50))
+    areas = [Population(auc).average_precision(design.prevalence) for auc in typical]
+    return aucs.mean(), recalls.mean(), np.mean(areas)
 
 
 def cross_validated(design, random, repeats, count=5):
@@ -144,7 +148,7 @@ def cross_validated(design, random, repeats, count=5):
 def folds(design, random, tally):
     table = cross_validated(design, random, repeats=10)
     once = table.filter(repeat=0).drop("repeat")
-    auc, recall = _learner_truth(design, len(once) * 4 // 5)
+    auc, recall, area = _learner_truth(design, len(once) * 4 // 5)
     for name, rows in (
         ("folds", once),
         ("repeated folds", table),
@@ -155,5 +159,10 @@ def folds(design, random, tally):
             tally.interval(f"Difference over {name}", key, difference.interval, 0)
         estimates = evaluator_of(analysis).estimates()
         tally.interval(f"ROC AUC over {name}", "", estimates["roc_auc"].interval, auc)
-        tally.interval(f"Standard: pooled {name}", "", roc_auc_interval(analysis.ranking), auc)
+        pooled = roc_auc_interval(analysis.sample.on(None).ranking)
+        tally.interval(f"ROC AUC of pooled {name} (standard)", "", pooled, auc)
+        tally.interval(f"PR-AUC over {name}", "", estimates["average_precision"].interval, area)
         tally.interval(f"Recall over {name}", "", estimates["recall"].interval, recall)
+
+
+TRIALS = {trial.__name__: trial for trial in (differences, winners, standings, folds)}
