@@ -27,7 +27,7 @@ class DecisionPane(Pane):
         )
         self.output = Paragraph()
         self.save = button(_("Save the analysis"), save)
-        self.apply = button(_("Apply to new rows…"), partial(apply_to_new_rows, self, store))
+        self.apply = button(_("Apply to &new rows…"), partial(apply_to_new_rows, self, store))
         self.fill(
             down(
                 across(self._ships_label, self.ships, None),

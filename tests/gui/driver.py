@@ -108,7 +108,7 @@ class Driver:
         """Go to a page, and click a button of one of its panes."""
         self.command(page)
         buttons = self.pane(title).findChildren(QAbstractButton)
-        self.click(next(button for button in buttons if button.text() == text))
+        self.click(next(button for button in buttons if button.text().replace("&", "") == text))
 
     def open_class(self, index=0):
         self.pick_at(self.window.toolbar.positive, index)

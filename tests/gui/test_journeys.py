@@ -55,7 +55,7 @@ def test_a_fraud_model_goes_from_its_file_to_an_applied_decision(
     valid, test = (frame.filter(split=name) for name in ("valid", "test"))
     open_file(app, answer, frame, tmp_path / "payments.csv")
     chips = app.window.chips
-    assert "customer_id" in chips.cluster.text() and "test" in chips.split.text()
+    assert "clusters" in app.window.toolbar.summary.text and "test" in chips.split.text()
 
     show_page(app, "Slices")
     found = app.pane("Where it fails")
@@ -78,7 +78,7 @@ def test_a_fraud_model_goes_from_its_file_to_an_applied_decision(
     assert shown == months.rows()
 
     show_page(app, "Decide")
-    conditions = app.pane("Conditions of use")
+    conditions = app.pane("Rule").conditions
     app.pick(conditions.cost_fn, "amount")
     app.type(conditions.cost_fp.edit, "15")
     app.pick(app.pane("Rule").form.objective, "Lowest cost")
@@ -91,7 +91,7 @@ def test_a_fraud_model_goes_from_its_file_to_an_applied_decision(
     today.write_csv(answer(tmp_path / "today.csv"))
     decided = tmp_path / "decided.csv"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(decided), ""))
-    app.command("Apply to new rows")
+    app.use("Ship", "The decision", "Apply to new rows…")
     assert pl.read_csv(decided)["decision"].to_list() == (today["fraud_score"] >= cut).to_list()
 
 
@@ -114,7 +114,12 @@ def test_three_cross_validated_models_are_compared_from_one_long_file(app, answe
         each = [roc_auc_score(truth[folds == k], own[folds == k]) for k in range(1, 6)]
         assert (row["Mean"], row["SD"]) == (f"{np.mean(each):.3f}", f"{np.std(each, ddof=1):.3f}")
 
-    app.type(models.form.bound, "80")
+    app.decide()
+    app.pick(app.pane("Rule").form.objective, "Recall at least")
+    app.type(app.pane("Rule").form.bound, "80")
+    app.click(app.pane("Rule").for_all)
+    show_page(app, "Compare")
+    models = app.pane("Models")
     calls = {
         row["Model"]: scores[row["Model"]] >= one.threshold
         for row, one in zip(cells_of(models.table), app.analysis.each_model(), strict=True)

@@ -90,28 +90,26 @@ prints "applies" "" apply a.limen new.csv --out decided.csv
 prints "joins the menu" "limen.desktop" launcher
 grep -qF "$limen" .local/share/applications/limen.desktop || fail "the menu starts this copy"
 
-# Every page. Ctrl and a digit turns to one, in the order of gui.pages.tabs.py.
+# Every page. Ctrl and a digit turns to one, in the order of gui/pages/tabs.py.
 openbox 2>/dev/null &
 sleep 1
 "${bare[@]}" "$limen" &
 app=$!
 await "opens the example" in_front "mnist-5.csv.gz"
 settle Overview
-shows Compare ctrl+2
-shows Decide ctrl+3
-shows Calibrate ctrl+4
-shows Slices ctrl+6
-shows Digits ctrl+8
-xdotool key ctrl+1
+shows Data ctrl+1
+shows Compare ctrl+3
+shows Slices ctrl+4
+shows Decide ctrl+5
+shows Ship ctrl+6
+shows Report ctrl+7
+shows Learn ctrl+8
 cp "$examples/mnist-ten.csv.gz" . # xdotool cannot be trusted to type the ñ in that path
 open_file "$home/mnist-ten.csv.gz"
-xdotool key ctrl+1
-settle "One class of many"
-shows Classes ctrl+5
+settle Classes
 open_file "$home/yes-no.csv"
-shows "In use" ctrl+7
+shows "A yes/no test" ctrl+5
 open_file "$home/tags.csv"
-xdotool key ctrl+9 # where such a file opens anyway
 settle Labels
 shows Lesson F2
 shows "Leaves the lesson" F2
@@ -130,7 +128,8 @@ close_dialog "About Limen"
 close_dialog tags.csv
 
 open_file "$home/a.limen"
-xdotool key alt+f y
+shows "Ships it" ctrl+6
+xdotool key alt+n
 asks_for "Choose the new rows" "$home/new.csv"
 asks_for "Save the rows" "$home/from-window.csv"
 await "applies as the command does" cmp from-window.csv decided.csv
@@ -151,8 +150,6 @@ train
 await "trains" in_front "mnist-5-quick"
 
 xdotool key ctrl+q
-await "asks before losing the predictions" in_front '^Limen$'
-xdotool key Tab space
 await "quits" gone
 wait "$app"
 
