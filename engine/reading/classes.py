@@ -153,15 +153,9 @@ class Classes:
 
     def _keys(self, name: str) -> list[tuple[str, str]]:
         side = polarity(name) if len(self.names) <= 2 else None
-        return [
-            ("exact", name),
-            ("folded", fold(name)),
-            (
-                "unspaced",
-                shortest(name) if is_numeral(name) else re.sub(r"[\s_.]|\b-\b", "", fold(name)),
-            ),
-            ("side", "" if side is None else str(side)),
-        ]
+        loose = shortest(name) if is_numeral(name) else re.sub(r"[\s_.]|\b-\b", "", fold(name))
+        meaning = "" if side is None else str(side)
+        return [("exact", name), ("folded", fold(name)), ("loose", loose), ("side", meaning)]
 
     def find(self, name: str, by_meaning: bool = True) -> int | None:
         """Return the index of the class that a spelling stands for, or `None`.

@@ -65,19 +65,17 @@ FOLD_NAMES = _words("""
 """)
 REPEAT_NAMES = _words("repeat rep repetition repeticion")
 """Rounds of repeated cross-validation, in each of which every case appears."""
-GROUPING_NAMES = (
-    _words("split set usage iter iteration epoch")
-    | FOLD_NAMES | REPEAT_NAMES | MODEL_COLUMN_NAMES
-)  # fmt: skip
 COUNT_NAMES = _words("""
     count count1 countstar counts n cnt freq frequency numrows nrows rowcount conteo frecuencia
 """)
 GROUP_SIZE_NAMES = _words("size total 0 f0 c2 col2 cases casos")
 """What pandas and warehouses call a count, and people also call a feature."""
 WEIGHT_NAMES = _words("weight weights sampleweight sampleweights peso pesos")
-DESIGN_NAMES = SPLIT_NAMES | FOLD_NAMES | REPEAT_NAMES | MODEL_COLUMN_NAMES | TASK_NAMES
+PARTITION_NAMES = SPLIT_NAMES | FOLD_NAMES
+DESIGN_NAMES = PARTITION_NAMES | REPEAT_NAMES | MODEL_COLUMN_NAMES | TASK_NAMES
 """Names of the columns that say how a study's rows are arranged."""
-BOOKKEEPING = GROUPING_NAMES | COUNT_NAMES | WEIGHT_NAMES
+BOOKKEEPING = _words("split set usage iter iteration epoch") | FOLD_NAMES | REPEAT_NAMES
+BOOKKEEPING |= MODEL_COLUMN_NAMES | COUNT_NAMES | WEIGHT_NAMES
 CONFIDENCE_NAMES = _words("""
     predictionscore prediction confidence conf confianza maxprob maxproba topscore top1score
     top1prob top1conf top1confidence predictionconfidence
@@ -107,11 +105,8 @@ PREDICTION_WORDS = _words("""
     top1 top1class top1label prediccion predicho predicha predicao predito prediksi vorhersage
 """)
 OUTPUT_WORDS = SCORE_WORDS | MODEL_WORDS | PREDICTION_WORDS | {"y"}
-FORECAST_WORDS = (
-    (SCORE_WORDS | PREDICTION_WORDS)
-    - EVERYDAY_WORDS
-    - _words("score scores puntaje puntuacion response")
-)
+FORECAST_WORDS = (SCORE_WORDS | PREDICTION_WORDS) - EVERYDAY_WORDS
+FORECAST_WORDS -= _words("score scores puntaje puntuacion response")
 """The output words that features do not have."""
 STATISTIC_WORDS = _words("""
     std sd var variance entropy uncertainty threshold thresh cutoff loss lower upper time ms
@@ -259,12 +254,8 @@ def is_id_name(name: str) -> bool:
 
 
 def is_score_name(name: str) -> bool:
-    parts = tokens(name)
-    return (
-        bool(parts & (SCORE_WORDS | MODEL_WORDS))
-        and not is_index_name(name)
-        and "pvalue" not in parts
-    )
+    has_word = tokens(name) & (SCORE_WORDS | MODEL_WORDS) and "pvalue" not in tokens(name)
+    return bool(has_word) and not is_index_name(name)
 
 
 def is_prediction_name(name: str) -> bool:

@@ -480,9 +480,12 @@ def test_codes_index_scores_that_are_named_in_alphabetical_order():
     assert model["accuracy"] == approx(np.mean(TOP == K))
 
 
-def test_a_file_that_is_nearly_all_unlabelled_opens():
+@pytest.mark.parametrize("is_regular", [False, True])
+def test_a_file_that_is_nearly_all_unlabelled_opens(is_regular):
     dice = np.random.default_rng(0)
     labels = [int(dice.random() < 0.4) if dice.random() < 0.02 else None for _ in range(5000)]
+    if is_regular:  # every fiftieth row, and all of one class
+        labels = [None if row % 50 else 0 for row in range(5000)]
     dataset = read({"label": labels, "score": dice.random(5000)}).dataset
     assert len(dataset) == sum(label is not None for label in labels)
 

@@ -175,6 +175,7 @@ DOUBTS = {
     "datasets": ([table(dataset=np.sort(SITES))], 2),
     "findings": ([table(patient_id=IDS // 3, finding=np.resize(["a", "b", "c"], ROWS))], 3),
     "a pivot": ([PIVOTED], 2),
+    "a pivot under a flag": ([PIVOTED.with_columns(pl.col("name") == "A")], 2),
     "a pivot sorted by label": ([PIVOTED.sort("label", maintain_order=True)], 2),
     "models with a row missing": ([stacked()[1:]], 2),
     "visits with rows missing": ([shuffled(stacked(patient_id=IDS // 3))[4:]], 2),

@@ -5,12 +5,13 @@ sign that the groups hold the same cases as well. No sign is proof: each is a re
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints, Mask
-from ...dataset.cells import SAMPLE_ROWS, fetch, sample_rows, unread
+from ...dataset.cells import fetch, sample_rows, unread
 from ...dataset.model import NO_CLASS
 from ...inference.heterogeneity import dispersion, groups_differ
 from .. import conventions
@@ -63,9 +64,8 @@ class Mixture:
             return ()
         rows, cases = repeated
         # Models agree on a case's label. A person's numbered trials or visits need not.
-        has_trials = is_person_name(next(iter(repeats.ids))) and not agree(
-            repeats.truth[rows], cases
-        )
+        id_name = next(iter(repeats.ids))
+        has_trials = is_person_name(id_name) and not agree(repeats.truth[rows], cases)
         variants = [
             c
             for c in repeats.variants
@@ -89,32 +89,28 @@ class Mixture:
 
         Models that scored the same cases always do, and a property of the cases hardly ever.
         """
-        repeats, truth, suspects = self.repeats, self.repeats.truth, self._suspects()
+        truth = self.repeats.truth
         common = math.gcd(len(truth), int(np.count_nonzero(truth == truth[0])))
-        head = repeats.table.cells.head(SAMPLE_ROWS)  # so that a large file need not be read
-        for column in repeats.variants if truth.min() < truth.max() else ():
-            ways, name = column.value_count, column.name
-            if common % ways or column.key in conventions.REPEAT_NAMES or name in repeats.ids:
-                continue
-            first = numbered(head[name])
-            takes_turns = np.array_equal(first, np.arange(len(first)) % ways)
-            if column not in suspects and not takes_turns:
-                continue
-            values, kinds = numbered(repeats.cells(name)), numbered(truth, self.models)
-            if not _is_exactly_even(values, kinds) or agree(values, repeats.partition):
-                continue
-            if len(truth) < FEWEST_CASES * ways:
-                continue
-            # A pivot to long form gives each case's rows in turn, even if sorted by label.
-            is_pivot = takes_turns and agree(truth, np.arange(len(truth)) // ways)
-            if is_pivot or (column in suspects and self._is_no_design(column, values, kinds)):
-                return name
+        head = self.repeats.table.cells.head(_MOST_VALUES)
+        turns = np.arange(head.height)
+        in_turn = [
+            c
+            for c in self.repeats.variants
+            if c.key not in conventions.REPEAT_NAMES and c.name not in self.repeats.ids
+            if head[c.name].n_unique() > 1 and agree(numbered(head[c.name]), turns % c.value_count)
+        ]
+        for column in dict.fromkeys(self._suspects() + in_turn) if common < len(truth) else ():
+            if common % column.value_count == 0 and len(truth) >= FEWEST_CASES * column.value_count:
+                values = numbered(self.repeats.cells(column.name))
+                kinds = numbered(truth, self.models)
+                if _is_exactly_even(values, kinds) and self._is_no_design(column, values, kinds):
+                    return column.name
         return None
 
-    def differing_column(self, is_hit: Mask, scores: Floats | None) -> str | None:
+    def differing_column(self, outcomes: Callable[[], tuple[Mask, Floats | None]]) -> str | None:
         """Return a column whose groups seem to be of the same cases, and have different results.
 
-        A hit is a positive; or with no `scores`, a right prediction.
+        The outcomes are the positive rows and their scores; or the rightly predicted, and `None`.
         """
         repeats, repeated = self.repeats, self.repeats.first_cases(self.models)
         sure = [
@@ -123,23 +119,22 @@ class Mixture:
             if c.key.startswith(("task", "tarea")) or (repeated and self._crosses(c, *repeated))
         ]
         for column in dict.fromkeys(sure + self._suspects()):
-            name, rows, cells = column.name, sample_rows(len(is_hit)), column.cells
-            if name not in unread(repeats.table.cells) or _is_named_as_runs(column):
-                sides = np.flatnonzero(is_hit), np.flatnonzero(~is_hit)  # one may be rare
-                if scores is not None:
-                    rows = np.concatenate([side[sample_rows(len(side))] for side in sides])
-                cells = repeats.cells(name).gather(rows)
+            is_hit, scores = outcomes()
+            rows, cells = sample_rows(len(is_hit)), column.cells
+            is_at_hand = column.name not in unread(repeats.table.cells) or _is_named_as_runs(column)
+            if is_at_hand and scores is not None:  # the positives may be too rare for the sample
+                sides = np.flatnonzero(is_hit), np.flatnonzero(~is_hit)
+                rows = np.concatenate([side[sample_rows(len(side))] for side in sides])
+                cells = repeats.cells(column.name).gather(rows)
             known = repeats.truth[rows] != NO_CLASS
             known &= True if scores is None else ~np.isnan(scores[rows])
-            if not len(rows := rows[known]):
-                continue
-            pools = numbered(self.models[rows], repeats.split[rows])
-            groups = numbered(pools, cells.filter(known))
-            differ = groups_differ(
-                groups, pools, is_hit[rows], scores if scores is None else scores[rows]
-            )
-            if differ and (column in sure or self._may_be_runs(column)):
-                return name
+            if len(rows := rows[known]):
+                pools = numbered(self.models[rows], repeats.split[rows])
+                groups = numbered(pools, cells.filter(known))
+                results = None if scores is None else scores[rows]
+                differ = groups_differ(groups, pools, is_hit[rows], results)
+                if differ and (column in sure or self._may_be_runs(column)):
+                    return column.name
         return None
 
     def _may_name_runs(self, column: Profile) -> bool:
@@ -160,15 +155,20 @@ class Mixture:
 
     def _is_no_design(self, column: Profile, values: Ints, kinds: Ints) -> bool:
         """Whether an even deal of the classes is due to neither a design nor luck."""
-        if tokens(column.name) & RUN_WORDS:
+        truth, ways = self.repeats.truth, count(values)
+        if agree(values, self.repeats.partition):  # as the rounds of stratified folds
+            return False
+        # A pivot to long form gives each case's rows in turn, even if sorted by label.
+        cases, turns = np.divmod(np.arange(len(truth)), ways)
+        if tokens(column.name) & RUN_WORDS or (agree(values, turns) and agree(truth, cases)):
             return True
-        ways = count(values)
         log_chance = sum(
             math.lgamma(size + 1) - ways * math.lgamma(size / ways + 1) - size * math.log(ways)
             for size in np.bincount(kinds).tolist()
         )
-        has_no_pattern = is_irregular(self.repeats.truth) or is_irregular(values)
+        has_no_pattern = is_irregular(truth) or is_irregular(values)
         is_sign = has_no_pattern and log_chance < math.log(_BALANCE_ALPHA)
+        is_sign = is_sign and self._may_name_runs(column)
         return is_sign and self._have_same_cases(column, values) is not False
 
     def _may_be_runs(self, column: Profile) -> bool:

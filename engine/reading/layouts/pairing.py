@@ -81,9 +81,8 @@ class Pairing:
             if cases is not None and self.is_full(cases):
                 return cases
         blocks = numbered(groups, self.models)
-        if not agree(
-            np.bincount(blocks)[blocks], groups
-        ):  # a missing row puts the rest out of step
+        sizes = np.bincount(blocks)[blocks]
+        if not agree(sizes, groups):  # a missing row puts the rest out of step
             return None
         turns = pl.DataFrame({"block": blocks}).select(pl.int_range(pl.len()).over("block"))
         cases = numbered(groups, turns.to_series())

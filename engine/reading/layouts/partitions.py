@@ -19,6 +19,7 @@ from ..table import Table
 
 _MOST_SPLITS = 12
 _MOST_SPELLINGS = 8
+_ROLES = tuple(SPLIT_WORDS)
 _ROLE_OF_WORD = {word: cast(Role, role) for role, words in SPLIT_WORDS.items() for word in words}
 _FLAG_NAME = re.compile(
     f"(?P<before>(?:is|in|for|split|set|es|en)*)(?P<word>{'|'.join(_ROLE_OF_WORD)})"
@@ -69,14 +70,13 @@ def varying_flags(columns: Iterable[Profile], table: Table) -> list[Flag]:
     """Return the flags, the test's first. All rows are read: a sample could miss a few."""
     flags = (_as_flag(table.cells[c.name]) for c in columns if is_flag_name(c.name))
     varying = (flag for flag in flags if flag and flag.is_yes.any() and flag.is_no.any())
-    return sorted(varying, key=lambda flag: (-list(SPLIT_WORDS).index(flag.role), flag.column))
+    return sorted(varying, key=lambda flag: (-_ROLES.index(flag.role), flag.column))
 
 
 def is_flag_name(name: str) -> bool:
     match = _FLAG_NAME.fullmatch(compact(name))
-    return bool(
-        match and (match["before"] or match["after"] or match["word"] not in EVERYDAY_SPLIT_WORDS)
-    )
+    is_marked = match and (match["before"] or match["after"])
+    return bool(match and (is_marked or match["word"] not in EVERYDAY_SPLIT_WORDS))
 
 
 def _holds_splits(column: Profile, table: Table) -> bool:
@@ -104,9 +104,7 @@ def _roles_of(names: Sequence[str]) -> dict[str, Role]:
     if "training" in roles.values():
         roles = {n: "test" for n in names if tokens(n) & conventions.EXTERNAL_WORDS} | roles
     # Of "test" and "test_external", the plain one leads.
-    in_order = sorted(
-        roles, key=lambda n: (list(SPLIT_WORDS).index(roles[n]), len(n), names.index(n))
-    )
+    in_order = sorted(roles, key=lambda name: (_ROLES.index(roles[name]), len(name), name))
     return {name: cast(Role, roles[name]) for name in in_order}
 
 

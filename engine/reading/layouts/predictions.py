@@ -71,9 +71,7 @@ class Predictions:
                 return False
             is_spare_label = is_label_name(column.name, self.table)
             is_telling = self.classes.are_distinctive and len(column.classes) > 1
-            is_cut = (
-                len(self.classes.names) == 2 and (self.indices(column) == 1).tobytes() in self._cuts
-            )
+            is_cut = (self.indices(column) == 1).tobytes() in self._cuts
             return is_spare_label or is_telling or is_cut or self._has_runner_up(column)
 
         return list(filter(is_likely, self.possible))
@@ -94,7 +92,8 @@ class Predictions:
     @cached_property
     def _cuts(self) -> set[bytes]:
         """The rows that each share flags at a half, where no name tells of any output."""
-        if any(conventions.may_be_output(column.name) for column in self.columns):
+        names = (column.name for column in self.columns)
+        if len(self.classes.names) > 2 or any(map(conventions.may_be_output, names)):
             return set()
         cuts = (column.numbers >= 0.5 for column in self.columns if column.is_share)
         return {cut.tobytes() for cut in cuts if min(cut.sum(), (~cut).sum()) >= values.FEWEST_ROWS}

@@ -111,10 +111,8 @@ class Repeats:
         return None
 
     def is_row_number(self, name: str) -> bool:
-        is_named = compact(name) in conventions.ROW_NUMBER_NAMES
-        return is_named or (
-            compact(name) in conventions.INDEX_NAMES and _counts_up(self.cells(name))
-        )
+        counts_up = compact(name) in conventions.INDEX_NAMES and _counts_up(self.cells(name))
+        return counts_up or compact(name) in conventions.ROW_NUMBER_NAMES
 
     @cached_property
     def repeating_ids(self) -> dict[str, Ints]:
@@ -142,9 +140,8 @@ class Repeats:
     def _restarts(self, name: str, codes: Ints) -> bool:
         """Whether it only numbers the rows of several tables, each from the start."""
         known = self.truth != NO_CLASS
-        if is_person_name(name) or agree(self.truth[known], codes[known]):
-            return False
-        return _counts_up(self.cells(name)) or compact(name) in conventions.ROW_NUMBER_NAMES
+        numbers_rows = _counts_up(self.cells(name)) or self.is_row_number(name)
+        return numbers_rows and not (is_person_name(name) or agree(self.truth[known], codes[known]))
 
 
 def _is_case_id(name: str, values: int, rows: int) -> bool:

@@ -81,10 +81,9 @@ class ClassOutputs:
         """Return what a numeric column's name says for it as a score; `None` if it is none."""
         name, is_output = column.name, conventions.is_output_name(column.name)
         # The probability of the true class is a leak, unless a class is called `true`.
-        is_leak = words(name) & conventions.EXPLICIT_TRUTH_WORDS
-        if (is_leak and not class_in_name(name, self.classes)) or self.owner(
-            name
-        ) & STATISTIC_WORDS:
+        says_true = words(name) & conventions.EXPLICIT_TRUTH_WORDS
+        is_leak = says_true and not class_in_name(name, self.classes)
+        if is_leak or self.owner(name) & STATISTIC_WORDS:
             return None
         is_of_model, is_raw = names_a_model(name), bool(tokens(name) & conventions.RAW_WORDS)
         is_sure = is_output and (column.is_plain or is_of_model or is_raw)
@@ -153,9 +152,7 @@ class ClassOutputs:
                 raise self._ask(used + likely, used, likely)
             return [c for c in likely if c in predictions.named or c in doubtful]
         unsure = [c for c in predictions.possible if len(c.classes) >= len(self.classes.names)]
-        unsure = (
-            [] if predictions.named or predictions.coded else [c for c in unsure if c not in likely]
-        )
+        unsure = [c for c in unsure if not (c in likely or predictions.named or predictions.coded)]
         # With no features in sight, one more column of the classes is one more model.
         is_family = not likely and all(share_a_pattern(c.name, unsure[0].name) for c in unsure)
         are_models = len(likely) > 1 or (is_family and (len(unsure) == 1 or not self.is_binary))

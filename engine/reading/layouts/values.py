@@ -87,10 +87,8 @@ def restates(column: Profile, probability: Profile) -> bool:
     known = ~(np.isnan(column.numbers) | np.isnan(probability.numbers))
     values, shares = column.numbers[known], probability.numbers[known]
     if column.is_share or column.is_upper_half:
-        values, same = (
-            values / (1 if column.is_share else 100),
-            (shares, np.maximum(shares, 1 - shares)),
-        )
+        values = values / (1 if column.is_share else 100)
+        same = shares, np.maximum(shares, 1 - shares)
         return len(values) >= FEWEST_ROWS and any(np.allclose(values, s, atol=0.006) for s in same)
     # On another scale, it ranks the rows alike but for rounding, or in reverse.
     in_order = (ranked[np.lexsort((ranked, shares))] for ranked in (values, -values))

@@ -37,13 +37,11 @@ def check_truth(draft: Draft) -> None:
     if not name or draft.options.label or draft.table.joined:
         return
     rivals = _rivals(draft, name)
-    is_doubtful = (
-        rivals and name.lower() == "label" and any(_may_be_confidence(draft, m) for m in models)
-    )
+    is_doubtful = name.lower() == "label" and any(_may_be_confidence(draft, m) for m in models)
     if not (rivals and draft.table.cells.height >= values.FEWEST_ROWS):
         is_named = is_label_name(name, draft.table) or conventions.names_truth(name)
         models = tuple(model for model in models if not (is_named or model.score))
-    if is_doubtful or any(_follows_from(draft, model) for model in models):
+    if (rivals and is_doubtful) or any(_follows_from(draft, model) for model in models):
         text = _("“{column}” may be the model's prediction, and not the true class.", column=name)
         answers = (Answer("label", rival) for rival in (*rivals[-3:][::-1], name))
         raise question(text, *answers, "label", "labels_file")
@@ -183,9 +181,8 @@ def _is_seldom_right(truth: Ints, predicted: Ints) -> bool:
     rows, size = max(len(truth), 1), int(max(truth.max(initial=0), predicted.max(initial=0))) + 1
     chance = np.bincount(truth, minlength=size) @ np.bincount(predicted, minlength=size) / rows**2
     error = math.sqrt(chance * (1 - chance) / rows)
-    return bool(
-        (truth == predicted).sum() / rows < min(0.6 * chance, chance - _STANDARD_ERRORS * error)
-    )
+    accuracy = (truth == predicted).sum() / rows
+    return bool(accuracy < min(0.6 * chance, chance - _STANDARD_ERRORS * error))
 
 
 def _falls(is_positive: Mask, scores: Floats) -> bool:

@@ -168,11 +168,8 @@ def check_undecided(draft: Draft) -> None:
         return
     true = set(draft.parsed.classes(schema.label).names) & set(schema.classes) - schema.excluded
     outputs = {name for m in schema.models for name in (*m.by_class, *m.meanings.values())}
-
-    positive = fold(class_name(options.positive))
-    undecided = [
-        n for n in classes.undecided_among(true) if n not in outputs and fold(n) != positive
-    ]
+    decided = set(map(fold, (*outputs, class_name(options.positive))))
+    undecided = [name for name in classes.undecided_among(true) if fold(name) not in decided]
     if undecided and not any(model.block for model in schema.models):
         text = _(
             "The rows whose true class is {classes} may be neither positive nor negative. Leave "
@@ -186,11 +183,8 @@ def check_undecided(draft: Draft) -> None:
 def find_positive(draft: Draft) -> None:
     """Take the positive class, which many classes need only beside a lone score."""
     schema, requested = draft.schema, draft.options.positive
-    names, listed, index = (
-        schema.classes,
-        display.listing(schema.classes),
-        draft.classes.conventional_positive,
-    )
+    names, index = schema.classes, draft.classes.conventional_positive
+    listed = display.listing(names)
     if requested is not None and (index := draft.classes.find(class_name(requested))) is None:
         text = _("There is no class “{name}”, only {classes}.", name=requested, classes=listed)
         raise question(text, "positive")

@@ -83,9 +83,8 @@ def find_folds(draft: Draft) -> None:
         )
         raise question(text, "fold")
     for column in filter(_numbers_rounds, columns):
-        each_round = Grouping.crossing(
-            [table.cells[column.name], table.cells[names[0]]], _MOST_REPEATED_FOLDS
-        )
+        crossed = table.cells[column.name], table.cells[names[0]]
+        each_round = Grouping.crossing(crossed, _MOST_REPEATED_FOLDS)
         folds = each_round if each_round.is_complete else folds
     # Left out one at a time, a row is no sample to judge by.
     if folds.is_complete and (options.fold or 2 * len(folds.names) <= len(folds.codes)):
@@ -151,15 +150,11 @@ def find_counts(draft: Draft) -> None:
 
 
 def _looks_like_counts(column: Profile, columns: Collection[Profile]) -> bool:
-    is_named = column.key in conventions.COUNT_NAMES | conventions.GROUP_SIZE_NAMES
-    if not (is_named and column.is_numeric) or column.is_fractional:
+    if not column.is_numeric or column.is_fractional:
         return False
-    if column.key in conventions.COUNT_NAMES:
-        return True
+    if column.key not in conventions.GROUP_SIZE_NAMES:
+        return column.key in conventions.COUNT_NAMES
     keys = [other.cells for other in columns if other is not column and not other.is_index]
     # After a GROUP BY, values repeat within each of the other columns, but whole rows never.
-    return (
-        len(keys) > 1
-        and all(key.is_duplicated().any() for key in keys)
-        and pl.DataFrame(keys).is_unique().all()
-    )
+    do_repeat = len(keys) > 1 and all(key.is_duplicated().any() for key in keys)
+    return do_repeat and pl.DataFrame(keys).is_unique().all()

@@ -31,10 +31,12 @@ def _find_in_columns(draft: Draft) -> None:
     columns = [*(profiles[name] for name in options.predictions), *free]
     truth = profiles.get(draft.schema.label or "")
     outputs = ClassOutputs(Predictions(columns, draft.classes, truth, table), options)
-    if options.scores or options.predictions:
-        models = outputs.as_given([profiles[name] for name in options.scores])
-    else:
-        models = outputs.scored_models()
+    # What is detected is grouped as if it had been named, as it will be in a saved analysis.
+    detected = [] if options.scores or options.predictions else outputs.scored_models()
+    names = options.scores or [name for model in detected for name in model.scores]
+    about = {model.name: model.about for model in detected}
+    models = outputs.as_given([profiles[name] for name in names])
+    models = [replace(model, about=about.get(model.name)) for model in models]
     likely = () if options.are_separate_models and not options.scores else outputs.likely
     scores = [(model.name, [profiles[name] for name in model.scores]) for model in models]
     saved = [c.name for c in likely if any(outputs.is_saved_with(c, *model) for model in scores)]
@@ -42,13 +44,10 @@ def _find_in_columns(draft: Draft) -> None:
     if not (options.scores or hard):
         hard = [column.name for column in outputs.hard_models(models, saved)]
     if not options.are_separate_models and (pairable := options.predictions or saved):
-        is_pair = len(models) == 1 and (
-            len({*pairable, *hard}) == 1 or options.score_of == "predicted"
-        )
-        models = [
-            _paired(draft, m, pairable) if is_pair or _may_be_confidence(draft, m) else m
-            for m in models
-        ]
+        has_one = len({*pairable, *hard}) == 1 or options.score_of == "predicted"
+        for index, model in enumerate(models):
+            if (has_one and len(models) == 1) or _may_be_confidence(draft, model):
+                models[index] = _paired(draft, model, pairable)
     if not options.scores and not outputs.is_binary and not any(m.by_class for m in models):
         hard += saved  # a confidence stands for only its own prediction
     paired = {model.prediction for model in models}
@@ -66,9 +65,8 @@ def _may_be_confidence(draft: Draft, model: ModelColumns) -> bool:
     options = draft.options
     is_for_one_class = options.scores and options.positive and options.score_of != "predicted"
     ranks_no_class = len(draft.classes.names) > 2 and not is_for_one_class
-    return bool(
-        model.score and (ranks_no_class or draft.parsed.profiles[model.score].is_upper_half)
-    )
+    score = draft.parsed.profiles.get(model.score or "")
+    return bool(score and (ranks_no_class or score.is_upper_half))
 
 
 def _paired(draft: Draft, model: ModelColumns, predictions: Sequence[str]) -> ModelColumns:

@@ -66,10 +66,8 @@ def _signs(draft: Draft, column: ClassColumn, true: Classes) -> dict[str, str]:
 
 def _codes(draft: Draft, column: ClassColumn, true: Classes) -> dict[str, str]:
     """Return the classes that the predictions stand for, if they are not spelt as those."""
-    given, order = (
-        Classes.of(set(column.names) - draft.schema.gaps).names,
-        draft.options.class_order,
-    )
+    given = Classes.of(set(column.names) - draft.schema.gaps).names
+    order = draft.options.class_order
     is_foreign = given and all(true.find(name, by_meaning=False) is None for name in given)
     # One side may count from 0 and the other from 1, as R's factor codes do.
     counts = {tuple(map(str, range(first, first + len(given)))) for first in (0, 1)}

@@ -1,5 +1,7 @@
 """The rule that explains why a case has several rows: stacked models, tasks or clusters."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
@@ -8,7 +10,7 @@ from ...base.arrays import Floats, Ints, Mask
 from ...base.translation import _, ngettext
 from ...dataset.grouping import Grouping
 from ..ambiguities import POOL, Answer, Question, as_feature, question
-from ..conventions import FOLD_NAMES, MODEL_COLUMN_NAMES, PART_COLUMN, SPLIT_NAMES
+from ..conventions import MODEL_COLUMN_NAMES, PART_COLUMN, PARTITION_NAMES
 from ..layouts.copies import padding_rows
 from ..layouts.end_to_end import Parts, are_copies, find_parts
 from ..layouts.mixture import Mixture
@@ -44,7 +46,7 @@ def find_repeats(draft: Draft) -> None:
             raise search.ask_about(column, may_be_folds=not draft.schema.folds)
         if PART_COLUMN not in options.model_columns and options.copies != "keep":
             search.check_parts(outputs)
-        if search.repeats.variants and (column := mixture.differing_column(*search.outcomes())):
+        if column := mixture.differing_column(cache(search.outcomes)):
             raise search.ask_about(column)
     draft.update(cluster=search.repeats.cluster(search.models))
 
@@ -58,9 +60,7 @@ class _Search:
         free = draft.free_columns()
         if draft.asked & {"split", "folds"}:  # no column is asked about twice
             asked = [answer.value for a in schema.ambiguities for answer in a.answers]
-            free = [
-                c for c in free if c.name not in asked and c.key not in SPLIT_NAMES | FOLD_NAMES
-            ]
+            free = [c for c in free if c.name not in asked and c.key not in PARTITION_NAMES]
         truth: Ints = schema.truth.combinations() if schema.truth else one_group
         if schema.label and not schema.truth:
             truth = draft.true_classes(schema.label)

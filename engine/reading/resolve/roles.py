@@ -43,9 +43,8 @@ def account_for_columns(draft: Draft) -> None:
 def _as_score(draft: Draft, model: ModelColumns, name: str) -> ColumnRole:
     profiles, classes = draft.parsed.profiles, draft.classes
     if model.is_confidence:
-        return ColumnRole(
-            name, Role.SCORE, N_("It is the confidence in “{column}”."), model.prediction
-        )
+        reason = N_("It is the confidence in “{column}”.")
+        return ColumnRole(name, Role.SCORE, reason, model.prediction)
     for saved in filter(None, (model.prediction, *draft.schema.other_predictions)):
         fit = values.cut_misfit(profiles[name].numbers, values.indices(profiles[saved], classes))
         if fit and not fit[0] and len(classes.names) == 2:
@@ -94,9 +93,8 @@ def _passed_over(draft: Draft) -> Roles:
         if index < _MOST_INSPECTED or conventions.is_conventional(column.name)
     ]
     truth = draft.parsed.profiles[schema.label]
-    copies = [
-        c for c in free if c.has_few_values(2 * len(classes.names) + 3) and values.is_copy(truth, c)
-    ]
+    few_valued = (column for column in free if column.has_few_values(2 * len(classes.names) + 3))
+    copies = [column for column in few_valued if values.is_copy(truth, column)]
     yield [column.name for column in copies], Role.UNUSED, N_("It is a copy of the truth.")
     candidates = propose_class_columns([column for column in free if column not in copies], table)
     close = [candidate.name for candidate in candidates if candidate.evidence >= Evidence.NAME]

@@ -16,7 +16,7 @@ from .. import conventions
 from ..ambiguities import Answer, Question, question
 from ..block import Candidate
 from ..classes import Classes, class_name
-from ..conventions import is_output_name, is_prediction_name, names_a_model
+from ..conventions import is_output_name, is_prediction_name, is_score_name, names_a_model
 from ..layouts import values
 from ..layouts.block_outputs import is_named_as_model, with_outputs
 from ..layouts.families import BARE, cuts
@@ -116,11 +116,8 @@ class _Contest:
         draft, main, task = self.draft, self.draft.main_schema, self.draft.options.labels_per_row
         joined, one_hot = self.table.joined, draft.parsed.one_hot
         taken = {draft.options.id, *(one_hot.columns if one_hot else ())}
-        free = [
-            c
-            for c in draft.free_columns()
-            if c.name not in taken and c.name in (joined or self.table.names)
-        ]
+        free = [c for c in draft.free_columns() if c.name in joined or not joined]
+        free = [column for column in free if column.name not in taken]
         columns = [] if task == "several" else propose_class_columns(free, self.table)
         all_blocks = _blocks(draft)
         if main and (same := [column for column in columns if column.name == main.label]):
@@ -131,9 +128,7 @@ class _Contest:
         # Looking for bare labels' outputs is slow, and pointless beside a sure truth with outputs.
         if any(map(self.fit, named)):
             all_blocks = [b for b in all_blocks if b.evidence >= Evidence.NAME or not b.members]
-        fitting = self._largest(
-            [self._block_fits[block.name][0] for block in all_blocks if self.fit(block)]
-        )
+        fitting = self._largest([self._block_fits[b.name][0] for b in all_blocks if self.fit(b)])
         candidates = [*fitting, *(c for c in columns if not self._is_part_of(c, fitting))]
         if not (main or any(map(self.fit, candidates))):
             # If a block is surely the truth, the question is about its outputs.
@@ -162,9 +157,7 @@ class _Contest:
         classes = [self._classes(leader) for leader in leaders]
         are_flags = all(pair.conventional_positive is not None for pair in classes)
         if evidence == Evidence.VALUES and fit == Fit.SCORE and not are_flags:
-            return leaders + [
-                c for c in candidates if c not in leaders
-            ]  # `sex` has two classes too
+            return candidates  # `sex` has two classes too
         # Sharing 0 and 1 with the outputs is no match for a named flag that has a score.
         needed = Fit.DISTINCTIVE if fit and evidence >= Evidence.NAME and are_flags else Fit.SHARED
         rivals = [
@@ -186,9 +179,8 @@ class _Contest:
             return self.fit(copy) >= Fit.SHARED, is_flag, copy.evidence, len(copy.name), copy.name
 
         columns = (c for c in candidates if not (c.form or truth.form))
-        copies = (
-            c for c in columns if values.is_copy(self.profiles[truth.name], self.profiles[c.name])
-        )
+        profile = self.profiles.get(truth.name)
+        copies = (c for c in columns if profile and values.is_copy(profile, self.profiles[c.name]))
         return max([truth, *copies], key=merit)
 
     def _classes(self, truth: Candidate) -> Classes:
@@ -219,9 +211,8 @@ class _Contest:
             is_explicit = bool(conventions.words(truth.name) & conventions.EXPLICIT_TRUTH_WORDS)
             return self._class_fit(_classes_in(self.profiles[truth.name]), is_explicit)
         if truth.name not in self._block_fits:
-            narrowed, outputs = with_outputs(
-                self.draft.file_columns, truth, self.draft.known_classes
-            )
+            columns, known = self.draft.file_columns, self.draft.known_classes
+            narrowed, outputs = with_outputs(columns, truth, known)
             # Two lists of tags may both be features.
             is_named = truth.evidence >= Evidence.NAME or any(map(is_named_as_model, outputs))
             fit = Fit.DISTINCTIVE if is_named or truth.members else Fit.SHARED
@@ -231,16 +222,11 @@ class _Contest:
     def _fit_of_classes(self, names: frozenset[str], is_explicit: bool) -> Fit:
         """Beside an explicit truth, `label` and `response` count as predictions."""
         classes = Classes.of(names)
-        predicted = (
-            _classes_in(c) for c in self._predictions if is_explicit or c.key not in _EITHER
-        )
-        if any(values.are_same_classes(classes, other) for other in (*predicted, *self._scored)):
+        predicted = (c for c in self._predictions if is_explicit or c.key not in _EITHER)
+        outputs = *map(_classes_in, predicted), *self._scored
+        if any(values.are_same_classes(classes, other) for other in outputs):
             return Fit.DISTINCTIVE if classes.are_distinctive else Fit.SHARED
-        ranking = (
-            c
-            for c in self.profiles.values()
-            if c.value_count > 2 or conventions.is_score_name(c.name)
-        )
+        ranking = (c for c in self.profiles.values() if c.value_count > 2 or is_score_name(c.name))
         is_ranked = len(names) <= 2 and any(c.is_numeric and not c.is_index for c in ranking)
         return Fit.SCORE if is_ranked or len(names) in map(len, self._scored) else Fit.NONE
 

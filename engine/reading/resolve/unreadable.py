@@ -27,9 +27,8 @@ def _could_have_a_role(draft: Draft, name: str) -> bool:
     if key in conventions.DESIGN_NAMES | conventions.COUNT_NAMES or is_flag_name(name):
         return not options.pool
     if not (options.label or draft.main_schema or (draft.table.joined and not is_joined)):
-        is_guessed = not conventions.names_truth(
-            draft.table.joined.get(schema.label or "", schema.label or "")
-        )
+        label = schema.label or ""
+        is_guessed = not conventions.names_truth(draft.table.joined.get(label, label))
         if is_guessed or conventions.names_true_class(name):
             return True
     if is_joined or options.scores or options.predictions:
