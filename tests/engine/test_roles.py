@@ -468,6 +468,11 @@ def test_names_that_also_come_alone_are_a_list(separator):
     assert len(read({"actual": grades, "predicted": grades[::-1]}).dataset.classes) == 4
 
 
+def test_many_numbered_flags_are_features():
+    flags = {f"f{index}": np.roll(FLAG, index) for index in range(1, 100)}
+    assert [m.name for m in read({"y": Y, "score": P} | flags).dataset.models] == ["score"]
+
+
 def test_a_few_class_names_may_hold_a_bar():
     names = np.array([*(f"drug {index}" for index in range(12)), "drug 1|drug 2", "x|y"])
     truth = np.resize(names, ROWS)

@@ -7,11 +7,12 @@ sign that the groups hold the same cases as well. No sign is proof: each is a re
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints, Mask
-from ...dataset.cells import fetch, sample_rows, unread
+from ...dataset.cells import SAMPLE_ROWS, fetch, sample_rows, unread
 from ...dataset.model import NO_CLASS
 from ...inference.heterogeneity import dispersion, groups_differ
 from .. import conventions
@@ -60,9 +61,9 @@ class Mixture:
     def grid_columns(self) -> tuple[str, ...]:
         """Return the columns that cross the finest id as a grid, with one row to a cell."""
         repeats, even = self.repeats, []
-        if (repeated := repeats.first_cases(self.models)) is None:
+        if self._first_cases is None:
             return ()
-        rows, cases = repeated
+        rows, cases = self._first_cases
         # Models agree on a case's label. A person's numbered trials or visits need not.
         id_name = next(iter(repeats.ids))
         has_trials = is_person_name(id_name) and not agree(repeats.truth[rows], cases)
@@ -100,9 +101,11 @@ class Mixture:
             if head[c.name].n_unique() > 1 and agree(numbered(head[c.name]), turns % c.value_count)
         ]
         for column in dict.fromkeys(self._suspects() + in_turn) if common < len(truth) else ():
-            if common % column.value_count == 0 and len(truth) >= FEWEST_CASES * column.value_count:
-                values = numbered(self.repeats.cells(column.name))
-                kinds = numbered(truth, self.models)
+            if common % (ways := column.value_count) or len(truth) < FEWEST_CASES * ways:
+                continue
+            cells = self.repeats.cells(column.name)
+            if ways * cells.eq_missing(cells[:1]).sum() == len(cells):
+                values, kinds = numbered(cells), numbered(truth, self.models)
                 if _is_exactly_even(values, kinds) and self._is_no_design(column, values, kinds):
                     return column.name
         return None
@@ -112,7 +115,7 @@ class Mixture:
 
         The outcomes are the positive rows and their scores; or the rightly predicted, and `None`.
         """
-        repeats, repeated = self.repeats, self.repeats.first_cases(self.models)
+        repeats, repeated = self.repeats, self._first_cases
         sure = [
             c
             for c in filter(self._may_name_runs, repeats.variants)
@@ -136,6 +139,15 @@ class Mixture:
                 if differ and (column in sure or self._may_be_runs(column)):
                     return column.name
         return None
+
+    @cached_property
+    def _first_cases(self) -> tuple[Ints, Ints] | None:
+        """The rows of the first few thousand cases, and each one's case; `None` if none repeats."""
+        if (finest := next(iter(self.repeats.ids.values()), None)) is None:
+            return None
+        cases = numbered(finest, self.models, self.repeats.split, self.repeats.fold)
+        rows = np.flatnonzero(cases < SAMPLE_ROWS)
+        return (rows, cases[rows]) if count(cases) < len(cases) else None
 
     def _may_name_runs(self, column: Profile) -> bool:
         """Whether it is other than an id, a result, or what studies are balanced by."""

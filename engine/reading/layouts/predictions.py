@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -64,6 +65,8 @@ class Predictions:
         """Those, the ones named for a model, and any with no other reason to hold the classes."""
         modelled = [c for c in self.possible if names_a_model(c.name) and c not in self.named]
 
+        is_many = len(self.classes.names) > 2
+
         def is_likely(column: Profile) -> bool:
             if column in self.named or any(share_a_pattern(column.name, c.name) for c in modelled):
                 return True
@@ -72,7 +75,9 @@ class Predictions:
             is_spare_label = is_label_name(column.name, self.table)
             is_telling = self.classes.are_distinctive and len(column.classes) > 1
             is_cut = (self.indices(column) == 1).tobytes() in self._cuts
-            return is_spare_label or is_telling or is_cut or self._has_runner_up(column)
+            return (
+                is_spare_label or is_telling or is_cut or (is_many and self._has_runner_up(column))
+            )
 
         return list(filter(is_likely, self.possible))
 
@@ -149,7 +154,8 @@ class Predictions:
 
     def _has_runner_up(self, column: Profile) -> bool:
         alike = (c for c in self.columns if words(c.name) == words(column.name))
-        return any(self._holds_classes(other) and self._trails(other, column) for other in alike)
+        ranks = islice(alike, limits.MOST_MODELS)  # any more are numbered features
+        return any(self._holds_classes(other) and self._trails(other, column) for other in ranks)
 
 
 def _about_this_truth(columns: Sequence[Profile], truth: Profile) -> Sequence[Profile]:

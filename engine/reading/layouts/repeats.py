@@ -9,7 +9,6 @@ import polars as pl
 
 from ...base.arrays import Ints
 from ...base.spelling import compact
-from ...dataset.cells import SAMPLE_ROWS
 from ...dataset.model import NO_CLASS
 from .. import conventions
 from ..conventions import is_person_name
@@ -89,14 +88,6 @@ class Repeats:
         )
         cases = pairing.within(self.partition, names, must_be_in_step=False)
         return cases, cases is not None and pairing.overlaps(cases)
-
-    def first_cases(self, models: Ints) -> tuple[Ints, Ints] | None:
-        """Return the rows of the first cases, and each one's case; `None` if no case repeats."""
-        if not self.ids:
-            return None
-        cases = numbered(next(iter(self.ids.values())), models, self.partition)
-        rows = np.flatnonzero(cases < SAMPLE_ROWS)
-        return (rows, cases[rows]) if count(cases) < len(cases) else None
 
     @cached_property
     def partition(self) -> Ints:

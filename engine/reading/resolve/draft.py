@@ -74,7 +74,7 @@ class Draft:
         parsed, classes = self.parsed, self.classes
         if model.by_class and all(classes.find(name) is not None for name in model.by_class):
             by_class = parsed.class_scores(model.by_class, classes)
-            return Model("", "", by_class=by_class).on_rows(rows).winners()
+            return Model("", "", by_class={k: pick(s, rows) for k, s in by_class.items()}).winners()
         if model.prediction and (model.is_confidence or not model.score):
             column = parsed.classes(model.prediction).renamed(model.meanings)
             return pick(column.recoded(classes), rows)
