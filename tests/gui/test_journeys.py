@@ -128,7 +128,7 @@ def test_three_cross_validated_models_are_compared_from_one_long_file(app, answe
     pair = app.pane("Who is right")
     app.pick(pair.pair.first, "logistic")
     app.pick(pair.pair.second, "boosted")
-    assert "boosted ranks better" in pair.verdict.text()
+    assert app.answer.startswith("boosted") and "boosted raises fewer" in pair.verdict.text()
     app.click(pair.cells[False, "only_b"])
     spared = (truth == 0) & calls["logistic"] & ~calls["boosted"]
     assert len(app.pane("Rows").listing) == spared.sum()
