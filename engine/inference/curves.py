@@ -81,10 +81,16 @@ class CurveEstimates:
 
     def prepare(self) -> None:
         """Compute them all now, if any could keep a drawing waiting."""
-        if (rows := sum(len(side.scores) for side in self.ranking.sides)) > FEW_ROWS:
-            others = [key for key in self.keys if key not in ("roc_auc", "gini")]
-            self.ranking.steps, self.ranking.class_sizes  # noqa: B018  both threads need them
-            both(lambda: self["roc_auc"], lambda: [self[key] for key in others], rows)
+        _prepare(self.ranking, self.conditions.prevalence, self.at_fpr, self.partial_fpr)
+
+
+@remembered  # since every frame of a drag asks, and would start a thread
+def _prepare(ranking: Ranking, prevalence: float | None, *fprs: float | None) -> None:
+    if (rows := sum(len(side.scores) for side in ranking.sides)) > FEW_ROWS:
+        curves = CurveEstimates(ranking, Conditions(prevalence=prevalence), *fprs)
+        others = [key for key in curves.keys if key not in ("roc_auc", "gini")]
+        ranking.steps, ranking.class_sizes  # noqa: B018  both threads need them
+        both(lambda: curves["roc_auc"], lambda: [curves[key] for key in others], rows)
 
 
 def _mapped(estimated: Estimated, rising: Callable[[float], float]) -> Estimated:

@@ -195,7 +195,8 @@ class SlicesSection(Section):
         )
 
     def _current(self, with_intervals: bool) -> list[GroupResult]:
-        evaluator, measured, key = self.evaluator, self._measured(), self.plotted_key
+        evaluator, measured, key = self.evaluator, self._measured(), self.keys[0]
+        key = self.plotted_key if self.slicing().periods else key
 
         def move(progress: Progress) -> list[GroupResult]:
             groups = []
@@ -203,7 +204,7 @@ class SlicesSection(Section):
                 groups.append(evaluator.current(group, with_intervals))
                 if with_intervals:
                     progress(_("Working out intervals"), done / len(measured))
-                    groups[-1].estimates[key]  # remembered, since the plot draws every slice
+                    groups[-1].estimates[key]  # remembered, since a line draws every period
             return groups
 
         needs_mover = self.analysis.conditions.prevalence is not None or any(
