@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import zip_longest
+from operator import gt
 from typing import Any
 
 from PySide6.QtCore import (
@@ -95,6 +96,7 @@ class ResultTableView(QTableView):
         self._widths = tuple(map(theme.scaled, widths))
         self._is_tall = row_height > 30
         self._min_widths: list[int] = []
+        self._lengths: list[int] = []
         self._names: set[Any] | None = None
         self._painted: tuple[object, list[Any]] | None = None
         self.setModel(self.rows)
@@ -131,8 +133,11 @@ class ResultTableView(QTableView):
         # Rows that are built on demand are told apart by their keys, so that none has to be built.
         is_eager = isinstance(table.rows, list | tuple)
         names = {row[0].text for row in table.rows} if is_eager else set(table.keys)
-        if is_reshaped or names != self._names:  # not in a drag, where only the numbers change
-            self._names = names
+        columns = zip(*table.rows[:_ROWS_MEASURED], strict=True) if is_eager else ()
+        lengths = [max(len(cell.text) for cell in column) for column in columns]
+        has_grown = any(map(gt, lengths, self._lengths))  # so a drag seldom has to measure
+        if is_reshaped or has_grown or names != self._names:
+            self._names, self._lengths = names, lengths
             self.measure()
         self._repaint_changes(is_reshaped)
 

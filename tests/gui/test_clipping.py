@@ -3,6 +3,8 @@
 import pytest
 from PySide6.QtWidgets import QPushButton
 
+from engine.charts.shapes import Text
+from engine.sections.table import Cell, ResultTable
 from gui import theme
 from gui.app import language
 from gui.pages.tabs import PAGES
@@ -10,6 +12,7 @@ from gui.state.state import Notice
 from gui.widgets.basics import Caption
 from gui.widgets.row_table import RowTable
 from gui.widgets.tabbed import Tabbed
+from gui.widgets.table_view import ResultTableView
 from tests.decisions import STUDIES
 from tests.gui.clipping import clipped_texts
 from tests.gui.walk_tables import tables
@@ -88,3 +91,19 @@ def test_rows_have_room_for_the_widest_text_and_not_just_the_longest(app, saved_
     [table] = app.panes(RowTable)
     table.grab()
     assert table.headings()["w"].width() > table.widths.metrics.horizontalAdvance("WWWWWWW")
+
+
+def test_a_column_widens_for_a_number_that_grows(app):
+    view = ResultTableView("")
+    for text in ("1%", "99.9999999999%"):
+        view.show_table(ResultTable("", ["", ""], [[Cell("a" * 99), Cell(text, 1)]]))
+    assert view.minimumSizeHint().width() > 320 + view.fontMetrics().horizontalAdvance(text)
+
+
+def test_the_shares_of_a_matrix_of_classes_have_one_decimal(app, saved_as):
+    app.open(saved_as("label,prediction\n" + "a,a\n" * 4000 + "a,b\nb,b\nb,c\nc,c\n"))
+    pane = app.pane("Confusion matrix")
+    app.pick(pane.normalisation, "% of row")
+    shapes = pane.plot.chart.backdrop(pane.plot.view)
+    texts = [shape.text for shape in shapes if isinstance(shape, Text)]
+    assert texts == [">99.9%", "<0.1%", "50.0%", "50.0%", "100.0%"]
