@@ -150,6 +150,13 @@ class Rule:
         return _in_order((*first, *self.also))
 
     @property
+    def only_fpr(self) -> float | None:
+        """The highest FPR that it allows, if that is the whole of it."""
+        if self.bound is None or self.also or self.confidence:
+            return None
+        return {"fpr": self.bound, "specificity": 1 - self.bound}.get(self.key)
+
+    @property
     def goal(self) -> str:
         """The metric that it makes the best of: its aim, or the one that its bounds hold back."""
         asks_for_flags = all(OBJECTIVES[bound.key].asks_for_flags for bound in self.bounds)

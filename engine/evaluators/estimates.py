@@ -193,13 +193,13 @@ class BinaryEstimates(Estimates):
         return {}
 
     def _interval(self, key: str) -> Interval | None:
-        if key in self.curves.keys:
-            bounds, area_in = self.curves[key][1], self.ranking.average_precision_in
-            if not (self.is_slice and self.conditions.rescales(key)):
-                return bounds
+        is_of_curve = key in self.curves.keys
+        if is_of_curve and not (self.is_slice and self.conditions.rescales(key)):
+            return self.curves[key][1]
         if self.intervals is None:
             return None
-        if key in self.curves.keys:
+        if is_of_curve:  # PR-AUC, the only one that a prevalence changes
+            bounds, area_in = self.curves[key][1], self.ranking.average_precision_in
             return widened_for_slice(bounds, key, area_in, self.counts, self.conditions)
         if key in MATRIX_METRICS:
             return self.intervals.around(key)

@@ -84,10 +84,9 @@ class Intervals:
     def _recall_at_tuned_fpr(self) -> Interval | None:
         """The interval of recall at an FPR, if that bound alone chose the cut on these rows."""
         rule = self.policy and self.policy.rule
-        if not (self.optimism and self.sample and rule) or rule.also or rule.bound is None:
+        if not (self.optimism and self.sample and rule) or rule.only_fpr is None:
             return None
-        fpr = {"fpr": rule.bound, "specificity": 1 - rule.bound}.get(rule.key)
-        return None if fpr is None else recall_at_fpr(self.sample.ranking, fpr)[1]
+        return recall_at_fpr(self.sample.ranking, rule.only_fpr)[1]
 
     @cached_property
     def _cost_by_row(self) -> Interval | None:

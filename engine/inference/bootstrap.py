@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Floats, ratio
+from ..base.arrays import Floats
 from ..base.progress import Progress, silent
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
@@ -109,17 +109,10 @@ def resample(
     )
 
 
-def _precisions(groups: Groups, conditions: Conditions) -> Floats:
-    return np.where(groups.positives > 0, conditions.figure("precision", groups.matrices()), 0)
-
-
-def _average_precisions(groups: Groups, precisions: Floats) -> Floats:
-    return np.asarray(ratio((groups.positives * precisions).sum(-1), groups.positives.sum(-1)))
-
-
 def _curves(replicates: Groups, conditions: Conditions) -> tuple[Floats, ...]:
     """Return each replicate's ROC AUC, ROC curve and PR curve."""
-    counts, precisions = replicates.matrices(), _precisions(replicates, conditions)
+    counts = replicates.matrices()
+    precisions = np.where(replicates.positives > 0, conditions.figure("precision", counts), 0)
     recalls, fprs = counts.recall, counts.fpr
     aucs = (np.diff(recalls) * (1 - (fprs[:, 1:] + fprs[:, :-1]) / 2)).sum(-1)
     roc = [np.interp(BAND_GRID, *curve) for curve in zip(fprs, recalls, strict=True)]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 from sklearn import metrics
 
 from engine import Conditions, Problem, analyse, evaluate, interval, load, resample, summarise
@@ -91,6 +91,21 @@ def test_f1_has_wilsons_interval_of_jaccard_and_f_beta_at_one_the_same():
     ends = np.array(stats.binomtest(40, 64).proportion_ci(method="wilson"))
     assert interval("f1", counts) == approx(2 * ends / (1 + ends))
     assert interval("f_beta", counts, Conditions(beta=1)) == interval("f1", counts)
+
+
+@pytest.mark.parametrize("read", [{}, {"cluster": "site"}])
+def test_a_class_has_the_same_f1_interval_in_the_table_and_alone(read):
+    random = np.random.default_rng(0)
+    labels = random.integers(0, 3, 90)
+    scores = special.softmax(random.normal(size=(90, 3)) + np.eye(3)[labels], axis=1)
+    scores[:, 0] = np.where(scores.argmax(1) == 0, 9, 0.1)  # so that 0.5 decides as the top does
+    scores /= scores.sum(1, keepdims=True)
+    table = {"label": labels, "site": np.arange(90) // 3} | {
+        f"p_{k}": scores[:, k] for k in range(3)
+    }
+    analysis = analyse(load(table, **read))
+    [first, *_] = summarise(analysis)["models"][0]["per_class"]
+    assert interval("f1", analysis.of_label("0").counts) == approx(first["intervals"]["f1"])
 
 
 def test_youdens_interval_is_newcombes():

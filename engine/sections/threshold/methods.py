@@ -92,7 +92,9 @@ def on_areas(analysis: Analysis) -> Iterator[str]:
 
 def on_requested(analysis: Analysis) -> Iterator[str]:
     at_fpr, partial_fpr = analysis.fprs
-    if at_fpr is not None:
+    models = [] if analysis.is_aggregate else analysis.each_model()
+    rules = (model.policy.rule for model in models if model.is_tuned_here)
+    if at_fpr or any(rule and rule.only_fpr is not None for rule in rules):
         yield _(
             "The interval of recall at an FPR adds to Wilson's, by MOVER, the binomial uncertainty "
             "of the cut that has that FPR."
