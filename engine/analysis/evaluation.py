@@ -1,6 +1,6 @@
 """The costly part of an analysis: whatever touches every row, and no threshold changes."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ from ..metrics.costs import CostedRows, RowCosts, RunningCost
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking, accuracy_ranking
 from ..metrics.scales import ScoreScale
+from ..metrics.sorted_scores import sorted_cuts
+from ..metrics.strata import StratifiedRanking
 from ..metrics.survey import Survey
 from ..metrics.thresholds import default_threshold
 
@@ -66,6 +68,7 @@ class OneVsRest:
     with_folds: bool = False
     """Whether its ranking has those of the folds, which widen the intervals of the areas."""
     _sampling: Sampling | None = field(default=None, repr=False)
+    _unlabelled: list[Floats] = field(default_factory=list, repr=False)
     _order: list[Order] = field(default_factory=list, repr=False)
     _costed: dict[object, CostedRows] = field(default_factory=dict, repr=False)
     _running_costs: dict[tuple[str, bool], RunningCost] = field(default_factory=dict, repr=False)
@@ -77,7 +80,7 @@ class OneVsRest:
         """The same model and class on those of some other rows that it covers."""
         covered = within(within(rows, self.model.covered), self.dataset.known(self.positive))
         subject = self.dataset, self.model, self.positive, self.lower_is_positive
-        return OneVsRest(*subject, covered, with_folds)
+        return OneVsRest(*subject, covered, with_folds, _unlabelled=self._unlabelled)
 
     @property
     def scores(self) -> Floats:
@@ -99,12 +102,35 @@ class OneVsRest:
             self.is_positive, self.scores, sampling.weights, self.lower_is_positive,
             model.is_hard, scale, sampling.shared_clusters,
         )  # fmt: skip
+        ranking = self._stratified(ranking)
         if not (self.with_folds and self.dataset.folds):
             return ranking
         folds = tuple(
             self.on(rows).ranking for rows in self.dataset.folds.filled(self.rows).values()
         )
         return replace(ranking, folds=folds, folds_per_repeat=self.dataset.folds_per_repeat)
+
+    def _stratified(self, ranking: Ranking) -> Ranking:
+        """Return the ranking with the scores of any unlabelled rows that it stands for."""
+        dataset, strata, covered = self.dataset, self.dataset.strata, self.model.covered
+        if strata is None or dataset.labelled is None:
+            return ranking
+        if not self._unlabelled:  # which all samples of this model and class share
+            members = ~dataset.labelled if covered is None else ~dataset.labelled & covered
+            cuts = ranking.sign * self.model.scores_for(self.positive)
+            self._unlabelled[:] = strata.sort(members, cuts)
+        codes = pick(strata.codes, self.rows)
+        are_near = np.isin(strata.splits, strata.splits[codes])
+        return StratifiedRanking(
+            **{part.name: getattr(ranking, part.name) for part in fields(ranking) if part.init},
+            strata=strata,
+            codes=codes,
+            unlabelled=[
+                cuts if is_near else cuts[:0]
+                for cuts, is_near in zip(self._unlabelled, are_near, strict=True)
+            ],
+            is_clustered=dataset.sampling.shared_clusters is not None,
+        )
 
     @cached_property
     def default_threshold(self) -> float:
@@ -113,6 +139,9 @@ class OneVsRest:
             return 0.5
         if self.model.scale is not ScoreScale.RAW:  # which needs no sorting
             return float(self.model.scale.from_probability(0.5))
+        if self.dataset.labelled is not None and not self.dataset.labelled.any():
+            scores = self.model.scores_for(self.positive, within(None, self.model.covered))
+            return default_threshold(Ranking.of(np.zeros(len(scores), bool), scores))
         return default_threshold((self if self.rows is None else self.on(None)).ranking)
 
     def as_survey(self) -> Survey:
@@ -212,7 +241,8 @@ class _Samples:
 
     def __init__(self, dataset: Dataset, subset: Subset) -> None:
         self.dataset = dataset
-        self.rows = within(subset.rows(dataset), dataset.covered)
+        self.scored = within(subset.rows(dataset), dataset.covered)
+        self.rows = within(self.scored, dataset.labelled)
         self._model_rows = [within(self.rows, model.covered) for model in dataset.models]
         self._samplings: dict[int, Sampling] = {}
         self._known: dict[int, Ints | None] = {}
@@ -220,6 +250,8 @@ class _Samples:
 
     def known(self, target: int) -> Ints | None:
         """The rows of which it is known whether they have that class or label."""
+        if not self.dataset.is_multilabel:
+            return self.rows
         if target not in self._known:
             self._known[target] = within(self.rows, self.dataset.known(target))
         return self._known[target]
@@ -248,7 +280,7 @@ class Evaluation:
     dataset: Dataset
     scope: Scope
     rows: Ints | None
-    """The rows of the subset that some model covers; `None` for all.
+    """The labelled rows of the subset that some model covers; `None` for all.
 
     While one label of several is judged, only those of which it is known.
     """
@@ -270,7 +302,8 @@ class Evaluation:
         if previous and (previous.dataset, previous.scope.subset) != (dataset, scope.subset):
             previous = None
         cache = previous._all if previous else _Samples(dataset, scope.subset)
-        if cache.rows is not None and not len(cache.rows):
+        has_labels = dataset.labelled is None or dataset.labelled.any()
+        if (rows := cache.rows if has_labels else cache.scored) is not None and not len(rows):
             raise Problem(
                 _(
                     "No row of {name} with a score meets {subset}.",
@@ -310,6 +343,34 @@ class Evaluation:
     @property
     def row_count(self) -> int:
         return len(self.dataset if self.rows is None else self.rows)
+
+    @property
+    def scored_rows(self) -> Ints | None:
+        """The rows of the subset that some model covers, with a label or without."""
+        return self._all.scored
+
+    @property
+    def unlabelled_count(self) -> int:
+        """How many of `scored_rows` are not among `rows`."""
+        return len(self.dataset if self.scored_rows is None else self.scored_rows) - self.row_count
+
+    @cached_property
+    def unlabelled_cuts(self) -> tuple[Floats, ...]:
+        """Each model's cuts on those rows, ascending."""
+        known = self.dataset.known(self.scope.positive)
+        if known is None:
+            return (np.zeros(0),) * len(self.samples)
+        is_wanted = np.zeros(len(self.dataset), bool)
+        is_wanted[slice(None) if self.scored_rows is None else self.scored_rows] = True
+        is_wanted &= ~known
+        return tuple(
+            sorted_cuts(
+                is_wanted if sample.model.covered is None else is_wanted & sample.model.covered,
+                sample.model.scores_for(sample.positive),
+                -1 if sample.lower_is_positive else 1,
+            )
+            for sample in self.samples
+        )
 
     @cached_property
     def cluster_count(self) -> int | None:

@@ -13,6 +13,7 @@ from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule, choose
 from ..metrics.calibrators import Method
 from ..metrics.costs import NO_ROW_COSTS
+from ..reading.unlabelled import check_answered
 from .calibrating import CalibrationRows
 from .confidence import confidences_of
 from .decision import ModelPolicies, Target
@@ -66,6 +67,9 @@ def fit_settings(settings: Settings, evaluation: Evaluation, progress: Progress)
     The other stored policies touch no row. They are only checked against the dataset, which may
     be a new reading.
     """
+    for spec in settings.requests.values():
+        if any(isinstance(w, Rule) and w.confidence for w in (spec.threshold, spec.rule_out)):
+            check_answered(evaluation.dataset)
     decision, models = settings.decision, []
     steps = len(decision.classes) * len(decision.models)
     for model, policies in enumerate(decision.models):

@@ -2,8 +2,10 @@
 
 import json
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from ..analysis.results import Results
@@ -18,9 +20,11 @@ from ..documents.saving import save
 from ..reports.html import html_report
 from ..reports.report import Report
 from ..reports.text import printable, text_report
+from ..sections.dataset.descriptions import row_count
 from ..sections.exports import check_table_name, write_table
 from ..sections.label_errors.section import LabelErrorsSection, label_errors_table
 from ..sections.section import ReportOptions
+from ..sections.unlabelled.draw import draw_rows, draw_table
 from ..training.recipes import MODELS, RECIPES, Plan, train
 from .applying import apply_command
 from .gate import unmet
@@ -32,6 +36,8 @@ _OUTPUTS = (
     Option("--html", "html", "OUT.html", N_("write a self-contained report"), Path),
     Option("--save", "save", f"OUT{SUFFIX}", N_("save the analysis"), Path),
     Option("--label-errors", "label_errors", "OUT", N_("write the confident mistakes"), Path),
+    Option("--to-label", "to_label", "OUT", N_("only write the rows most worth labelling"), Path),
+    Option("--budget", "budget", "N", N_("how many rows to label"), int),
     Option("--require", "require", "EXPR", N_("exit with 1 unless, say, recall>=0.9"), str, True),
     Option("--require-each", "require_each", "EXPR", N_("the same in every slice"), str, True),
     Option(
@@ -54,6 +60,8 @@ def report(words: Sequence[str]) -> int:
         option.add_to(outputs)
     options = parser.read(words)
     request, progress = request_of(options), _terminal_progress()
+    if options.to_label or options.budget is not None:
+        return _write_draw(options, request, progress)
     _check_outputs(options.html, options.save, options.label_errors, request)
     overall, in_each = options.require or (), options.require_each or ()
     in_each_label = options.of_labels or ()
@@ -95,6 +103,27 @@ def report(words: Sequence[str]) -> int:
     for failure in failures if sys.stderr else ():
         print(printable(failure), file=sys.stderr)
     return 1 if failures else 0
+
+
+def _write_draw(options: Namespace, request: Request, progress: Progress) -> int:
+    """Write the rows to label, which needs neither labels nor any answer about them."""
+    given = {option.field for option in _OUTPUTS if getattr(options, option.field) is not None}
+    if {field for field in given if getattr(options, field) is not False} != {"to_label", "budget"}:
+        raise Problem(_("--to-label and --budget go together, and with no other output."))
+    _check_outputs(None, None, options.to_label, request)
+    answer = request.choices.unlabelled or "ignore"
+    choices = replace(request.choices, unlabelled=answer, may_lack_labels=True)
+    document = replace(request, choices=choices).open(progress)
+    table = draw_table(document.analysis, draw_rows(document.analysis, options.budget))
+    write_table(table, options.to_label, document.study.inputs, progress)
+    progress("", None)
+    text = _(
+        "Wrote {rows} to {path}. Label them from the top, and stop wherever you like.",
+        rows=row_count(table.height),
+        path=options.to_label,
+    )
+    print(printable(text))
+    return 0
 
 
 def _check_outputs(

@@ -13,6 +13,7 @@ from ..decisions.objectives import parse_bound
 from ..documents.left_out import LeftOut, left_out
 from ..documents.opening import Document
 from ..metrics.registry import METRICS
+from ..reading.unlabelled import check_answered
 from ..sections.section import Json
 from ..sections.slices.slicing import MOST_SLICES, OTHER
 
@@ -89,6 +90,7 @@ def unmet(
     """Return a sentence for each failure of a bound such as `recall>=0.9`."""
     if not (overall or in_each or in_each_label):
         return []
+    check_answered(document.analysis.dataset)
     models = list(map(_flattened, summary["models"]))
     hint = "" if "positive" in summary else _("For one class against the rest, add --positive.")
     known = [*_metrics_in(models), _SKIPPED]

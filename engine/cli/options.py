@@ -149,6 +149,9 @@ _GROUPS = {
                N_("whether a row is of one class, or has any number of labels")),
         Option("--blank-label", "blank_label", "unknown|no",
                N_("what a blank truth means among several labels")),
+        Option("--unlabelled", "unlabelled", "estimate|ignore",
+               N_("estimate for all rows, if score or chance chose the labelled ones; or judge "
+                  "those alone")),
         Option("--trust-names", "trust_names", "", N_("each score is for the class it names")),
         Option("--separate-prediction", "are_separate_models", "",
                N_("the prediction is a model of its own, not the score's")),

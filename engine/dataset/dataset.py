@@ -4,12 +4,14 @@ import math
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property, reduce
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from ..base.arrays import Ints, Mask, Weights, pick
 from ..base.translation import _
+from ..metrics.strata import Strata
 from .columns import Columns
 from .grouping import Grouping, Split
 from .model import NO_CLASS, Model
@@ -37,6 +39,8 @@ class Omission:
     values: pl.Series
     """The offending cell of each of those lines."""
     column: str | None = None
+    is_of_labels: bool = False
+    """Whether they lack only their truth, and so stay in the dataset."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +111,7 @@ class Dataset:
         Their names, in natural order; or those of the labels, if a row can have several.
     truth
         Each row's index in `classes`, shape (rows,). With several labels to a row, shape
-        (rows, labels): 1 where it has one, 0 where not, and -1 where that is not known.
+        (rows, labels): 1 where it has one and 0 where not. Either way, -1 is not known.
     positive
         The class that is judged against the rest; `None` to judge all at once.
     models
@@ -130,6 +134,10 @@ class Dataset:
         What a reader should know about how the data was understood.
     spanning
         The clusters that span the splits, if any do.
+    unlabelled
+        What was asked for the rows that have no label: `"estimate"`, `"ignore"` or `None`.
+    strata
+        With an estimate, the groups within which the labelled rows stand for all.
     folds_per_repeat
         How many folds it takes to judge each case once, if cross-validation was repeated.
 
@@ -156,6 +164,8 @@ class Dataset:
     dropped_rows: int = 0
     notes: tuple[str, ...] = ()
     spanning: SpanningClusters | None = None
+    unlabelled: Literal["estimate", "ignore"] | None = None
+    strata: Strata | None = None
     folds_per_repeat: float = math.inf
 
     def __len__(self) -> int:
@@ -189,10 +199,22 @@ class Dataset:
             return np.asarray(self.truth[:, index] == 0)
         return np.asarray((self.truth != index) & (self.truth != NO_CLASS))
 
+    @cached_property
+    def labelled(self) -> Mask | None:
+        """The rows of which any truth is known; `None` for all."""
+        is_known = self.truth != NO_CLASS
+        is_labelled: Mask = is_known.any(axis=1) if self.is_multilabel else is_known
+        return None if is_labelled.all() else is_labelled
+
+    @cached_property
+    def unlabelled_count(self) -> int:
+        """How many rows have some model's answer, and no truth."""
+        return 0 if self.labelled is None else int(pick(~self.labelled, self.covered).sum())
+
     def known(self, index: int) -> Mask | None:
-        """Return the rows on which that label's truth is known; `None` for all."""
+        """Return the rows known to have or to lack that class or label; `None` for all."""
         if not self.is_multilabel:
-            return None
+            return self.labelled
         is_known: Mask = self.truth[:, index] != NO_CLASS
         return None if is_known.all() else is_known
 
@@ -229,7 +251,7 @@ class Dataset:
     def skipped_rows(self) -> int:
         """How many rows are in no model's metrics, whatever the filters."""
         unscored = 0 if self.covered is None else len(self) - np.count_nonzero(self.covered)
-        return self.dropped_rows + int(unscored)
+        return self.dropped_rows + int(unscored) + (0 if self.strata else self.unlabelled_count)
 
     def model_names(self, positive: str | None) -> list[str]:
         index = self.classes.index(positive) if positive else 0

@@ -32,8 +32,8 @@ def reuses_tuning_rows(dataset: Dataset) -> bool:
     keys = pl.DataFrame(columns, orient="col").hash_rows().to_numpy()
     # A sample by key keeps both rows of a match.
     is_sampled = keys % (len(keys) // _MOST_ROWS + 1) == 0
-    if model.covered is not None:
-        is_sampled &= model.covered
+    for mask in model.covered, dataset.labelled:
+        is_sampled &= True if mask is None else mask
     tuning, test = (
         keys[is_sampled & (codes == names.index(str(name)))]
         for name in (split.for_tuning, split.headline)

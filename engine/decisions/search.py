@@ -42,8 +42,11 @@ def candidates(ranking: Ranking) -> tuple[Floats, Counts]:
     """
     top, steps = ranking.extent[1], ranking.steps
     strictest = np.array([np.nextafter(top, np.inf), top])
+    cuts = np.append(strictest, steps.cuts[::-1])
+    if ranking.survey:  # which may count flagged rows that have no label
+        return cuts, ranking.at(ranking.sign * cuts)
     fn, tn = (side.below(strictest) for side in ranking.sides)
-    return np.append(strictest, steps.cuts[::-1]), ranking.counts(
+    return cuts, ranking.counts(
         np.append(fn, steps.positives_below[-2::-1]), np.append(tn, steps.negatives_below[::-1])
     )
 

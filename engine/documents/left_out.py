@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from ..analysis.analysis import Analysis
+from ..analysis.evaluation import within
 from ..base.arrays import Floats, Ints, Mask, Weights, pick
 from ..base.spelling import find_name
 from ..dataset.columns import Columns
@@ -46,7 +47,13 @@ class _Truth(NamedTuple):
 def left_out(study: Study, analysis: Analysis) -> list[LeftOut]:
     """Return what each model is not judged on."""
     dataset, stack, models = analysis.dataset, study.main.schema.stack, []
-    rows = analysis.subset.rows(dataset)
+    scope = analysis.subset.rows(dataset)
+    rows = within(scope, dataset.labelled)
+    unlabelled = (
+        0
+        if dataset.strata or rows is None
+        else len(dataset if scope is None else scope) - len(rows)
+    )
     truths, weights = list(_truths(study, analysis, rows)), dataset.sampling.on_rows(rows).weights
 
     def among(covered: Mask | None) -> Mask:
@@ -60,7 +67,7 @@ def left_out(study: Study, analysis: Analysis) -> list[LeftOut]:
             missing = _shares_missing(truth, is_missing, among(model.covered), weights)
             shares.update(zip(truth.names, missing.tolist(), strict=False))
         worst = max(shares, key=shares.__getitem__)
-        count = dataset.dropped_rows + int(is_missing.sum())
+        count = dataset.dropped_rows + unlabelled + int(is_missing.sum())
         models.append(LeftOut(name, count, worst, shares[worst]))
     return models
 

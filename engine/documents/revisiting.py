@@ -14,7 +14,7 @@ import numpy as np
 
 from ..analysis.calibrating import CalibrationRows
 from ..analysis.decision import Decision, ModelPolicies, Target
-from ..analysis.evaluation import OneVsRest
+from ..analysis.evaluation import OneVsRest, within
 from ..analysis.policy import Recalibration
 from ..analysis.settings import Settings
 from ..base import display
@@ -141,9 +141,9 @@ def _share(
 
 
 def _scores(dataset: Dataset, model: int, target: str, subsets: set[Subset]) -> Floats:
-    """Return the model's scores on the rows that are in any of the subsets."""
+    """Return the model's scores on the labelled rows that are in any of the subsets."""
     members = np.zeros(len(dataset), bool)
     for subset in subsets:
-        rows = subset.rows(dataset)
+        rows = within(subset.rows(dataset), dataset.labelled)
         members[slice(None) if rows is None else rows] = True
     return dataset.models[model].scores_for(dataset.classes.index(target))[members]

@@ -22,6 +22,7 @@ from ..reading.schema import Schema
 from ..reading.table import Table
 from .saved import Saved
 from .study import Study, added_id
+from .unlabelled import with_unlabelled_settled
 
 Directions = Mapping[str, bool]
 """Whether lower scores mean positive, by model id."""
@@ -90,13 +91,23 @@ def read_study(sources: Sources, progress: Progress = silent) -> Study:
     saved = sources.saved
     try:
         study = _read_tables(sources, progress)
-    except AmbiguousTable:
+    except AmbiguousTable as asked:
         if not (saved and _is_unchanged(saved)):
             raise
+        if asked.ambiguities[0].field == "unlabelled" and not saved.main.choices.unlabelled:
+            return read_study(_ignoring_unlabelled(sources), progress)
     else:
         if not (saved and _reads_otherwise(saved, study) and _is_unchanged(saved)):
             return study
     return _read_tables(_as_saved(sources, saved), progress)
+
+
+def _ignoring_unlabelled(sources: Sources) -> Sources:
+    """Return a saved analysis's sources with the labelled rows alone, as it was judged on."""
+    assert isinstance(sources.main, Unread) and sources.main.choices and sources.saved
+    choices = replace(sources.main.choices, unlabelled="ignore")
+    saved = replace(sources.saved, main=replace(sources.saved.main, choices=choices))
+    return replace(sources, main=replace(sources.main, choices=choices), saved=saved)
 
 
 def _is_unchanged(saved: Saved) -> bool:
@@ -159,7 +170,10 @@ def _read_tables(sources: Sources, progress: Progress) -> Study:
             raise _ambiguous_addition(replace(done, test=test), main, readings)
     study = Study.of(main, test, readings)
     _check_test_rows(study)
-    return study
+    try:
+        return replace(study, dataset=with_unlabelled_settled(study, progress))
+    except Question as raised:
+        raise _asked_of(study, study.main, raised.ambiguities) from None
 
 
 def _check_test_rows(study: Study) -> None:
@@ -171,11 +185,18 @@ def _check_test_rows(study: Study) -> None:
         "of a threshold or a calibrator. Use other test rows, or keep these.",
         name=reading.table.name,
     )
-    schema = replace(reading.schema, ambiguities=(Ambiguity(text, (Answer("copies", "keep"),)),))
-    asked, sources = replace(reading, schema=schema, built=None), Sources.of(study)
-    if study.test:
-        raise AmbiguousTable(asked, study.main.schema, lambda answer: replace(sources, test=answer))
-    raise AmbiguousTable(asked, None, lambda answer: replace(sources, main=answer))
+    raise _asked_of(study, reading, (Ambiguity(text, (Answer("copies", "keep"),)),))
+
+
+def _asked_of(study: Study, reading: Reading, ambiguities: tuple[Ambiguity, ...]) -> AmbiguousTable:
+    """Return questions that only the whole study raised, as those of one of its tables."""
+    schema, sources = replace(reading.schema, ambiguities=ambiguities), Sources.of(study)
+    asked = replace(reading, schema=schema, built=None)
+    if reading is study.test:
+        return AmbiguousTable(
+            asked, study.main.schema, lambda answer: replace(sources, test=answer)
+        )
+    return AmbiguousTable(asked, None, lambda answer: replace(sources, main=answer))
 
 
 def _ambiguous_addition(sources: Sources, main: Reading, readings: list[Reading]) -> AmbiguousTable:

@@ -48,7 +48,7 @@ class Study:
         if added:
             name_of = _file_namer([reading.table for reading in (main, *added)])
             dataset = replace(dataset, models=_named(dataset.models, name_of(main.table)))
-            as_read = dataset  # which still knows the places of rows that have no label
+            as_read = dataset  # which still knows the places of rows that were left out
             for number, reading in enumerate(added):
                 other = _widened(reading, classes.names)
                 rows = matching_rows(as_read, other, reading.choices.id)
@@ -178,10 +178,8 @@ def _with_models(
     if not is_matched.any():
         raise Problem(_("{name} is not about the same rows: no id matches.", name=other.name))
     theirs, ours = other.truth[rows[is_matched]], dataset.truth[is_matched]
-    differs = theirs != ours
-    if dataset.is_multilabel:
-        differs = (differs & (theirs != NO_CLASS) & (ours != NO_CLASS)).any(1)
-    differing = np.count_nonzero(differs)
+    differs = (theirs != ours) & (theirs != NO_CLASS) & (ours != NO_CLASS)
+    differing = np.count_nonzero(differs.any(1) if dataset.is_multilabel else differs)
     if other.label and differing:
         text = ngettext(
             "{name} is not about the same rows: its truth differs on {count} row.",

@@ -7,8 +7,10 @@ import numpy as np
 
 from ..base.arrays import Amount, Floats
 from ..metrics.counts import Counts
+from ..metrics.strata import StratifiedCounts
 from ..metrics.survey import ClusterMoments, SurveyCounts, in_cells
 from .distributions import Z, student_t
+from .strata import stratified_bounds
 
 Interval = tuple[float, float]
 
@@ -52,13 +54,27 @@ class Rate:
     """The effective sample size: how many independent cases the sample is worth."""
     clusters: float = math.inf
     """Kish's effective number of clusters; infinite for independent, unweighted rows."""
+    bounds: Interval | None = None
+    """Its interval, where no one size can give both ends."""
 
     @staticmethod
     def of(counts: Counts, top: str, bottom: str) -> "Rate":
         """Return the cells `top` as a proportion of the cells `bottom`, which must not be empty."""
+        if isinstance(counts, StratifiedCounts):
+            if (top, len(bottom.split())) == ("tp fp", 4) and counts.counted is not None:
+                return Rate(counts.flagged_share, round(counts.total))
+            value = counts.sum(top) / counts.sum(bottom)
+            return Rate.between(value, *stratified_bounds(counts, in_cells(top), in_cells(bottom)))
         if isinstance(counts, SurveyCounts):
             return Rate.from_moments(counts.moments, in_cells(top), in_cells(bottom))
         return Rate(counts.sum(top) / counts.sum(bottom), counts.sum(bottom))
+
+    @staticmethod
+    def between(value: float, low: float, high: float) -> "Rate":
+        """Return a rate with that interval, sized so that Wilson's would reach both its ends."""
+        sizes = [Z**2 * end * (1 - end) / (end - value) ** 2 for end in (low, high) if end != value]
+        size = min(filter(None, sizes), default=0.0)
+        return Rate(value, size, bounds=(min(low, value), max(high, value)))
 
     @staticmethod
     def from_moments(moments: ClusterMoments, top: Floats, bottom: Floats) -> "Rate":
@@ -85,14 +101,14 @@ class Rate:
 
     def interval(self) -> Interval:
         """Return Wilson's interval, unmodified for independent rows so as to match other tools."""
-        if self.clusters < math.inf:
+        if self.bounds or self.clusters < math.inf:
             return self.modified_interval()
         low, high = wilson(self.successes, self.size)
         return float(low), float(high)
 
     def modified_interval(self) -> Interval:
         """Return the modified Wilson interval, with a Poisson bound where a cell holds 1 to 3."""
-        low, high = map(float, wilson(self.successes, self.size, self.critical))
+        low, high = self.bounds or map(float, wilson(self.successes, self.size, self.critical))
         low = min(low, self._poisson_bound(self.successes))
         return low, max(high, 1 - self._poisson_bound(self.size - self.successes))
 

@@ -179,7 +179,7 @@ def _from_matrix(truth: Any, scores: Floats, positive: Any) -> Dataset:
     reading = _read(truth, scores, positive, {}, keep_na=True, letter_case="keep")
     if positive is None and "positive" in (asked.field for asked in reading.schema.ambiguities):
         raise _ask_for_positive()
-    if reading.dataset.dropped_rows:
+    if reading.dataset.dropped_rows or reading.dataset.labelled is not None:
         raise Problem(_("Some labels or scores are NaN. Leave those rows out first."))
     return reading.dataset
 

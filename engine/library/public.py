@@ -13,6 +13,7 @@ from ..metrics.conditions import Conditions
 from .arrays import evaluate
 from .calibration import reliability
 from .label_errors import label_errors
+from .labelling import to_label
 from .labels import label_figures
 from .shipping import apply, as_python, as_sql
 from .studies import analyse, load, summarise
@@ -41,4 +42,5 @@ __all__ = [
     "roc_auc_interval",
     "show",
     "summarise",
+    "to_label",
 ]

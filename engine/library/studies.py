@@ -224,7 +224,10 @@ def analyse(
     except Question as asked:
         advice = _("Give load() positive=…, or see one at its default threshold with of_label().")
         raise Problem(f"{asked} {advice}") from None
-    return Analysis.of(dataset, settings)
+    try:
+        return Analysis.of(dataset, settings)
+    except Question as asked:  # which `load` takes the answer to
+        raise Question(*map(with_keywords, asked.ambiguities)) from None
 
 
 def _slices(

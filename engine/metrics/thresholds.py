@@ -8,6 +8,7 @@ import numpy as np
 
 from .ranking import Ranking
 from .scales import ScoreScale
+from .strata import StratifiedRanking
 
 _LARGEST = float(np.finfo(float).max)
 
@@ -45,7 +46,9 @@ def cut_reaching(ranking: Ranking, weight: float) -> float:
 
 def neighbours(ranking: Ranking, cut: float) -> tuple[float, float]:
     """Return the nearest scores with `low < cut <= high`; infinite where there is none."""
-    positions = [(side.scores, side.scores.searchsorted(cut)) for side in ranking.sides]
+    unlabelled = ranking.unlabelled if isinstance(ranking, StratifiedRanking) else []
+    arrays = *(side.scores for side in ranking.sides), *unlabelled
+    positions = [(scores, scores.searchsorted(cut)) for scores in arrays]
     low = max((float(scores[index - 1]) for scores, index in positions if index), default=-math.inf)
     high = min(
         (float(scores[index]) for scores, index in positions if index < len(scores)),

@@ -13,13 +13,14 @@ from .parsed import ParsedTable
 from .table import Table
 
 
-def omission(table: Table, rows: Mask | None, column: str, reason: str) -> list[Omission]:
+def omission(
+    table: Table, rows: Mask | None, column: str, reason: str, is_of_labels: bool = False
+) -> list[Omission]:
     """Return one `Omission` for those rows, or none if there are no such rows."""
     if rows is None or not rows.any():
         return []
-    return [
-        Omission(reason, table.lines[rows], table.cells[column].filter(pl.Series(rows)), column)
-    ]
+    cells = table.cells[column].filter(pl.Series(rows))
+    return [Omission(reason, table.lines[rows], cells, column, is_of_labels)]
 
 
 def text_among_scores(parsed: ParsedTable, column: str) -> list[Omission]:

@@ -45,7 +45,9 @@ class _Builder:
     def dataset(self) -> Dataset:
         schema, table = self.schema, self.table
         models = self._models()
-        truth, unusable = self._truth()
+        truth, unusable = self._truth(), np.zeros(table.cells.height, bool)
+        if schema.label and schema.excluded and not schema.truth:
+            unusable |= self.parsed.classes(schema.label).rows_of(schema.excluded)
         if schema.weight:
             unusable |= self.parsed.unusable_weights(schema.weight)
         rows = np.flatnonzero(~unusable) if unusable.any() else None
@@ -73,16 +75,14 @@ class _Builder:
         rivals = list(map(self._compare_with_saved, self.schema.models, models))
         return models + rivals[0]
 
-    def _truth(self) -> tuple[Ints, Mask]:
-        """Return the true classes or labels, and the rows that should have them and do not."""
+    def _truth(self) -> Ints:
         schema, height = self.schema, self.table.cells.height
         if block := schema.truth:
-            return block.flags(schema.classes, 0 if block.is_open else NO_CLASS), block.blank.copy()
+            return block.flags(schema.classes, 0 if block.is_open else NO_CLASS)
         if schema.label:
-            truth = self._class_indices(schema.label)
-            return truth, truth == NO_CLASS
+            return self._class_indices(schema.label)
         shape = (height, len(schema.classes)) if schema.is_multilabel else (height,)
-        return np.full(shape, NO_CLASS, np.int8, order="F"), np.zeros(height, bool)
+        return np.full(shape, NO_CLASS, np.int8, order="F")
 
     def _class_indices(self, column: str) -> Ints:
         meanings = next((m.meanings for m in self.schema.models if m.prediction == column), {})
@@ -216,7 +216,7 @@ class _Builder:
         if truth := schema.truth:
             reason = _("There are no true labels in “{column}”.", column=truth.name)
             yield from truth.bad
-            yield from bad_rows.omission(self.table, truth.blank, truth.columns[0], reason)
+            yield from bad_rows.omission(self.table, truth.blank, truth.columns[0], reason, True)
         for block in schema.outputs:
             missing = np.any([block.blank, *(() if block.is_open else block.gaps().values())], 0)
             reason = _("“{column}” lacks an answer for some or all labels.", column=block.name)
@@ -241,7 +241,9 @@ class _Builder:
             missing = parsed.classes(column).rows_of(schema.gaps)
             if column != schema.label:
                 missing = self._class_indices(column) == NO_CLASS
-            yield from bad_rows.omission(self.table, missing, column, reason)
+            yield from bad_rows.omission(
+                self.table, missing, column, reason, column == schema.label
+            )
         if schema.label and schema.excluded:
             reason = _(
                 "The true class is {classes}, which is excluded.",
@@ -296,10 +298,19 @@ class _Builder:
                 )
             )
         cases = np.arange(len(dataset)) if stack.cases is None else pick(stack.cases, rows)
+        models = stack.models.on_rows(rows)
+        if (labelled := dataset.labelled) is not None:  # a blank beside a label is a model's gap
+            kept = np.flatnonzero(labelled | ~np.isin(cases, cases[labelled]))
+            dataset = replace(dataset, dropped_rows=dataset.dropped_rows + len(cases) - len(kept))
+            dataset, models, cases = (
+                combine.on_rows(dataset, kept),
+                models.on_rows(kept),
+                cases[kept],
+            )
         if dataset.folds and not agree(dataset.folds.codes, cases):
             self.notes.append(_("The models have different folds, so none are shown."))
             dataset = replace(dataset, folds=None)
-        return combine.unstacked(dataset, stack.models.on_rows(rows), cases)
+        return combine.unstacked(dataset, models, cases)
 
 
 def _disagreement(name: str, column: str, scores: Floats, flagged: Mask) -> tuple[int, str]:

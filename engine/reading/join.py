@@ -13,6 +13,7 @@ from ..base.spelling import compact, find_name, unused_name
 from ..base.translation import _, ngettext
 from ..dataset.dataset import Dataset, Omission
 from ..dataset.grouping import Grouping
+from ..dataset.labelling import STRATUM_COLUMN
 from .ambiguities import SKIP_BAD_ROWS, Ambiguity, Answer, question
 from .conventions import (
     MODEL_COLUMN_NAMES,
@@ -24,6 +25,7 @@ from .conventions import (
 )
 from .options import ReadOptions
 from .table import UNNAMED, Table
+from .unlabelled import ESTIMATE, IGNORE
 
 
 def id_column(table: Table, labels: Table, options: ReadOptions) -> str | None:
@@ -142,12 +144,14 @@ def join_labels(
     labels.check_readable([their_key], "id")
     ours, theirs = _comparable(table.cells[key], labels.frame[their_key])
     repeated = _duplicated_ids(table, ours, options), theirs.is_duplicated() & theirs.is_not_null()
-    omissions, unusable = [], []
+    omissions, unusable, unlabelled = [], [], repeated[0] & False
     for side, ids, is_repeated, other, other_ids in (
         (table, ours, repeated[0], labels, theirs),
         (labels, theirs, repeated[1], table, ours),
     ):
         unmatched = ~ids.is_in(other_ids.implode()).fill_null(False) & ~is_repeated
+        if side is table and (options.unlabelled or STRATUM_COLUMN in labels.names):
+            unlabelled, unmatched = unmatched, unmatched & False
         for rows, reason in (
             (is_repeated, _("The id is a duplicate in {name}.", name=side.name)),
             (
@@ -163,10 +167,12 @@ def join_labels(
         reasons = Answer("model_columns"), Answer("cluster", key)
         skip = () if repeated[0].all() else ambiguities[0].answers
         ambiguities[0] = replace(ambiguities[0], answers=(*skip, *reasons))
+    elif len(ambiguities) == 1 and not unusable[1].any():  # only some rows were labelled
+        ambiguities[0] = replace(ambiguities[0], answers=(SKIP_BAD_ROWS, ESTIMATE, IGNORE))
 
     label_rows = pl.DataFrame({"id": theirs}).with_row_index("row").filter(~unusable[1])
     matches = ours.to_frame("id").join(label_rows, "id", "left", maintain_order="left")["row"]
-    orphans = matches.is_null() & ~unusable[0]  # their label's id is duplicated
+    orphans = matches.is_null() & ~unusable[0] & ~unlabelled  # their label's id is duplicated
     if orphans.any():
         reason = _("The id has more than one label in {name}.", name=labels.name)
         omissions.append(Omission(reason, table.lines[orphans.to_numpy()], ours.filter(orphans)))
@@ -256,11 +262,17 @@ def _shared_parts(dataset: Dataset, other: Dataset) -> Iterator[tuple[pl.Series,
 
 
 def _by_order(dataset: Dataset, other: Dataset) -> Ints:
-    """Match rows by their position in the tables as read, counting rows with no label."""
+    """Match rows by their position in the tables as read, counting rows that were left out."""
     lengths = dataset.columns.held.height, other.columns.held.height
     if lengths[0] != lengths[1]:
-        if len(dataset) == len(other) and other.label:  # whose agreement will vouch for the order
-            return np.arange(len(dataset))
+        ours, theirs = (
+            np.flatnonzero(part.labelled if part.labelled is not None else np.ones(len(part)))
+            for part in (dataset, other)
+        )
+        if len(ours) == len(theirs) and other.label:  # whose agreement will vouch for the order
+            indices = np.full(len(dataset), -1)
+            indices[ours] = theirs
+            return indices
         raise Problem(_unequal_lengths(dataset.name, lengths[0], other.name, lengths[1]))
     indices = np.full(lengths[1], -1)
     indices[slice(None) if other.columns.rows is None else other.columns.rows] = np.arange(

@@ -85,9 +85,15 @@ class ReadOptions:
     """Whether a row is of one class, or has any number of labels."""
     blank_label: Literal["unknown", "no"] | None = None
     """What a blank truth means among several labels."""
+    unlabelled: Literal["estimate", "ignore"] | None = None
+    """Whether the labelled rows, chosen by score or by chance, stand for those with no label."""
+    may_lack_labels: bool = False
+    """Read the table even if no row has a label yet, as in choosing the rows to label."""
 
     def __post_init__(self) -> None:
         _check_scales(self.scales, (*SCALES, BY_RANGE))
+        if self.unlabelled not in (None, "estimate", "ignore"):
+            raise Problem(_("Unlabelled rows take “estimate” or “ignore”."))
 
     @staticmethod
     def from_user(**values: Any) -> "ReadOptions":

@@ -12,6 +12,7 @@ from ..sections.section import Block, Json, Section
 from ..sections.slice_search.section import SliceSearchSection
 from ..sections.slices.section import GainsSection, SlicesSection
 from ..sections.tasks import task_sections
+from ..sections.unlabelled.section import UnlabelledSection
 
 _OF_EVERY_TASK = SliceSearchSection, FoldsSection, SlicesSection, LabelErrorsSection
 
@@ -36,7 +37,12 @@ class Report(Section):
 
     def _of_model(self) -> list[Section]:
         heading = self.sibling(ModelHeadingSection)
-        return [heading, *task_sections(self), *map(self.sibling, _OF_EVERY_TASK)]
+        return [
+            heading,
+            self.sibling(UnlabelledSection),
+            *task_sections(self),
+            *map(self.sibling, _OF_EVERY_TASK),
+        ]
 
     def _across_models(self) -> list[Section]:
         return [self.sibling(ComparisonSection), self.sibling(GainsSection)]

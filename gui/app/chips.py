@@ -18,6 +18,7 @@ from engine.dataset.subset import Filter
 from engine.metrics.conditions import Conditions
 from engine.sections.dataset.options import ANSWERS
 from engine.sections.threshold.sentences import describe_tuning
+from engine.sections.unlabelled.section import describe_assumption, name_assumption
 
 from .. import theme
 from ..dialogs.filter import FilterDialog
@@ -48,7 +49,7 @@ class Chips(QWidget):
         self._line.addWidget(self.add_filter)
         self.add_filter.hide()
         show_data = partial(store.update, page="data")
-        self.reverse = self._chip(self._reverse)
+        self.estimated, self.reverse = self._chip(show_data), self._chip(self._reverse)
         self.left_out, self.spanning = self._chip(show_data), self._chip(show_data)
         self.rule = self._chip(partial(store.update, page="decide", shows_calibration=False))
         self.conditions = self._chip(
@@ -138,8 +139,11 @@ class Chips(QWidget):
             count = display.count(skipped)
             text = ngettext("{count} row left out", "{count} rows left out", skipped, count=count)
         else:
-            text = _("Some scores are missing") if dataset.omissions else ""
+            has_gaps = any(not omission.is_of_labels for omission in dataset.omissions)
+            text = _("Some scores are missing") if has_gaps else ""
         _show(self.left_out, text)
+        _show(self.estimated, name_assumption(analysis))
+        self.estimated.setToolTip(tip(describe_assumption(analysis)))
         _show(self.conditions, conditions and _("Assuming {them}", them=conditions), _REMOVE)
 
     def _show_design(self, analysis: Analysis) -> None:

@@ -9,6 +9,7 @@ from engine.sections.band.section import describe_zones
 from engine.sections.classes.sentences import describe_classes
 from engine.sections.labels.section import LabelsSection
 from engine.sections.threshold.sentences import describe_rates
+from engine.sections.unlabelled.section import describe_true_rate
 
 from .. import theme
 from ..panes.class_matrix import ClassMatrixPane
@@ -65,7 +66,8 @@ _LABELS = beside(
 def _rates(store: Store) -> str:
     if store.analysis.band:
         return describe_zones(store.analysis)[0]
-    return describe_rates(store.analysis, store.evaluator.estimates())
+    about = store.analysis, store.evaluator.estimates()
+    return " ".join([*describe_true_rate(*about), describe_rates(*about)])
 
 
 def _classes(store: Store) -> str:

@@ -150,8 +150,8 @@ def test_a_blank_is_unknown_and_a_slip_is_asked_about():
     with pytest.raises(Problem, match=r"row 3.*maybe"):
         load(table)
     dataset = load(table, skip_bad_rows=True)
-    assert dataset.dropped_rows == 1
-    assert np.argwhere(dataset.truth == -1).tolist() == [[0, 0], [1, 1]]
+    assert dataset.skipped_rows == 1 and not dataset.labelled[0]
+    assert np.argwhere(dataset.truth[1:] == -1).tolist() == [[0, 0], [1, 1]]
 
 
 def test_a_label_with_no_scores_is_left_out_and_named():

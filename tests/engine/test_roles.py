@@ -446,7 +446,7 @@ def test_an_analysis_saved_with_undecided_negatives_keeps_them(file, report, tmp
 def test_a_blank_label_means_what_is_answered():
     frame = pl.DataFrame(ASKS["mostly blank labels"][0])
     assert np.array_equal(load(frame, blank_label="no").truth, TAGS.T)
-    assert (load(frame, blank_label="unknown").truth == -1).any()
+    assert (load(frame, blank_label="unknown", unlabelled="ignore").truth == -1).any()
 
 
 def test_ranked_scores_ship_by_apply_and_not_as_sql(tmp_path, study, limen):
@@ -492,7 +492,7 @@ def test_a_file_that_is_nearly_all_unlabelled_opens(is_regular):
     if is_regular:  # every fiftieth row, and all of one class
         labels = [None if row % 50 else 0 for row in range(5000)]
     dataset = read({"label": labels, "score": dice.random(5000)}).dataset
-    assert len(dataset) == sum(label is not None for label in labels)
+    assert dataset.known(1).tolist() == [label is not None for label in labels]
 
 
 def test_rows_with_several_labels_cannot_be_excluded_by_class():

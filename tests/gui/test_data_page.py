@@ -215,8 +215,8 @@ def test_every_row_is_accounted_for_once(app, saved_as):
     app.add_filter("site", "=", "n")
     assert ledger(app) == {
         "Read from table.csv": 33,
-        "There is no class in “label”.": 2,
-        "A score or a prediction is missing.": 1,
+        "The truth is not known.": 1,
+        "A score or a prediction is missing.": 2,
         "The split “train” is not judged.": 10,
         "The split “val” is kept for tuning.": 10,
         "The filter keeps only site = n.": 4,

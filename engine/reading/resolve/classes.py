@@ -52,7 +52,10 @@ def find_classes(draft: Draft) -> None:
     if label and not options.keep_na:
         draft.update(gaps=_gaps(draft, label, scored))
     usable = _usable_rows(draft)
-    true = draft.among_known(_true_classes(label, usable, scored, options) if label else set())
+    labelled = usable
+    if label and (is_blank := label.rows_of(draft.schema.gaps)).any():
+        labelled = ~is_blank if usable is None else usable & ~is_blank
+    true = draft.among_known(_true_classes(label, labelled, scored, options) if label else set())
     names, resolved = set(true.names), []
     for model in models:
         if not model.scores or (model.is_confidence and len(draft.classes.names) > 2):
@@ -60,6 +63,8 @@ def find_classes(draft: Draft) -> None:
             names |= {name for name, meaning in model.meanings.items() if name == meaning}
         resolved.append(model)
     names |= {name for name in scored if true.find(name, bool(draft.main_schema)) is None}
+    if not names and not draft.main_schema:  # scores alone, whose rows are yet to be labelled
+        names = {options.positive or "1"}
     if len(names) == 1:
         names.add(_other_class(min(names), options.positive))
     draft.update(models=tuple(resolved), classes=Classes.of(names).names)
@@ -79,7 +84,9 @@ def _usable_rows(draft: Draft) -> Mask | None:
     combine = np.logical_or if draft.options.shared_rows else np.logical_and
     unusable = reduce(combine, map(unanswered, schema.models))
     if schema.label:
-        unusable = unusable | parsed.classes(schema.label).rows_of(schema.unlabelled)
+        are_judged = draft.options.may_lack_labels or draft.options.unlabelled == "estimate"
+        left_out = schema.excluded if are_judged else schema.unlabelled
+        unusable = unusable | parsed.classes(schema.label).rows_of(left_out)
     if schema.weight:
         unusable = unusable | parsed.unusable_weights(schema.weight)
     if unusable.all():

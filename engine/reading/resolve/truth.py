@@ -50,7 +50,7 @@ def find_truth(draft: Draft) -> None:
     """Take the truth that was named or that leads the others. An added table may have none."""
     options, main = draft.options, draft.main_schema
     truth = _named_truth(draft) if options.label else _Contest(draft).winner()
-    if truth is None and main is None:
+    if truth is None and main is None and not options.may_lack_labels:
         raise _ask_for_any_truth(draft)
     draft.update(is_multilabel=bool(truth.form) if truth else options.labels_per_row == "several")
     if draft.schema.is_multilabel:

@@ -15,7 +15,7 @@ from ...dataset.dataset import Dataset
 from ...reading.classes import class_name
 from ...reading.interpret import Reading
 from ..table import Cell, ResultTable
-from .descriptions import judged_size, rows_scored
+from .descriptions import judged_size, rows_judged, rows_scored
 
 _MOST_LISTED, _MOST_REASONS = 2000, 25
 
@@ -92,7 +92,10 @@ def account_for_rows(analysis: Analysis, readings: Sequence[Reading]) -> list[Ac
     for reason, rows in (*(lot for r in readings for lot in _dropped(r)), *_set_aside(analysis)):
         lots[reason] += rows
     names = display.listing(reading.table.name for reading in readings)
-    judged = _("Judged"), analysis.evaluation.row_count
+    judged = _("Judged"), rows_judged(analysis)
+    if analysis.dataset.strata:
+        labels = display.count(analysis.evaluation.row_count)
+        judged = _("Judged, from the {count} that have a label", count=labels), judged[1]
     return [(_("Read from {name}", name=names), read), *(+lots).items(), judged]
 
 
@@ -105,7 +108,8 @@ def _dropped(reading: Reading) -> Iterator[Account]:
     dataset, outputs = reading.dataset, reading.schema.output_columns
     left, seen = dataset.dropped_rows, np.zeros(0, int)
     for omission in dataset.omissions:
-        if omission.column not in outputs:  # a row that lacks a score may serve another model
+        # A row that lacks a score may serve another model.
+        if omission.column not in outputs and not omission.is_of_labels:
             rows = min(left, int(np.count_nonzero(~np.isin(omission.lines, seen))))
             left, seen = left - rows, np.concatenate((seen, omission.lines))
             yield omission.reason, rows
@@ -137,7 +141,8 @@ def _set_aside(analysis: Analysis) -> Iterator[Account]:
     kept = size(within(subset.rows(dataset), dataset.covered))
     filters = ", ".join(condition.describe() for condition in subset.filters)
     yield _("The filter keeps only {filters}.", filters=filters), left - kept
-    yield _("The label's truth is not known."), kept - analysis.evaluation.row_count
+    if not dataset.strata:
+        yield _("The truth is not known."), analysis.evaluation.unlabelled_count
 
 
 def omitted_rows(dataset: Dataset) -> ResultTable:

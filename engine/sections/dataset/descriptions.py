@@ -24,6 +24,12 @@ def row_count(rows: float) -> str:
     return ngettext("{count} row", "{count} rows", rows, count=display.count(rows))
 
 
+def rows_judged(analysis: Analysis) -> int:
+    """Return how many rows the results are about, which an estimate takes beyond the labelled."""
+    evaluation = analysis.evaluation
+    return evaluation.row_count + (evaluation.unlabelled_count if analysis.dataset.strata else 0)
+
+
 def headline(analysis: Analysis) -> str:
     """Return a few facts for the toolbar."""
     dataset, evaluation = analysis.dataset, analysis.evaluation
@@ -52,7 +58,7 @@ def headline(analysis: Analysis) -> str:
 def judged_size(analysis: Analysis) -> str:
     """Return the number of rows in words; or of cases, where each row is a count of them."""
     if not _counts_cases(analysis):
-        return row_count(analysis.evaluation.row_count)
+        return row_count(rows_judged(analysis))
     cases = analysis.counts.total
     return ngettext("{count} case", "{count} cases", cases, count=display.count(cases))
 
@@ -197,7 +203,7 @@ def describe_omission(omission: Omission) -> str:
 
 def describe_subset(analysis: Analysis) -> list[str]:
     """Return a sentence on which rows are judged, unless all are."""
-    subset, rows = analysis.subset.describe(), analysis.evaluation.row_count
+    subset, rows = analysis.subset.describe(), rows_judged(analysis)
     if not subset:
         return []
     return [
@@ -218,7 +224,7 @@ def describe_unknown(analysis: Analysis) -> list[str]:
     known = None if analysis.label is None else dataset.known(analysis.sample.positive)
     if known is None:
         return []
-    rows = within(analysis.subset.rows(dataset), dataset.covered)
+    rows = within(analysis.evaluation.scored_rows, dataset.labelled)
     unknown = int(np.count_nonzero(~pick(known, rows)))
     text = ngettext(
         "“{label}” is not known for {count} row, which is left out.",

@@ -24,6 +24,13 @@ ANSWERS = {
         N_("A blank label"),
         {"unknown": N_("Blank is unknown"), "no": N_("Blank means no")},
     ),
+    "unlabelled": (
+        N_("Rows with no label"),
+        {
+            "estimate": N_("Chosen by score or by chance: estimate for all rows"),
+            "ignore": N_("Judge only the labelled rows"),
+        },
+    ),
     "copies": (N_("Copies of rows"), {"once": N_("Count them once"), "keep": N_("Keep them all")}),
     "letter_case": (N_("Cat and cat"), {"merge": N_("One class"), "keep": N_("Two classes")}),
     "score_of": (

@@ -7,6 +7,7 @@ from ..section import Block, Heading, Json, Section
 from ..slices.section import SlicesSection
 from ..slices.slicing import Slicing
 from ..tasks import leading_section
+from ..unlabelled.section import describe_assumption
 from . import descriptions
 
 _MOST_OMISSIONS = 40
@@ -23,10 +24,15 @@ class DatasetSection(Section):
         return [*self.analysis.dataset.notes, *of_slices, *leading_section(self).notes()]
 
     def remarks(self) -> list[str]:
-        """Return the notes, and a sentence on each gap in the models' outputs."""
+        """Return what is assumed of unlabelled rows, the notes, and each gap in the outputs."""
         dataset = self.analysis.dataset
         gaps = [gap for gap in dataset.omissions if gap.column in dataset.columns.outputs]
-        return [*self.notes(), *map(descriptions.describe_omission, gaps[:_MOST_OMISSIONS])]
+        assumed = filter(None, [describe_assumption(self.analysis)])
+        return [
+            *assumed,
+            *self.notes(),
+            *map(descriptions.describe_omission, gaps[:_MOST_OMISSIONS]),
+        ]
 
     def blocks(self) -> Iterator[Block]:
         analysis, dataset = self.analysis, self.analysis.dataset
@@ -42,7 +48,7 @@ class DatasetSection(Section):
         analysis, dataset, slicing = self.analysis, self.analysis.dataset, self._slicing
         return {
             "task": analysis.task.value,
-            "rows": analysis.evaluation.row_count,
+            "rows": descriptions.rows_judged(analysis),
             "skipped_rows": dataset.skipped_rows,
             "missing": [
                 {"column": omission.column, "rows": len(omission.lines), "reason": omission.reason}

@@ -8,6 +8,7 @@ from ...base.translation import _
 from ...evaluators.comparison import Comparison
 from ...evaluators.uncertainty import resample_count
 from ...inference.resampling import DRAWS
+from ..unlabelled.section import describe_method
 
 
 def on_guarantees(analysis: Analysis) -> Iterator[str]:
@@ -126,7 +127,7 @@ def on_sampling(analysis: Analysis) -> Iterator[str]:
         yield _(
             "Each row stands for the number of cases in “{column}”.", column=sampling.weight_column
         )
-    elif sampling.weights is not None:
+    elif sampling.weight_column:
         yield _("Estimates use the sampling weights in “{column}”.", column=sampling.weight_column)
     if sampling.cluster_column and sampling.shared_clusters is not None:
         yield _(
@@ -134,6 +135,7 @@ def on_sampling(analysis: Analysis) -> Iterator[str]:
             "is the extension of DeLong's to clusters (Obuchowski 1997).",
             column=sampling.cluster_column,
         )
+    yield from describe_method(analysis)
     if sampling.is_survey:
         yield _(
             "Intervals allow for this design: those of proportions use an effective sample size "
