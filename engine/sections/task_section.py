@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
-from ..evaluators.comparison import Comparison
 from ..evaluators.estimates import Estimates
 from .section import Block, Json, Section
 from .table import Cell, ResultTable, estimate_cells
@@ -37,10 +36,6 @@ class TaskSection(Section, ABC):
         """Return what a table of slices shows before the metrics, by heading."""
         return {}
 
-    def verdicts(self, comparison: Comparison, a: str, b: str) -> Iterable[str]:
-        """Return which of two models decides better at its thresholds, once that is tested."""
-        return ()
-
     def comparison_plots(self) -> Iterable[Block]:
         """Return the plots of all the models together."""
         return ()
@@ -48,6 +43,3 @@ class TaskSection(Section, ABC):
     def pair_details(self, a: int, b: int) -> Iterable[Block]:
         """Return any further tables on two models."""
         return ()
-
-    @abstractmethod
-    def comparison_methods(self, comparisons: Sequence[Comparison]) -> Iterable[str]: ...

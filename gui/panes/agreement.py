@@ -17,9 +17,8 @@ from engine.sections.rows.selections import WhoIsRight
 
 from .. import theme
 from ..state.store import Store
-from ..widgets.basics import Caption, across, down, label
+from ..widgets.basics import Caption, Choice, across, down, label
 from ..widgets.cell_button import CellButton
-from ..widgets.pair_choice import PairChoice
 from ..widgets.pane import Pane
 from ..widgets.table_view import ResultTableView
 
@@ -29,7 +28,32 @@ _KINDS = {
     "only_b": (N_("Only B"), False, True),
     "neither": (N_("Neither"), False, False),
 }
-_VERDICT_HEIGHT = 48
+_VERDICT_HEIGHT, _WIDEST = 48, 170
+
+
+class PairChoice:
+    """Two lists of the models. A difference is always the first one's metric less the second's."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.first, self.second = (
+            Choice(name, self._pick) for name in (_("Model A"), _("Model B"))
+        )
+        for choice in (self.first, self.second):
+            choice.setMaximumWidth(theme.scaled(_WIDEST))
+
+    def models(self) -> tuple[int, int]:
+        """Return the two, and show them. Raise `Problem` if they are the same."""
+        first, second = self._store.state.pair or self._store.pair
+        names = self._store.analysis.evaluation.model_names
+        for choice, model in ((self.first, first), (self.second, second)):
+            choice.offer((name, index) for index, name in enumerate(names))
+            choice.select(model)
+        return self._store.pair
+
+    def _pick(self, _model: int) -> None:
+        """Rows that were listed for the old pair would match no count on show."""
+        self._store.update(pair=(self.first.value, self.second.value), selection=None)
 
 
 class PairPane(Pane):
@@ -37,7 +61,7 @@ class PairPane(Pane):
 
     def __init__(self, store: Store, title: str) -> None:
         super().__init__(store, title)
-        self.pair = PairChoice(store, _("Model A"), _("Model B"))
+        self.pair = PairChoice(store)
         self.header.addLayout(across(None, _("A"), self.pair.first, _("B"), self.pair.second))
         self.cells: dict[tuple[bool | None, str], CellButton] = {}
         self.table = ResultTableView(_("Model A minus model B"), 22, (0, 76, 156, 74))

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from engine import analyse, load
-from engine.sections.threshold.verdicts import verdicts
+from engine.sections.comparison.sentences import verdicts
 from tests.engine.reporting import compared
 from tests.engine.study_tables import (
     BOTH,

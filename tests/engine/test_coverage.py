@@ -22,6 +22,7 @@ from tests.benchmarks.coverage.tally import simulate
         ("tuned", "10 positives", 60),
         ("differences", "wide near 1", 60),
         ("winners", "weak", 60),
+        ("standings", "12 near 1", 60),
         ("folds", "weak", 40),
         ("guarantees", "by score", 150),
         ("slices", "patients", 60),

@@ -21,7 +21,7 @@ from engine.inference.distributions import holm, student_p, student_t
 from engine.inference.folds import OverFolds
 from engine.inference.slices import excess_in_classes
 from engine.metrics.counts import Counts
-from engine.sections.threshold.verdicts import verdicts
+from engine.sections.comparison.sentences import verdicts
 from tests.engine.reporting import compared, sliced
 from tests.oracle import DATA, delong_variance, figures, placements, tied_scores
 

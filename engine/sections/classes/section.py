@@ -1,13 +1,12 @@
 """All classes at once: the K x K matrix, each class against the rest, and their averages."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from ...analysis.results import Pace, if_ready
 from ...base import display
 from ...base.translation import _
-from ...evaluators.comparison import Comparison
 from ...evaluators.multiclass import MulticlassEvaluator
 from ...inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from ...inference.class_intervals import FEWEST_FOR_AGREEMENT, FEWEST_OF_ONE_WEIGHT
@@ -191,17 +190,3 @@ class ClassesSection(TaskSection):
         row = [count_cell(count) for count in self.evaluator.comparison(a, b).agreement[None]]
         headers = [_("Both"), *only, _("Neither")]
         yield ResultTable(_("Who is right"), headers, [row], footnote=footnote(self.analysis))
-
-    def comparison_methods(self, comparisons: Sequence[Comparison]) -> Iterator[str]:
-        if any(sample.sampling.is_survey for sample in self.analysis.evaluation.samples):
-            yield _(
-                "Two accuracies are compared on the rows that both models scored, by Bonett and "
-                "Price's interval and its t test."
-            )
-        else:
-            yield _(
-                "Two accuracies are compared on the rows that both models scored, by Bonett and "
-                "Price's interval and McNemar's exact test."
-            )
-        if len(comparisons) > 1:
-            yield _("The p-values have Holm's correction across the pairs.")

@@ -1,7 +1,8 @@
 """Every model side by side, and whether each two of them really differ."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 from ...analysis.results import if_ready
@@ -22,6 +23,7 @@ from ..table import (
     table_of,
 )
 from ..tasks import leading_section
+from . import sentences
 from .standings import VERDICTS, Standings
 
 
@@ -79,37 +81,30 @@ class ComparisonSection(Section):
             if difference is None:
                 rows.append([name, Cell("…", math.nan), Cell("", 0), Cell("", math.nan)])
                 continue
-            show, p = _signed_in_full(key), difference.adjusted_p
+            show, p = partial(_signed_in_full, key), difference.adjusted_p
             bounds = difference.adjusted_interval
-            rows.append(
-                [
-                    name,
-                    Cell(show(difference.value), difference.value),
-                    Cell(signed_span(bounds, show) or display.DASH, 0, bounds=bounds),
-                    Cell(display.p_value(p).removeprefix("p").strip("= "), p),
-                ]
-            )
+            span = Cell(signed_span(bounds, show) or display.DASH, 0, bounds=bounds)
+            p_cell = Cell(display.p_value(p).lstrip("p ="), p)
+            rows.append([name, Cell(show(difference.value), difference.value), span, p_cell])
         headers = [_("Metric"), _("Difference"), _("Adjusted interval"), _("p (Holm)")]
         title = _("{a} minus {b}", a=names[a], b=names[b])
         return ResultTable(title, headers, rows, footnote=footnote(self.analysis))
 
-    def verdicts(self, a: int, b: int) -> list[str]:
-        """Return what two models' decisions show, which the ranking does not say."""
+    def verdicts(self, a: int, b: int) -> Iterator[str]:
+        """Yield what two models' decisions show, which the ranking does not say."""
         comparison, names = self.evaluator.comparison(a, b), self.analysis.evaluation.model_names
-        if comparison.rows == 0:
-            return [_("The two models share none of these rows, so they cannot be compared.")]
-        short = (display.shorten(names[model], 24) for model in (a, b))
-        sentences = list(leading_section(self).verdicts(comparison, *short))
-        if comparison.rows and comparison.rows < self.analysis.evaluation.row_count:
-            sentences.append(
-                ngettext(
-                    "They are compared on the {count} row that both scored.",
-                    "They are compared on the {count} rows that both scored.",
-                    comparison.rows,
-                    count=display.count(comparison.rows),
-                )
+        if (rows := comparison.rows) == 0:
+            yield _("The two models share none of these rows, so they cannot be compared.")
+            return
+        short = {"a": display.shorten(names[a], 24), "b": display.shorten(names[b], 24)}
+        yield from sentences.verdicts(comparison, short)
+        if rows and rows < self.analysis.evaluation.row_count:
+            yield ngettext(
+                "They are compared on the {count} row that both scored.",
+                "They are compared on the {count} rows that both scored.",
+                rows,
+                count=display.count(rows),
             )
-        return sentences
 
     def applies(self) -> bool:
         return self.analysis.model_count > 1
@@ -152,13 +147,7 @@ class ComparisonSection(Section):
         }
 
     def methods(self) -> Iterator[str]:
-        comparisons = [self.evaluator.comparison(*pair) for pair in self.shown_pairs()]
-        yield from leading_section(self).comparison_methods(comparisons)
-        yield _(
-            "A model is called worse than the best only if that holds after the correction over "
-            "all pairs, so the chance of wronging any model is at most 5%. A p that its "
-            "interval does not bear out is raised to what the interval implies."
-        )
+        return sentences.methods([self.evaluator.comparison(*pair) for pair in self.shown_pairs()])
 
 
 def about_adjustment() -> str:
@@ -186,9 +175,5 @@ def _pair_summary(comparison: Comparison) -> Json:
     return summary
 
 
-def _signed_in_full(key: str) -> Callable[[float], str]:
-    def show(value: float) -> str:
-        sign = "+" if value > 0 else "−" if value < 0 else ""
-        return sign + shown_as(key)(abs(value))
-
-    return show
+def _signed_in_full(key: str, value: float) -> str:
+    return ("+" if value > 0 else "−" if value < 0 else "") + shown_as(key)(abs(value))

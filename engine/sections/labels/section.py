@@ -9,7 +9,6 @@ from typing import TypeVar
 from ...analysis.results import Pace, if_ready
 from ...base.progress import Progress
 from ...base.translation import _
-from ...evaluators.comparison import Comparison
 from ...evaluators.estimates import BinaryEstimates
 from ...evaluators.multilabel import MultilabelEvaluator, each_label
 from ...metrics.registry import AREAS, AVERAGED_RATES
@@ -192,16 +191,6 @@ class LabelsSection(TaskSection):
         self.evaluator.uncertainty()
         return [self.labels_table(is_exact=True), self.averages_table(), self.overall_table()]
 
-    def verdicts(self, comparison: Comparison, a: str, b: str) -> Iterator[str]:
-        return sentences.verdicts(comparison, {"a": a, "b": b})
-
     def pair_details(self, a: int, b: int) -> Iterator[Block]:
         names = self.analysis.evaluation.model_names
         yield self.pair_table(a, b, (names[a], names[b]))
-
-    def comparison_methods(self, comparisons: Sequence[Comparison]) -> Iterator[str]:
-        yield _(
-            "Two models are compared on the rows that both scored, by a paired t test from the "
-            "delta method and an interval by MOVER, with Holm's correction over all metrics and "
-            "pairs."
-        )

@@ -9,16 +9,13 @@ from ...analysis.analysis import CLEARLY_REVERSED, Analysis
 from ...analysis.results import if_ready
 from ...base import display
 from ...base.translation import _, ngettext
-from ...evaluators.comparison import Comparison
 from ...evaluators.multilabel import (
-    DECISION_METRICS,
     MultilabelEvaluator,
 )
 from ...evaluators.uncertainty import resample_count
 from ...inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from ...inference.rates import FEWEST_CLUSTERS
 from ...metrics.multilabel import LabelMetrics
-from ..names import name_of
 
 
 def describe_labels(metrics: LabelMetrics) -> str:
@@ -129,26 +126,6 @@ def _is_tuned_here(analysis: Analysis) -> bool:
 
 def _few(names: list[str]) -> str:
     return display.listing((display.shorten(name, 24) for name in names), 4)
-
-
-def verdicts(comparison: Comparison, names: dict[str, str]) -> Iterator[str]:
-    """Yield the verdict on the decisions, once it is ready."""
-    differences = {key: gap for key in DECISION_METRICS if (gap := comparison.differences[key])}
-    if not differences:
-        return
-    if comparison.is_tuned:
-        yield _("The decisions are not tested, because thresholds were tuned on these rows.")
-    elif not any(gap.interval for gap in differences.values()):
-        yield _("The decisions are not tested, because there are too few independent cases.")
-    elif not any(gap.winner for gap in differences.values()):
-        yield _("At these thresholds the differences in errors could be chance.")
-    for side, model in names.items():
-        if won := [name_of(key) for key, gap in differences.items() if gap.winner == side]:
-            yield _(
-                "At these thresholds {model} is ahead, beyond chance, in: {metrics}.",
-                model=model,
-                metrics=display.listing(won),
-            )
 
 
 def label_methods(analysis: Analysis) -> Iterator[str]:

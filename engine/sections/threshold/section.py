@@ -1,7 +1,7 @@
 """One class against the rest: what the threshold does, and how far to trust that."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
 
@@ -15,7 +15,6 @@ from ...charts.cost import CostChart
 from ...charts.curves import PR, ROC, ByThreshold, CurveChart
 from ...decisions.bands import ZONES, zone_name
 from ...evaluators.binary import BinaryEvaluator
-from ...evaluators.comparison import Comparison
 from ...evaluators.estimates import BinaryEstimates, Estimates
 from ...evaluators.groups import GroupResult
 from ...metrics.calibration import brier
@@ -27,7 +26,7 @@ from ..names import name_of
 from ..section import Block, Json, Plots
 from ..table import Cell, ResultTable, count_cell, estimate_cells, number_cell
 from ..task_section import TaskSection
-from . import methods, sentences, tables, verdicts
+from . import methods, sentences, tables
 from .costs import cost_summary, describe_total, is_about_money
 from .deciles import Decile, decile_table, deciles
 from .histogram import Histogram
@@ -245,15 +244,9 @@ class ThresholdSection(TaskSection):
             cells[heading] = count_cell(estimates.value("total_cost"))
         return cells
 
-    def verdicts(self, comparison: Comparison, a: str, b: str) -> Iterator[str]:
-        return verdicts.verdicts(comparison, {"a": a, "b": b})
-
     def comparison_plots(self) -> Iterator[Block]:
         models = self.evaluator.each_model()
         resampled = [model.resampled() if self.options.bootstrap else None for model in models]
         curves = [partial(CurveChart, self.analysis, curve, True, resampled) for curve in (PR, ROC)]
         decision_curves = overlaid_decision_curves(self.analysis, self.results).charts
         yield Plots(self.analysis, [*curves, *decision_curves])
-
-    def comparison_methods(self, comparisons: Sequence[Comparison]) -> Iterator[str]:
-        return methods.on_comparisons(self.analysis, comparisons)

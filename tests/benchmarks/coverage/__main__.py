@@ -9,11 +9,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from tests.benchmarks.coverage import designs, slice_trials, trials
+from tests.benchmarks.coverage import comparisons, designs, slice_trials, trials
 from tests.benchmarks.coverage.tally import simulate
 from tests.benchmarks.measuring import print_table
 
-TRIALS = trials.TRIALS | slice_trials.TRIALS
+TRIALS = trials.TRIALS | comparisons.TRIALS | slice_trials.TRIALS
 DESIGNS = designs.DESIGNS | {"repeated": slice_trials.REPEATED}
 SAMPLES = dict.fromkeys(slice_trials.TRIALS, 500) | {
     "fixed": 500,

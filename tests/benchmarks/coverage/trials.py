@@ -3,7 +3,6 @@
 import numpy as np
 
 from engine import Conditions, Problem, Rule, analyse, choose, optimism, resample, roc_auc_interval
-from engine.dataset.grouping import Grouping
 from engine.dataset.subset import Filter
 from engine.evaluators.groups import Group
 from engine.evaluators.tasks import evaluator_of
@@ -12,9 +11,7 @@ from engine.inference.published import interval_for_paper, logit_interval
 from engine.metrics.conditions import AS_IN_FILE
 from engine.reports.paper.areas import difference_tables
 from engine.sections.slices.verdicts import judge_slices
-from tests.benchmarks.coverage.designs import Rows
 from tests.benchmarks.coverage.formulas import note_formulas
-from tests.engine.reporting import compared
 
 DRAWS = 200
 """A fifth of the product's, to save time."""
@@ -119,70 +116,6 @@ def tuned(design, random, tally):
             tally.interval(f"{name} at its tuned cut", f"{key} at {rule}", bounds, truth[key])
 
 
-def _rate_gaps(analysis, a, b):
-    (a_recall, a_fpr), (b_recall, b_fpr) = (
-        model.rates(one.threshold) for model, one in zip((a, b), analysis.each_model(), strict=True)
-    )
-    return {"recall": a_recall - b_recall, "specificity": b_fpr - a_fpr}
-
-
-def differences(design, random, tally):
-    a, b = design.model, design.weaker
-    if not (dataset := _dataset(design, random, b)):
-        return
-    analysis = analyse(dataset, threshold=_threshold(design, random))
-    comparison = compared(analysis)
-    found, plain = comparison.differences, comparison.delong and comparison.delong.interval
-    for name, bounds in (("", found["roc_auc"].interval), (", by plain DeLong", plain)):
-        tally.interval(f"Difference in ROC AUC{name}", "", bounds, a.roc_auc - b.roc_auc)
-    for key, gap in _rate_gaps(analysis, a, b).items():
-        tally.interval("Difference in recall, specificity", key, found[key].interval, gap)
-    in_field = compared(analyse(dataset, conditions=FIELD)).differences
-    for tests, prevalence, suffix in ((found, design.prevalence, ""), (in_field, 0.01, " at 1%")):
-        gap = a.average_precision(prevalence) - b.average_precision(prevalence)
-        tally.interval(
-            f"Difference in PR-AUC{suffix}", "", tests["average_precision"].interval, gap
-        )
-
-
-def winners(design, random, tally):
-    """The two models are equally good."""
-    if not (dataset := _dataset(design, random, design.model)):
-        return
-    _note_winners(analyse(dataset, threshold=_threshold(design, random)), tally, "")
-    rule = ("recall>=0.9", "youden")[random.integers(2)]
-    analysis = analyse(dataset, choose=rule)
-    found = compared(analysis).differences
-    tally.claim("A winner at tuned cuts", "", found["recall"].winner or found["specificity"].winner)
-    for key, gap in _rate_gaps(analysis, design.model, design.model).items():
-        tally.interval("Difference at tuned cuts", key, found[key].interval, gap)
-
-
-def _note_winners(analysis, tally, name):
-    found = compared(analysis).differences
-    for key, title in (("roc_auc", "ROC AUC"), ("average_precision", "PR-AUC")):
-        tally.claim(name or f"A winner in {title}", title, found[key].winner)
-    winner = found["recall"].winner or found["specificity"].winner
-    tally.claim(name or "A winner at fixed cuts", "decisions", winner)
-    return found
-
-
-def folds(design, random, tally):
-    """Two nearest-mean classifiers, each on 20 features of its own that are equally good."""
-    size, count = round(design.positives / design.prevalence), 5
-    labels, codes = random.random(size) < design.prevalence, np.arange(size) % count
-    scores = np.empty((2, size))
-    for own in scores:
-        features = random.normal(size=(size, 20)) + labels[:, None] * design.model.shift / 20**0.5
-        for fold in range(count):
-            high, low = (features[(codes != fold) & side].mean(0) for side in (labels, ~labels))
-            own[codes == fold] = (features[codes == fold] - (high + low) / 2) @ (high - low)
-    grouping = Grouping("fold", tuple(map(str, range(count))), codes)
-    analysis = analyse(Rows(labels, scores).dataset(*scores, folds=grouping), threshold=0)
-    for key, difference in _note_winners(analysis, tally, "A winner over folds").items():
-        tally.interval("Difference over folds", key, difference.interval, 0)
-
-
 def guarantees(design, random, tally):
     if not (dataset := _dataset(design, random)):
         return
@@ -244,9 +177,6 @@ TRIALS = {
         paper,
         curves,
         tuned,
-        differences,
-        winners,
-        folds,
         guarantees,
         slices,
         in_slices,
