@@ -138,8 +138,6 @@ def click_item(app, view, row):
     view.scrollTo(index)
     rect = view.visualRect(index)
     app.click(view.viewport(), QPoint(rect.left() + 9, rect.center().y()))
-    if menu := QApplication.activePopupWidget():  # a cell's, whose items test_data_page.py picks
-        QTest.keyClick(menu, Qt.Key.Key_Escape)
 
 
 def name_of(app, widget, top):
@@ -219,6 +217,8 @@ class Tour:
         print(*control, sep=" | ")  # pytest shows the trail if the test fails
         QApplication.clipboard().setText(FILES["three classes"])
         self.offered[control]()
+        if menu := QApplication.activePopupWidget():  # a cell's; test_data_page.py picks from those
+            QTest.keyClick(menu, Qt.Key.Key_Escape)
         if self.app.store.state.is_clinical:  # or every control would be back under a new name
             self.app.command("Clinical words")
         if language.chosen() != "en" or theme.text_size() != 100:  # likewise
