@@ -18,7 +18,7 @@ from ...dataset.subset import Filter
 from ...evaluators.groups import GroupResult
 from ...evaluators.uncertainty import are_instant
 from ...inference.curves import FEW_ROWS
-from ...metrics.registry import MATRIX_METRICS, IntervalMethod
+from ...metrics.registry import MATRIX_METRICS, METRICS, IntervalMethod
 from ..calibration.probabilities import why_no_calibration
 from ..names import name_of, shown_as
 from ..section import Block, Json, Plots, Section
@@ -120,14 +120,19 @@ class SlicesSection(Section):
     def table(
         self, slices: SliceResults, view: str = "metrics", is_brief: bool = False
     ) -> SliceTable:
-        """Return one of the `views`. A brief one has no counts but the size, unless errors cost."""
+        """Return one of the `views`.
+
+        A brief one has only the metrics that a slice's own prevalence does not sway, if there are
+        any, and no counts unless errors have costs.
+        """
         if view == "ratios" and slices.reference:
             return ratios_table(slices, slices.reference)
         if view == "calibration":
             return calibration_table(slices, self.calibrations())
         has_counts = not is_brief or self.evaluator.conditions.has_costs
         lead = leading_section(self).slice_cells if has_counts else lambda _estimates: {}
-        return slices_table(slices, self.keys, lead)
+        few = [key for key in self.keys if is_brief and METRICS[key].is_within_classes]
+        return slices_table(slices, few or self.keys, lead)
 
     def chart(self, slices: SliceResults, kept: Span | None = None) -> Chart:
         """Return the plot that suits the column. A line's axis stays at `kept` if it can."""
