@@ -122,7 +122,9 @@ def _flattened(record: Json) -> Json:
     nested |= record.get("calibration") or {}
     nested |= {f"{key}_ratio": ratio for key, ratio in record.get("ratios", {}).items()}
     for key, ends in record.get("ratio_intervals", {}).items():
-        nested[f"{key}_ratio_low"], nested[f"{key}_ratio_high"] = ends or (None, None)
+        # A ratio whose interval is withheld meets no bound on it.
+        unknown = (None, None) if record["ratios"][key] is None else (0, math.inf)
+        nested[f"{key}_ratio_low"], nested[f"{key}_ratio_high"] = ends or unknown
     return nested | record | {"slices": list(map(_flattened, record.get("slices", ())))}
 
 

@@ -80,6 +80,14 @@ def test_a_gate_holds_each_ratio_to_its_bound_on_the_slices_that_were_saved(
     assert [line.split("“")[1][0] for line in printed.err.splitlines()] == list(failing)
 
 
+def test_a_ratio_whose_interval_is_withheld_meets_no_bound_on_it(tmp_path, capsys):
+    patient = pl.when(group="E").then(-1).otherwise(pl.int_range(pl.len()))
+    shifted(1000).with_columns(patient=patient).write_csv(path := tmp_path / "groups.csv")
+    words = [str(path), "--cluster", "patient", "--by", "group", "--reference", "A"]
+    assert report([*words, "--require-each", "recall_ratio_low>=0.01"]) == 1
+    assert "“E”" in capsys.readouterr().err
+
+
 def test_each_slice_has_the_calibration_of_its_own_rows():
     table = shifted(3000)
     for name, record in slices_of(summarise(load(table), "group")).items():
