@@ -1,11 +1,10 @@
 """How the results at a threshold were computed, for the methods of a report or a paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.translation import _
-from ...evaluators.comparison import Comparison
 from ...evaluators.uncertainty import resample_count
 from ...inference.resampling import DRAWS
 from ..unlabelled.section import describe_method
@@ -153,30 +152,3 @@ def on_tuning(analysis: Analysis) -> str:
         "resamples in which the threshold was chosen again (after Efron 1983).",
         draws=display.count(resample_count(analysis.dataset)),
     )
-
-
-def on_comparisons(analysis: Analysis, pairs: Sequence[Comparison]) -> Iterator[str]:
-    yield _(
-        "Two models are compared on the rows that both scored. ROC AUCs have DeLong's paired test, "
-        "PR-AUCs a t test by the delta method, and both an interval by MOVER from each area's own."
-    )
-    if analysis.dataset.sampling.is_survey:
-        yield _(
-            "Differences in recall and in specificity have Bonett and Price's interval and a t "
-            "test, at the effective sample size, with Holm's correction over the two."
-        )
-    else:
-        yield _(
-            "Differences in recall and in specificity have Bonett and Price's interval and "
-            "McNemar's exact test within the class, with Holm's correction over the two."
-        )
-    if any(pair.is_tuned for pair in pairs):
-        yield _(
-            "At tuned thresholds a difference must also hold in a joint bootstrap that chooses "
-            "them again in each resample."
-        )
-    if len(pairs) > 1:
-        yield _(
-            "Across the pairs, p-values have Holm's correction for each area, and Bonferroni's for "
-            "recall and specificity."
-        )
