@@ -32,7 +32,7 @@ from .options import Once, Option, Parser, add_file_options, request_of
 
 _OUTPUTS = (
     Option("--json", "json", "", N_("print JSON instead of text")),
-    Option("--bootstrap", "bootstrap", "", N_("add PR-AUC's interval, which takes a moment")),
+    Option("--bootstrap", "bootstrap", "", N_("add bands around the ROC and PR curves")),
     Option("--html", "html", "OUT.html", N_("write a self-contained report"), Path),
     Option("--save", "save", f"OUT{SUFFIX}", N_("save the analysis"), Path),
     Option("--label-errors", "label_errors", "OUT", N_("write the confident mistakes"), Path),

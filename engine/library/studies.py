@@ -262,7 +262,7 @@ def summarise(
     by
         A column, for the metrics of each of its values too; or two, to cross them.
     bootstrap
-        Whether to add PR-AUC's interval, which takes a moment.
+        Adds `roc_band` and `pr_band`, as `resample` gives them.
     find_slices
         Whether to search the other columns, and their pairs, for slices with more errors than
         chance allows. Each model then has `weak_slices`, the strongest evidence first, and

@@ -25,7 +25,7 @@ class ModelsPane(FittedPane):
 
     def mark(self, analysis: Analysis) -> None:
         self.table.current_key = analysis.model
-        self.table.show_table(self.store.section(ComparisonSection, bootstrap=True).models_table())
+        self.table.show_table(self.store.section(ComparisonSection).models_table())
         self.fit_to(self.table)
 
 

@@ -83,7 +83,11 @@ def test_in_large_samples_the_areas_intervals_are_the_bootstraps(size, decimals,
 def test_pr_auc_has_one_interval_with_or_without_the_bootstrap():
     labels, scores = drawn()
     shown = summary_of(labels, scores)["intervals"]["average_precision"]
-    assert resample(evaluate(labels, scores)).average_precision == approx(shown)
+    resampled = resample(evaluate(labels, scores))
+    analysis = analyse(load({"label": labels, "score": scores}))
+    [model] = summarise(analysis, bootstrap=True)["models"]
+    assert resampled.average_precision == approx(shown) == model["intervals"]["average_precision"]
+    assert model["roc_band"] == resampled.roc_band.tolist()
 
 
 def test_f1_has_wilsons_interval_of_jaccard_and_f_beta_at_one_the_same():

@@ -142,7 +142,10 @@ class ThresholdSection(TaskSection):
     def summary(self) -> Json:
         band = self.sibling(BandSection).summary()
         by_decile = {"deciles": [decile._asdict() for decile in self.deciles()]}
-        return threshold_summary(self.analysis, self.estimates()) | band | by_decile
+        summary = threshold_summary(self.analysis, self.estimates()) | band | by_decile
+        if self.options.bootstrap and (bands := self.evaluator.resampled()):
+            summary |= {"roc_band": bands.roc_band.tolist(), "pr_band": bands.pr_band.tolist()}
+        return summary
 
     def group_summary(self, group: GroupResult) -> Json:
         estimates = group.estimates
