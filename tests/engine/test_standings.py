@@ -7,14 +7,16 @@ from pytest import approx
 from scipy import stats
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from engine import analyse, load, summarise
+from engine import Rule, analyse, load, summarise
 from engine.analysis.analysis import Analysis
+from engine.analysis.results import Results
 from engine.dataset.subset import Filter
 from engine.decisions import retuning
 from engine.evaluators.comparison import with_holm
 from engine.inference.paired import Difference
 from engine.reports.paper.table import paper_table
 from engine.reports.text import text_report
+from engine.sections.comparison.section import ComparisonSection
 from tests.benchmarks.coverage.comparisons import cross_validated
 from tests.benchmarks.coverage.designs import DESIGNS
 from tests.engine.reporting import compared, report_of
@@ -135,6 +137,17 @@ def test_thresholds_tuned_on_all_rows_are_tested_within_a_slice():
     comparison = compared(where_zero(analysis, "site"))
     assert comparison.is_tuned and comparison.rows == 450
     assert comparison.differences["specificity"].winner == "a"
+
+
+def test_one_models_rule_of_least_cost_gives_every_model_its_total():
+    analysis, results = opened(markers(good=2, fair=1)), Results()
+    ComparisonSection(analysis, results).models_table()
+    costed = Analysis.of(
+        analysis.dataset, analysis.settings.with_rule(Rule("cost"), 1), analysis.evaluation
+    )
+    table = ComparisonSection(costed, results).models_table()
+    totals = [row[table.headers.index("Total cost")].value for row in table.rows]
+    assert totals == [model.counts.fp + model.counts.fn for model in costed.each_model()]
 
 
 REPEATED = cross_validated(DESIGNS["wide near 1"], np.random.default_rng(0), repeats=6)

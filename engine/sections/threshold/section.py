@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from ...analysis.analysis import Analysis
@@ -217,15 +217,14 @@ class ThresholdSection(TaskSection):
         """A drag moves one model's threshold, so only that model's cells are made anew."""
         analysis, estimates = self.analysis, self.estimates()
         keys = self.evaluator.shown(self.evaluator.columns.models, self.options.metrics)
-        keys = tables.asked_for(estimates) + keys
+        # The estimates are kept while only another model's rule changes, which may bring in costs.
+        keys = tables.asked_for(replace(estimates, analysis=analysis)) + keys
         has_band = any(policy.rule_out for policy in analysis.policies)
 
         def cells(_progress: object) -> dict[str, Cell]:
             text = f"{analysis.ranking.operator} {display.in_full(analysis.threshold)}"
-            of_scores = tables.area_cells(estimates) | {
-                _("Threshold"): Cell(text, analysis.threshold)
-            }
-            row = {} if analysis.is_hard else of_scores
+            cut = {_("Threshold"): Cell(text, analysis.threshold)}
+            row = {} if analysis.is_hard else tables.area_cells(estimates) | cut
             row |= estimate_cells(estimates, keys)
             if has_band:
                 share = zone_metric(analysis, "review", "share") if analysis.band else math.nan
