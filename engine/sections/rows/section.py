@@ -1,33 +1,16 @@
 """The results that the Rows pane shows. No report has them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from ...analysis.analysis import Analysis
 from ...analysis.results import Pace
-from ...base.arrays import Ints
 from ...base.translation import _
-from ...evaluators.tasks import evaluator_of
 from ..section import Section
 from .listing import Listing, Sort
 from .pictures import Pictures, find_pictures
 from .search import Matches, is_quick, search
-from .selections import EVERY_ROW, ScannedRows, Selection, list_rows
-
-
-@dataclass(frozen=True)
-class Mistakes(ScannedRows):
-    """What is listed of all classes or labels at once, which have no one score to go by."""
-
-    def rows(self, analysis: Analysis) -> Ints:
-        rows, errors = evaluator_of(analysis).errors(analysis.evaluation.rows)
-        return np.flatnonzero(errors.is_wrong) if rows is None else rows[errors.is_wrong]
-
-    def title(self, analysis: Analysis) -> str:
-        return _("Mistakes")
+from .selections import EVERY_ROW, Mistakes, Selection, list_rows
 
 
 class RowsSection(Section):

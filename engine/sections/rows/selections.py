@@ -158,6 +158,18 @@ class ScannedRows(RowSelection):
 
 
 @dataclass(frozen=True)
+class Mistakes(ScannedRows):
+    """What is listed of all classes or labels at once, which have no one score to go by."""
+
+    def rows(self, analysis: Analysis) -> Ints:
+        rows, errors = evaluator_of(analysis).errors(analysis.evaluation.rows)
+        return np.flatnonzero(errors.is_wrong) if rows is None else rows[errors.is_wrong]
+
+    def title(self, analysis: Analysis) -> str:
+        return _("Mistakes")
+
+
+@dataclass(frozen=True)
 class WhoIsRight(ScannedRows):
     a: int
     b: int
