@@ -398,6 +398,8 @@ def _prepare(evaluation: Evaluation, settings: Settings, progress: Progress) -> 
         progress(_("Sorting the scores"), done / len(samples))
         sample.ranking  # noqa: B018
         sample.row_costs(settings.conditions)
+    if target is not None:
+        evaluation.unlabelled_cuts  # noqa: B018
     for sample, policies in zip(evaluation.samples, settings.decision.models, strict=True):
         if target is not None:
             fprs = settings.at_fpr, settings.partial_fpr

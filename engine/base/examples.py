@@ -26,6 +26,8 @@ class Example:
     """What to try with them."""
     positive: str | None = None
     """The positive class, if the names of the classes do not show it."""
+    judge: str | None = None
+    """A column of verdicts on rows of which only a random few have a label."""
 
 
 FIVES = Example(
@@ -66,7 +68,16 @@ LOGIN = Example(
     N_("Made-up data. The costly error is a false positive: an impostor is let in."),
     positive="genuine",
 )
-EXAMPLES = (FIVES, TEN_DIGITS, TWELVE_DIGITS, DISEASE, LOGIN)
+JUDGED = Example(
+    N_("Answers and their judge (made up)"),
+    DATA / "stories" / "made-up-judged.csv.gz",
+    (),
+    N_("Made-up data: a lenient judge marks 20,000 answers, and 40 have a true label."),
+    N_("Made-up data. A few true labels correct the judge's pass rate, and more would narrow it."),
+    positive="pass",
+    judge="judge",
+)
+EXAMPLES = (FIVES, TEN_DIGITS, TWELVE_DIGITS, DISEASE, LOGIN, JUDGED)
 WORKED_TABLE = Example(
     N_("The formulas"),
     DATA / "stories" / "made-up-worked-table.csv",
@@ -80,5 +91,6 @@ WORDS = (
     N_("genuine"), N_("impostor"), N_("similarity"), N_("digit"), N_("not 5"), N_("forest"),
     N_("ink"), N_("light"), N_("medium"), N_("heavy"),
     N_("slant"), N_("left"), N_("upright"), N_("right"), N_("far right"),
+    N_("judge"), N_("pass"), N_("fail"),
 )  # fmt: skip
 """The columns' names and the cells of the examples that the window translates."""

@@ -79,6 +79,9 @@ def _sampling_design(analysis: Analysis) -> list[str]:
     sentences = []
     if column := analysis.dataset.sampling.cluster_column:
         sentences.append(_("Clustered by {column}.", column=abridge(column)))
+    if analysis.dataset.strata:
+        n = display.count(analysis.evaluation.unlabelled_count)
+        sentences.append(_("Estimated for {n} more, if labelled by score or by chance.", n=n))
     if skipped := analysis.dataset.skipped_rows:
         n = display.count(skipped)
         sentences.append(ngettext("{n} row left out.", "{n} rows left out.", skipped, n=n))

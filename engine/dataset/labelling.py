@@ -28,6 +28,8 @@ STRATUM_COLUMN = "limen_stratum"
 """Where a draw records each row's stratum, as the lowest score in it: `score>=0.25`."""
 _SIGNIFICANCE, _TESTS_IN_A_SCORE = 0.01, 20
 """The search along one score is worth about that many independent tests."""
+_DOUBT_OF_A_GAP = 10
+"""The further evidence that a cut needs to leave a side with no labels, which ends an estimate."""
 _CANDIDATES, _MOST_STRATA, _MOST_CLASS_SCORES, _MOST_CASES = 500, 100, 20, 20_000_000
 _FEWEST_TO_HALVE, _FEWEST_IN_A_CLASS, _MOST_HALVES = 60, 5, 8
 
@@ -215,7 +217,7 @@ def _refined(
     total = sum(int(np.count_nonzero(labelled[rows])) for rows in groups)
     for rows in groups:  # which grow as they are cut
         progress(_("Weighing the labelled rows"), None)
-        cuts = _best_cuts(outputs, rows, labelled) if len(groups) < most else []
+        cuts = _best_cuts(outputs, rows, labelled, _DOUBT_OF_A_GAP) if len(groups) < most else []
         cut, known = _significant(cuts), rows[labelled[rows]]
         scores = [other for other in cuts if not other.output.classes]
         if not cut and scores and len(known) >= max(_FEWEST_TO_HALVE, total / _MOST_HALVES):
@@ -232,7 +234,9 @@ def _refined(
             groups.append(part)
 
 
-def _best_cuts(outputs: Sequence[_Output], rows: Ints, labelled: Mask) -> list[_Cut]:
+def _best_cuts(
+    outputs: Sequence[_Output], rows: Ints, labelled: Mask, doubt: float = 0
+) -> list[_Cut]:
     """Return the cut of each output that best parts the labelled rows from the others."""
     is_known = labelled[rows]
     sides, cuts = (rows[is_known], rows[~is_known]), []
@@ -248,6 +252,7 @@ def _best_cuts(outputs: Sequence[_Output], rows: Ints, labelled: Mask) -> list[_
             values = np.unique(np.fmin(values, np.inf))
             inside = [side.searchsorted(values) for side in ordered]
         evidence = _g_statistic(np.array(inside), np.array([[len(side)] for side in sides]))
+        evidence -= doubt * np.isin(inside[0], (0, len(sides[0])))
         cuts.append(_Cut(float(evidence.max()), output, float(values[evidence.argmax()])))
     return cuts
 

@@ -24,7 +24,10 @@ def read_example(example: Example, progress: Progress) -> Unread:
         kinds=dict(frame.schema),
     )
     scores = tuple(words.get(name, name) for name in example.scores)
-    return Unread(table, ReadOptions(scores=scores, positive=words.get(example.positive or "")))
+    options = ReadOptions(scores=scores, positive=words.get(example.positive or ""))
+    if example.judge:
+        options = replace(options, predictions=(words[example.judge],), unlabelled="estimate")
+    return Unread(table, options)
 
 
 def open_example(example: Example, progress: Progress) -> Document:

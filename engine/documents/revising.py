@@ -19,7 +19,7 @@ from ..reading.ambiguities import LOWER_IS_POSITIVE, Ambiguity, Answer
 from ..reading.classes import class_name, undecided_among
 from ..reading.interpret import Reading
 from ..reading.options import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
-from ..sections.dataset.descriptions import row_count
+from ..sections.dataset.descriptions import row_count, rows_judged
 from ..sections.dataset.options import values_of
 from ..sections.names import name_of, shown_as
 from .opening import Document, Finish
@@ -181,7 +181,7 @@ def _describe(document: Document, progress: Progress) -> str:
     metric = f"{name_of(key)} {shown_as(key)(value)}"
     return " · ".join(
         (
-            row_count(analysis.evaluation.row_count),
+            row_count(rows_judged(analysis)),
             kind,
             ngettext("{count} model", "{count} models", models, count=models),
             metric if models == 1 else f"{display.shorten(analysis.name, 24)}: {metric}",

@@ -12,6 +12,7 @@ from ..metrics.calibration import net_benefit
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import Counts
 from ..metrics.registry import MATRIX_METRICS, METRICS, IntervalMethod
+from ..metrics.strata import StratifiedCounts
 from ..metrics.survey import CELL_ORDER, ClusterMoments, SurveyCounts, in_cells
 from .averages import f1_of
 from .rates import Interval, Rate, complement, mover_interval, with_odds
@@ -129,8 +130,10 @@ def has_class_rates(counts: Counts) -> bool:
 
 
 def _correlation(counts: Counts, positive_cell: str, negative_cell: str) -> float:
-    """Return the correlation of a rate of each class, which mixed clusters bring about."""
-    if not isinstance(counts, SurveyCounts) or counts.survey.clusters is None:
+    """Return the correlation of a rate of each class, which clusters or strata bring about."""
+    if not isinstance(counts, SurveyCounts):
+        return 0.0
+    if counts.survey.clusters is None and not isinstance(counts, StratifiedCounts):
         return 0.0
     first = in_cells(positive_cell) - Rate.of(counts, positive_cell, _POSITIVES).value * in_cells(
         _POSITIVES

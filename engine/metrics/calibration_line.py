@@ -33,6 +33,14 @@ class LogisticFit:
         leverage = np.polyval(self.leverage, cases.logits)
         return np.where(cases.is_certain, 0, (cases.is_positive - fitted) * leverage)
 
+    def expected_variance(self, cases: Cases) -> float:
+        """Return the variance of `value` if the line is true, whichever outcomes were seen."""
+        fitted = ScoreScale.LOGIT.to_probability(self.slope * cases.logits + self.intercept)
+        squares = (
+            fitted * (1 - fitted) * (cases.shares * np.polyval(self.leverage, cases.logits)) ** 2
+        )
+        return float(squares[~cases.is_certain].sum())
+
 
 def fit_line(cases: Cases, has_slope: bool) -> LogisticFit | None:
     """Fit the calibration slope, or else the intercept alone, by maximum likelihood.

@@ -99,7 +99,7 @@ def interpret(
                 joined, ambiguities = join_labels(rows, second, key, options)
         elif _may_be_groups(table, options, main_schema) and (groups := side_by_side(table)):
             joined, implied = groups[0], replace(options, positive=options.positive or groups[1])
-        elif main_schema is None:
+        elif main_schema is None and not options.may_lack_labels:
             _check_width(table)
     except Question as raised:  # until it is known which table is meant, nothing else can be
         return Reading(table, joined, options, Schema(ambiguities=raised.ambiguities))

@@ -11,9 +11,10 @@ from engine.analysis.results import Pace
 from engine.base import display
 from engine.base.translation import N_, _
 from engine.dataset.model import Model
-from engine.documents.revising import with_scale, with_value
+from engine.documents.revising import with_option, with_scale, with_value
 from engine.sections.dataset import accounts
 from engine.sections.dataset.descriptions import describe_design
+from engine.sections.dataset.options import ANSWERS
 from engine.sections.dataset.section import DatasetSection
 from engine.sections.table import Cell, ResultTable
 
@@ -95,6 +96,9 @@ class OutcomePane(_ChoicesPane):
                 choice = MenuCell(
                     choice.text, ink="warning", options=partial(self._ways_back, name)
                 )
+            elif dataset.unlabelled_count:
+                text = _("Estimated") if dataset.strata else choice.text
+                choice = MenuCell(text, ink="warning", options=self._ways_without_labels)
             rows.append([Cell(name or _("(blank)")), bar(count), choice])
         size = _("Cases") if dataset.sampling.is_counted else _("Rows")
         self._show([_("Value"), size, _("Counts as")], rows)
@@ -133,6 +137,11 @@ class OutcomePane(_ChoicesPane):
             change = partial(with_value, name, is_positive)
             yield Option(text, False, partial(self._documents.reread, change))
         yield Option(_("Left out"), True, None)
+
+    def _ways_without_labels(self) -> Iterator[Option]:
+        for answer, text in ANSWERS["unlabelled"][1].items():
+            reread = partial(self._documents.reread, partial(with_option, "unlabelled", answer))
+            yield Option(_(text), self.store.analysis.dataset.unlabelled == answer, reread)
 
     def _make_positive(self, name: str | None) -> None:
         self.store.edit(lambda settings: settings.with_positive(name).viewing(name))

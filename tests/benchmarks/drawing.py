@@ -149,7 +149,7 @@ def drag(folder):
     for columns, scenes in SCENES.items():
         for size in sizes:
             cluster = "patient_id" if columns is clustered else None
-            app = opened(folder, columns(size), pool=True, cluster=cluster)
+            app = opened(folder, columns(size), pool=True, cluster=cluster, unlabelled="estimate")
             usual = app.store.settings
             for scene in scenes:
                 found[scene.name].append(drag_in(app, scene, usual))

@@ -49,6 +49,16 @@ def clustered(size):
     return {"label": labels, "score": scores, "patient_id": np.arange(size, dtype=np.int32) // 10}
 
 
+def partly_labelled(size):
+    """1% have a label, or 100 rows if that is more, and high scores ten times as often."""
+    labels, scores = predictions(size)
+    chances = np.where(scores >= 0.5, 10, 1)
+    is_blank = np.random.default_rng(1).random(size) > chances / chances.sum() * max(
+        size / 100, 100
+    )
+    return {"label": pl.Series(labels).scatter(np.flatnonzero(is_blank), None), "score": scores}
+
+
 def many_classes(size, classes=4):
     random = np.random.default_rng(0)
     labels = random.integers(0, classes, size, np.int16)
@@ -85,6 +95,10 @@ SCENES = {
         Scene("Slices, two models", "slices", settings=sliced_by("site")),
     ),
     clustered: (Scene("Overview, in clusters of 10", "overview"),),
+    partly_labelled: (
+        Scene("Overview, 1% labelled", "overview"),
+        Scene("Decide, 1% labelled", "decide"),
+    ),
     many_classes: (Scene("Decide, 4 classes", "decide", "Error against coverage"),),
 }
 """By what makes their columns."""

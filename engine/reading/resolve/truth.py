@@ -125,6 +125,8 @@ class _Contest:
         if main:  # such a table need have no labels, so a column must do more than look like them
             columns = [column for column in columns if column.evidence > Evidence.VALUES]
         named = [column for column in columns if column.evidence >= Evidence.NAME]
+        if draft.options.may_lack_labels:  # so a column with no name and no blank is a feature
+            columns = named or [c for c in columns if self.profiles[c.name].cells.has_nulls()]
         # Looking for bare labels' outputs is slow, and pointless beside a sure truth with outputs.
         if any(map(self.fit, named)):
             all_blocks = [b for b in all_blocks if b.evidence >= Evidence.NAME or not b.members]

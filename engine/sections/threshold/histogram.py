@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,11 +20,13 @@ from ...charts.shapes import LETTER_WIDTH, Boxes, Dot, Line, Rect, Shape, Text
 from ...decisions.bands import BAND_CELLS, ZONES, Band, band_cell_of, zone_name
 from ...decisions.optimism import Optimism
 from ...metrics.counts import cell_of
+from ...metrics.sorted_scores import SortedScores
 from ..rows.selections import InRange
 from .line_labels import beside, on_own_sides, zone_labels
 
 _HEADER = 20  # pixels above the lanes, for the two predictions
 _CAPTION = 17  # pixels at the top of a lane, for its name
+_STRIP = 0.26  # the share of the height for rows with no label
 
 
 class _Bars:
@@ -82,7 +85,7 @@ class _Bins(NamedTuple):
     values: Floats
     pixels: Floats
     running: list[Weights]
-    """The cumulative weight of each class to the left of each edge."""
+    """The cumulative weight of each lane to the left of each edge."""
     bars: list[_Bars]
 
 
@@ -108,11 +111,15 @@ class Histogram(ThresholdChart):
         self.is_log, self.tuned_range = is_log, optimism.thresholds if optimism else None
         names_itself = "score" in analysis.name.casefold()
         label = analysis.name if names_itself else _("Score ({model})", model=analysis.name)
-        self.x = score_axis(self.ranking, label, spacing)
+        self.unlabelled, shown = analysis.evaluation.unlabelled_cuts[analysis.model], self.ranking
+        if len(self.unlabelled) > len(shown.negatives.scores):  # they may lie where no label does
+            shown = replace(shown, negatives=SortedScores(self.unlabelled, None))
+        self.x = score_axis(shown, label, spacing)
         self.y = Axis("", (0, 1), None)
         self.names = [display.shorten(name, 24) for name in analysis.evaluation.class_names]
         self.legend = [(_("where a tuned cut could have landed"), "faint")] if optimism else []
         self.remarks = [_("Bar heights are on a log scale.")] if is_log else []
+        self.is_estimated = analysis.dataset.strata is not None
         self._binned: _Bins | None = None
 
     def _bins(self, view: View) -> _Bins:
@@ -127,24 +134,40 @@ class Histogram(ThresholdChart):
             cuts = self.ranking.sign * values
             top = self.ranking.extent[1]  # exactly 1.0 belongs in the last bar, not beyond it
             cuts[cuts == top] = np.nextafter(top, np.inf)
-            left = [side.below(cuts) for side in self.ranking.sides]
+            sides = *self.ranking.sides, SortedScores(self.unlabelled, None)
+            left = [side.below(cuts) for side in sides]
             if self.ranking.sign < 0:
-                left = [s.total - below for s, below in zip(self.ranking.sides, left, strict=True)]
+                left = [side.total - below for side, below in zip(sides, left, strict=True)]
             edges = (positions - low) / (high - low) * view.width
             bars = [
-                _Bars(edges, left[lane], self._lane(view, lane), self.is_log) for lane in (0, 1)
+                _Bars(edges, left[lane], self._lane(view, lane), self.is_log)
+                for lane in self._lanes
             ]
             self._binned = _Bins(view, values, edges, left, bars)
         return self._binned
 
+    @property
+    def _lanes(self) -> range:
+        """The positives', the negatives', and a strip for any rows that have no label."""
+        return range(3 if len(self.unlabelled) else 2)
+
     def _lane(self, view: View, lane: int) -> Span:
         """Return the pixels of a lane's top and floor."""
-        height = (view.height - _HEADER) / 2
-        return _HEADER + lane * height, _HEADER + (lane + 1) * height - (0 if lane else 3)
+        height = (view.height - _HEADER) * (1 - _STRIP * bool(len(self.unlabelled))) / 2
+        floor = view.height if lane == self._lanes[-1] else _HEADER + (lane + 1) * height - 3
+        return _HEADER + lane * height, floor
 
     def backdrop(self, view: View) -> list[Shape]:
-        floors = [(0.0, self._lane(view, lane)[1], view.width, 1.0) for lane in (0, 1)]
-        return [*grid(view), Boxes(floors, "border")]
+        floors = [(0.0, self._lane(view, lane)[1], view.width, 1.0) for lane in self._lanes]
+        shapes = [*grid(view), Boxes(floors, "border")]
+        if rows := len(self.unlabelled):
+            text = _("No label · {count}", count=display.count(rows))
+            if self.is_estimated:
+                text = _("No label, and estimated above · {count}", count=display.count(rows))
+            [bars] = self._bins(view).bars[2].between([])
+            y = self._lane(view, 2)[0] + _CAPTION / 2
+            shapes += [Boxes(bars, "faint"), Text(4, y, text)]
+        return shapes
 
     def _tuned_range_shade(self, view: View) -> list[Shape]:
         if not self.tuned_range:
@@ -265,7 +288,10 @@ class Histogram(ThresholdChart):
         bins = self._bins(view)
         index = min(max(int(bins.pixels.searchsorted(x)), 1), len(bins.pixels) - 1)
         low, high = map(display.brief, bins.values[index - 1 : index + 1].tolist())
-        positives, negatives = (weights[index] - weights[index - 1] for weights in bins.running)
+        positives, negatives, rest = (left[index] - left[index - 1] for left in bins.running)
+        if len(self.unlabelled) and y > self._lane(view, 2)[0]:
+            text = N_("Scores {low} to {high}: {count} with no label")
+            return _(text, low=low, high=high, count=display.count(rest))
         return _(
             "Scores {low} to {high}: {positives} actual {positive}, {negatives} actual {negative}",
             low=low,

@@ -38,7 +38,7 @@ def describe_assumption(analysis: Analysis) -> str:
 
 def name_assumption(analysis: Analysis) -> str:
     """Return a few words for what an estimate rests on; empty if there is none."""
-    text = _("Estimated from {labelled} of {total}, if chosen by score", **_blanks(analysis))
+    text = _("Estimated from {labelled} labels, if picked by score or chance", **_blanks(analysis))
     return text if analysis.dataset.strata else ""
 
 
