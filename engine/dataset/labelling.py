@@ -31,7 +31,7 @@ _SIGNIFICANCE, _TESTS_IN_A_SCORE = 0.01, 20
 _DOUBT_OF_A_GAP = 10
 """The further evidence that a cut needs to leave a side with no labels, which ends an estimate."""
 _CANDIDATES, _MOST_STRATA, _MOST_CLASS_SCORES, _MOST_CASES = 500, 100, 20, 20_000_000
-_FEWEST_TO_HALVE, _FEWEST_IN_A_CLASS, _MOST_HALVES = 60, 5, 8
+_FEWEST_TO_HALVE, _FEWEST_IN_A_CLASS, _FEWEST_EXPECTED, _MOST_HALVES = 60, 5, 5, 8
 
 
 class NoLabels(Problem):
@@ -199,11 +199,15 @@ def _recorded_edges(dataset: Dataset, records: Iterable[str]) -> Iterator[tuple[
 
 
 def _divided(rows: Ints, groups: Ints, labelled: Mask, fewest: int) -> list[Ints]:
-    """Return the rows of each group. Those with too few labels are pooled."""
+    """Return the rows of each group. Those with too few labels are pooled.
+
+    A pool with none joins the largest group, unless chance would have given it several.
+    """
     codes: Ints = groups[rows].astype(np.int32)
     counts = np.bincount(codes[labelled[rows]], minlength=codes.max() + 1)
     is_thin = counts < fewest
-    pool = np.flatnonzero(is_thin)[0] if counts[is_thin].any() else counts.argmax()
+    is_kept = counts[is_thin].any() or is_thin[codes].mean() * counts.sum() >= _FEWEST_EXPECTED
+    pool = is_thin.argmax() if is_kept else counts.argmax()
     codes = np.where(is_thin, pool, np.arange(len(counts))).astype(np.int16)[codes]
     parts = np.split(rows[codes.argsort(kind="stable")], np.bincount(codes).cumsum()[:-1])
     return [part for part in parts if len(part)]
@@ -215,8 +219,11 @@ def _refined(
     """Yield the strata: the groups, cut where labelling changes, and halved while labels abound."""
     most = len(groups) + 2 * _MOST_STRATA
     total = sum(int(np.count_nonzero(labelled[rows])) for rows in groups)
-    for rows in groups:  # which grow as they are cut
+    parted_by = [outputs[0]] * len(groups)
+    for rows, output in zip(groups, parted_by, strict=True):  # which grow as they are cut
         progress(_("Weighing the labelled rows"), None)
+        if not labelled[rows].any():
+            raise NoLabels(_describe_gap(output, rows))
         cuts = _best_cuts(outputs, rows, labelled, _DOUBT_OF_A_GAP) if len(groups) < most else []
         cut, known = _significant(cuts), rows[labelled[rows]]
         scores = [other for other in cuts if not other.output.classes]
@@ -228,10 +235,8 @@ def _refined(
             yield rows
             continue
         members = cut.members(rows)
-        for part in rows[members], rows[~members]:
-            if not labelled[part].any():
-                raise NoLabels(_describe_gap(cut.output, part))
-            groups.append(part)
+        groups += rows[members], rows[~members]
+        parted_by += [cut.output] * 2
 
 
 def _best_cuts(
@@ -248,8 +253,8 @@ def _best_cuts(
         else:
             ranks = np.linspace(0, 1, _CANDIDATES)
             values = np.concatenate([s[(ranks * (len(s) - 1)).astype(int)] for s in ordered])
-            values = np.append(np.nextafter(values[~np.isnan(values)], [[np.inf]]), values)
-            values = np.unique(np.fmin(values, np.inf))
+            values = np.fmin(values, np.inf)  # a missing score is above all
+            values = np.union1d(values, np.nextafter(values, np.inf))
             inside = [side.searchsorted(values) for side in ordered]
         evidence = _g_statistic(np.array(inside), np.array([[len(side)] for side in sides]))
         evidence -= doubt * np.isin(inside[0], (0, len(sides[0])))

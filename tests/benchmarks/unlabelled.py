@@ -167,6 +167,11 @@ def trial(design, random, tally):
         calibration = evaluator_of(analysis).calibrations(silent).current
         for key, truth in ("observed_to_expected", 1), ("intercept", 0), ("slope", 1):
             tally.interval("Calibration", key, calibration.intervals.get(key), truth)
+    if random.random() < 0.4:  # since it resamples
+        tuned = analyse(dataset, choose="f1")
+        estimates, truth = evaluator_of(tuned).estimates(), design.ranking.at(tuned.threshold)
+        for key in "recall", "precision", "f1":
+            tally.interval("At the best F1", key, estimates[key].interval, getattr(truth, key))
     for key, bound in ("recall", 0.6), ("specificity", 0.95), ("precision", 0.5):
         is_broken = False
         with suppress(Problem):

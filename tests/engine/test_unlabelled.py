@@ -120,6 +120,13 @@ def test_scores_with_no_labels_get_bounds_and_no_estimate(written, report, refus
     assert bounds["precision"] == approx([TRUTH[SCORES >= 0.5].mean()] * 2)
 
 
+def test_a_verdict_that_was_never_checked_is_not_estimated_from_the_other():
+    verdicts = (np.arange(SIZE) % 5 > 0).astype(int)
+    checked = table((verdicts == 1) & (np.arange(SIZE) < 40), prediction=verdicts).drop("score")
+    with pytest.raises(Problem, match="None of the 1,200 rows that prediction calls 0 has a label"):
+        load(checked, unlabelled="estimate")
+
+
 def test_what_no_simulation_supports_is_refused_with_the_reason():
     with pytest.raises(Problem, match="sampling weights of their own"):
         load(table(REVIEWED, w=LUCK + 0.5), weight="w", unlabelled="estimate")

@@ -159,15 +159,8 @@ class Histogram(ThresholdChart):
 
     def backdrop(self, view: View) -> list[Shape]:
         floors = [(0.0, self._lane(view, lane)[1], view.width, 1.0) for lane in self._lanes]
-        shapes = [*grid(view), Boxes(floors, "border")]
-        if rows := len(self.unlabelled):
-            text = _("No label · {count}", count=display.count(rows))
-            if self.is_estimated:
-                text = _("No label, and estimated above · {count}", count=display.count(rows))
-            [bars] = self._bins(view).bars[2].between([])
-            y = self._lane(view, 2)[0] + _CAPTION / 2
-            shapes += [Boxes(bars, "faint"), Text(4, y, text)]
-        return shapes
+        strip = (self._bins(view).bars[lane].between([])[0] for lane in self._lanes[2:])
+        return [*grid(view), Boxes(floors, "border"), *(Boxes(bars, "faint") for bars in strip)]
 
     def _tuned_range_shade(self, view: View) -> list[Shape]:
         if not self.tuned_range:
@@ -267,6 +260,8 @@ class Histogram(ThresholdChart):
             shapes.append(Text(4, y, name, "text"))
         elif len(name) * LETTER_WIDTH < room:
             shapes.append(Text(view.width - 4, y, name, "text", "end"))
+        if lane and len(self.unlabelled):
+            shapes.append(self._strip_caption(view, taken[0]))
         y = max(y + 13, min(y + _CAPTION, floor - 8))  # never over the name
         if running[0] > 1e-12 * total:
             before = ngettext(
@@ -283,6 +278,16 @@ class Histogram(ThresholdChart):
             )
             shapes.append(Text(view.width - 4, y, beyond, anchor="end", has_halo=True))
         return shapes
+
+    def _strip_caption(self, view: View, room_on_left: float) -> Text:
+        text = N_("No label · {count}")
+        if self.is_estimated:
+            text = N_("No label, and estimated above · {count}")
+        text = _(text, count=display.count(len(self.unlabelled)))
+        y = self._lane(view, 2)[0] + _CAPTION / 2
+        if room_on_left > min(len(text) * LETTER_WIDTH, view.width / 2):
+            return Text(4, y, text)
+        return Text(view.width - 4, y, text, anchor="end")
 
     def describe(self, view: View, x: float, y: float) -> str:
         bins = self._bins(view)

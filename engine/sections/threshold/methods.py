@@ -135,7 +135,7 @@ def on_sampling(analysis: Analysis) -> Iterator[str]:
             column=sampling.cluster_column,
         )
     yield from describe_method(analysis)
-    if sampling.is_survey:
+    if sampling.is_survey and (sampling.clusters is not None or not analysis.dataset.strata):
         yield _(
             "Intervals allow for this design: those of proportions use an effective sample size "
             "from the linearised variance, with Student's t (after Korn & Graubard 1998), made "
