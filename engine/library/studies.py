@@ -84,6 +84,10 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
         dataset.columns.fetch()  # a script may well delete the file next
         return dataset
     except Question as asked:
+        answers = asked.ambiguities[0].answers
+        if any(LOWER_IS_POSITIVE in answer.parts for answer in answers):  # `analyse` is told that
+            dataset = load(path, test=test, add=add, **choices | answers[-1].options)
+            return replace(dataset, notes=(*dataset.notes, asked.ambiguities[0].text))
         raise Question(*map(with_keywords, asked.ambiguities)) from None
 
 
@@ -109,8 +113,7 @@ def _several(names: str | Iterable[object]) -> tuple[str, ...]:
 
 
 def _keyword(part: Answer) -> str:
-    written = f"{part.field}={'…' if part.value is None else repr(part.value)}"
-    return f"analyse(…, {written})" if part == LOWER_IS_POSITIVE else written
+    return f"{part.field}={'…' if part.value is None else repr(part.value)}"
 
 
 def with_keywords(ambiguity: Ambiguity) -> Ambiguity:

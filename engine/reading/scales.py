@@ -31,6 +31,7 @@ _ROUNDING = 1e-4
 """The largest rounding error, as a share of the highest score."""
 _SLACK = 0.05
 """How far past either end a regression on 0 and 1 may stray, as a share of the scale."""
+_LARGEST_LOGIT = 50
 _NINES = 9, 99, 999, 9999, 99999
 """The codes for a missing value, besides the negative whole numbers."""
 _MOST_CODES = 2
@@ -170,8 +171,9 @@ def _scale(
             return ScoreScale.PERCENT
     if len(arrays) < 2 or np.mean(np.min(sample, 0) < 0) < 0.5:
         return by_range
-    # Signed scores of many classes are a network's logits, unless they are margins or cosines.
-    are_logits = len(arrays) > 2 and max(-low, high) > 1 + _SLACK and not words & _MARGIN_WORDS
+    # A list of signed scores is a network's logits, unless they are margins or cosines.
+    is_vector = len(arrays) > 2 and name.endswith("]") and not words & _MARGIN_WORDS
+    are_logits = is_vector and 1 + _SLACK < max(-low, high) < _LARGEST_LOGIT
     are_log_probabilities = np.mean(abs(np.exp(np.minimum(sample, 1)).sum(0) - 1) < 0.01) > 0.5
     return ScoreScale.LOGIT if are_logits or are_log_probabilities else by_range
 
