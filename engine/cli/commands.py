@@ -20,6 +20,7 @@ from ..documents.saving import save
 from ..reports.html import html_report
 from ..reports.report import Report
 from ..reports.text import printable, text_report
+from ..sections.corrections import describe_corrections
 from ..sections.dataset.descriptions import row_count
 from ..sections.exports import check_table_name, write_table
 from ..sections.label_errors.section import LabelErrorsSection, label_errors_table
@@ -100,8 +101,9 @@ def report(words: Sequence[str]) -> int:
     progress("", None)
     print(output)
     sys.stdout.flush()  # a report that cannot be delivered is an error, whatever it says
-    for failure in failures if sys.stderr else ():
-        print(printable(failure), file=sys.stderr)
+    revised = describe_corrections(document.analysis.dataset) if is_gated else ()
+    for line in (*revised, *failures) if sys.stderr else ():
+        print(printable(line), file=sys.stderr)
     return 1 if failures else 0
 
 
@@ -133,7 +135,9 @@ def _check_outputs(
     if saved and not is_analysis(saved):
         raise Problem(_("The name given to --save must end in {ending}.", ending=SUFFIX))
     others = request.other_data, request.choices.second_file, request.test, *request.added
-    inputs = [path for path in (request.source, *others) if isinstance(path, Path)]
+    inputs = [
+        path for path in (request.source, request.corrections, *others) if isinstance(path, Path)
+    ]
     for path in filter(None, (html, saved, table)):
         check_destination(path, inputs)
     if table:

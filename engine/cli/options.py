@@ -126,6 +126,8 @@ _GROUPS = {
     ),
     N_("other files"): (
         Option("--labels", "labels_file", "FILE", N_("true labels in a second file"), Path),
+        Option("--corrections", "corrections", "FILE",
+               N_("labels by id or row number, which lie over the file's own"), Path),
         Option("--negatives", "negatives_file", "FILE", N_("the negatives' scores"), Path),
         Option("--add", "add", "FILE", N_("more models for the same rows"), Path, repeats=True),
         Option("--test", "test", "FILE", N_("test rows for the same models"), Path),
@@ -254,6 +256,7 @@ def request_of(args: argparse.Namespace) -> Request:
         args.test,
         args.data,
         find_slices=args.find_slices,
+        corrections=args.corrections,
     )
 
 

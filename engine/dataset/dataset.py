@@ -1,10 +1,11 @@
 """A study's true classes, models and design, from whatever source."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property, reduce
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -41,6 +42,23 @@ class Omission:
     column: str | None = None
     is_of_labels: bool = False
     """Whether they lack only their truth, and so stay in the dataset."""
+
+
+class Correction(NamedTuple):
+    """A row's label that lies over the file's own, or the blank of a row drawn for labelling."""
+
+    truth: tuple[int, ...]
+    """The class's index, or a 1 or 0 for each of several labels. `NO_CLASS` keeps the file's."""
+    stratum: str = ""
+    """The stratum that the row was drawn from, if it was drawn."""
+
+    @property
+    def is_given(self) -> bool:
+        return max(self.truth) != NO_CLASS
+
+
+Corrections = Mapping[int, Correction]
+"""By row of the dataset, in the order in which they were drawn or made."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +156,8 @@ class Dataset:
         What was asked for the rows that have no label: `"estimate"`, `"ignore"` or `None`.
     strata
         With an estimate, the groups within which the labelled rows stand for all.
+    corrections, uncorrected
+        The labels that lie over the file's own, and the dataset without them if there are any.
     folds_per_repeat
         How many folds it takes to judge each case once, if cross-validation was repeated.
 
@@ -167,6 +187,8 @@ class Dataset:
     unlabelled: Literal["estimate", "ignore"] | None = None
     strata: Strata | None = None
     folds_per_repeat: float = math.inf
+    corrections: Corrections = field(default_factory=dict)
+    uncorrected: "Dataset | None" = None
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -15,6 +15,7 @@ from ..dataset.dataset import Dataset
 from ..reading.ambiguities import question
 from ..reading.options import ReadOptions
 from ..reading.table import Table
+from .corrections import corrections_path
 from .mismatches import against_saved, against_test_rows
 from .new_labels import with_labels_resolved
 from .restoring import changed_files, restored_settings
@@ -49,6 +50,7 @@ class Request:
     test: Path | None = None
     other_data: Path | None = None
     find_slices: bool = False
+    corrections: Path | None = None
 
     @property
     def saved_at(self) -> Path | None:
@@ -91,9 +93,14 @@ class Request:
         def gather(progress: Progress) -> Sources:
             test = Unread(self.test) if self.test else None
             added = tuple(map(Unread, self.added))
-            if saved is None:
-                return Sources(Unread(self.source or EXAMPLES[0].path, self.choices), test, added)
-            return self._in_place_of(saved, test, added, progress)
+            sources = Sources(Unread(self.source or EXAMPLES[0].path, self.choices), test, added)
+            files = [self.corrections] if self.corrections else []
+            if saved:
+                sources = self._in_place_of(saved, test, added, progress)
+            if saved and self.saved_at and not self.other_data:
+                kept = corrections_path(self.saved_at)
+                files[:0] = [kept] if saved.has_corrections or kept.exists() else []
+            return replace(sources, corrections=tuple(files))
 
         return gather, finish
 

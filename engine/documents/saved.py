@@ -70,6 +70,8 @@ class Saved:
     """The class or label whose policy each model leads with, if each has its own."""
     is_multilabel: bool = False
     slices: SliceSpec | None = None
+    has_corrections: bool = False
+    """Whether it must not open without its file of corrections, which is read if it is there."""
 
     @property
     def is_by_top_score(self) -> bool:

@@ -11,6 +11,7 @@ from ..base.files import check_destination, file_stamp, has_changed, sha256_of, 
 from ..reading.interpret import Reading
 from ..sections.exports import write_table
 from ..training import hyperplanes
+from .corrections import write_corrections
 from .opening import Document
 from .revisiting import fingerprint_of
 from .saved import FORMAT, Saved, SavedTable
@@ -49,8 +50,10 @@ def save(document: Document, path: Path) -> Study:
         settings.partial_fpr,
         settings.at_fpr,
         taken_names=taken_names(study),
+        has_corrections=bool(study.dataset.corrections),
         slices=settings.view.slices if settings.view.slices.columns else None,
     ).with_targets(analysis.decision)
+    write_corrections(study, study.dataset.corrections, path)
     write_atomic(path, saved.encoded(path.resolve().parent), study.inputs)
     return study
 

@@ -20,6 +20,7 @@ from ..reading.layouts.families import BARE, matching
 from ..reading.options import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..reading.schema import Schema
 from ..reading.table import Table
+from .corrections import with_tables_of_corrections
 from .saved import Saved
 from .study import Study, added_id
 from .unlabelled import with_unlabelled_settled
@@ -47,6 +48,8 @@ class Sources:
     added: tuple[Source, ...] = ()
     saved: Saved | None = None
     """The analysis whose own tables and options these are."""
+    corrections: tuple[Table | Path, ...] = ()
+    """Tables of labels, each of which lies over those before it."""
 
     @staticmethod
     def of(study: Study) -> "Sources":
@@ -138,14 +141,18 @@ def _as_saved(sources: Sources, saved: Saved) -> Sources:
         return replace(source, choices=choices)
 
     test = sources.test and pinned(sources.test)
-    return Sources(pinned(sources.main), test, tuple(map(pinned, sources.added)))
+    added = tuple(map(pinned, sources.added))
+    return replace(sources, main=pinned(sources.main), test=test, added=added, saved=None)
 
 
 def _read_tables(sources: Sources, progress: Progress) -> Study:
     given = sources.main.choices or ReadOptions()
     added = [_loaded(source, given, progress) for source in sources.added]
-    main = _read_main(_loaded(sources.main, given, progress), added, progress)
-    done = Sources(main, sources.test, tuple(added))
+    main = _loaded(sources.main, given, progress)
+    if sources.corrections and isinstance(main, Unread):
+        main = replace(main, choices=replace(given, may_lack_labels=True))
+    main = _read_main(main, added, progress)
+    done = replace(sources, main=main, added=tuple(added), saved=None)
     if main.built is None:
         raise AmbiguousTable(main, None, lambda answer: replace(done, main=answer))
     test = None
@@ -169,14 +176,16 @@ def _read_tables(sources: Sources, progress: Progress) -> Study:
         if readings[-1].built is None:
             raise _ambiguous_addition(replace(done, test=test), main, readings)
     study = Study.of(main, test, readings)
-    _check_test_rows(study)
+    done = replace(done, test=test, added=tuple(readings))
+    _check_test_rows(study, done)
+    study = with_tables_of_corrections(study, sources.corrections, progress)
     try:
         return replace(study, dataset=with_unlabelled_settled(study, progress))
     except Question as raised:
-        raise _asked_of(study, study.main, raised.ambiguities) from None
+        raise _asked_of(done, study.main, raised.ambiguities) from None
 
 
-def _check_test_rows(study: Study) -> None:
+def _check_test_rows(study: Study, done: Sources) -> None:
     reading = study.test or study.main
     if reading.choices.copies == "keep" or not reuses_tuning_rows(study.dataset):
         return
@@ -185,16 +194,18 @@ def _check_test_rows(study: Study) -> None:
         "of a threshold or a calibrator. Use other test rows, or keep these.",
         name=reading.table.name,
     )
-    raise _asked_of(study, reading, (Ambiguity(text, (Answer("copies", "keep"),)),))
+    raise _asked_of(done, reading, (Ambiguity(text, (Answer("copies", "keep"),)),))
 
 
-def _asked_of(study: Study, reading: Reading, ambiguities: tuple[Ambiguity, ...]) -> AmbiguousTable:
+def _asked_of(
+    sources: Sources, reading: Reading, ambiguities: tuple[Ambiguity, ...]
+) -> AmbiguousTable:
     """Return questions that only the whole study raised, as those of one of its tables."""
-    schema, sources = replace(reading.schema, ambiguities=ambiguities), Sources.of(study)
+    schema = replace(reading.schema, ambiguities=ambiguities)
     asked = replace(reading, schema=schema, built=None)
-    if reading is study.test:
+    if reading is sources.test and isinstance(sources.main, Reading):
         return AmbiguousTable(
-            asked, study.main.schema, lambda answer: replace(sources, test=answer)
+            asked, sources.main.schema, lambda answer: replace(sources, test=answer)
         )
     return AmbiguousTable(asked, None, lambda answer: replace(sources, main=answer))
 

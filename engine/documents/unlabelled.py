@@ -7,11 +7,16 @@ from ..base.arrays import pick
 from ..base.errors import Problem
 from ..base.progress import Progress
 from ..base.translation import _
-from ..dataset.dataset import Dataset
+from ..dataset.dataset import Corrections, Dataset
 from ..dataset.labelling import STRATUM_COLUMN, NoLabels, depends_on_scores, with_estimate
 from ..reading.unlabelled import ask_how_chosen
 from ..sections.unlabelled.section import describe_worst_cases
 from .study import Study
+
+
+def drawn_strata(corrections: Corrections) -> list[str]:
+    """Return the strata of the rows that were drawn and then labelled."""
+    return [entry.stratum for entry in corrections.values() if entry.stratum and entry.is_given]
 
 
 def with_unlabelled_settled(study: Study, progress: Progress) -> Dataset:
@@ -22,6 +27,9 @@ def with_unlabelled_settled(study: Study, progress: Progress) -> Dataset:
         records = dataset.columns.cells(STRATUM_COLUMN).cast(str).fill_null("")
         drawn = records.unique().to_list()
         is_all_drawn = bool(pick((records != "").to_numpy(), dataset.labelled).all())
+    if recorded := drawn_strata(dataset.corrections):
+        drawn += recorded
+        is_all_drawn = is_all_drawn or not depends_on_scores(dataset.uncorrected or dataset)
     is_wanted = answer == "estimate" or (answer is None and is_all_drawn)
     if answer == "ignore" or not (is_wanted or depends_on_scores(dataset)):
         return replace(dataset, unlabelled=answer)

@@ -21,8 +21,8 @@ def to_label(analysis: Analysis, budget: int) -> pl.DataFrame:
     Returns
     -------
     polars.DataFrame
-        Each row's number from 1, its columns less the models', a blank label, and
-        `limen_stratum`. Keep that beside the labels, so that the estimate knows the draw.
+        Each row's number from 1, its columns less the models', a blank label, and two
+        columns that record the draw. Fill it in, and give it to `load` as `corrections`.
 
     Raises
     ------
@@ -35,6 +35,6 @@ def to_label(analysis: Analysis, budget: int) -> pl.DataFrame:
     >>> dataset = load({"score": [i / 100 for i in range(100)]}, may_lack_labels=True)
     >>> rows = to_label(analyse(dataset), 10)
     >>> rows.height, rows.columns
-    (10, ['row', 'label', 'limen_stratum'])
+    (10, ['row', 'label', 'limen_stratum', 'limen_check'])
     """
     return draw_table(analysis, draw_rows(analysis, budget))

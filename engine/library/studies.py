@@ -29,7 +29,14 @@ from .arrays import as_dataset
 from .frames import Data, as_source
 
 
-def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: Any) -> Dataset:
+def load(
+    path: Data,
+    *,
+    add: Sequence[Data] = (),
+    test: Data = None,
+    corrections: Data = None,
+    **choices: Any,
+) -> Dataset:
     """Read a study from a file or a data frame, as the window would.
 
     The columns' meaning and the study's design (stacked models, splits, folds and clusters) are
@@ -46,6 +53,8 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
         They need no labels, and may lack some rows.
     test
         A file or frame of test rows for the same models.
+    corrections
+        A file or frame of labels, by id or else by `row` from 1, which lie over the data's own.
     **choices
         `label`, `scores`, `predictions`, `positive`, `exclude`, `weight`, `count`,
         `model_columns`, `split_column`, `fold`, `cluster`, `pool`, `shared_rows` and the other
@@ -78,6 +87,7 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
             Unread(as_source(other, _("data {number}", number=number)))
             for number, other in enumerate(others, 2)
         ),
+        corrections=() if corrections is None else (as_source(corrections, _("corrections")),),
     )
     try:
         dataset = read_study(sources).dataset

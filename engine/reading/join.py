@@ -58,20 +58,21 @@ def _may_have_ids(table: Table, labels: Table, shared: list[str]) -> bool:
     by_key = {compact(cells.name): cells for cells in reversed(labels.frame.get_columns())}
     for name in shared:
         ours, theirs = table.cells[name], by_key[compact(name)]
-        if name != UNNAMED and _is_distinct(theirs):
-            ours, theirs = _comparable(ours, theirs)
+        if name != UNNAMED and is_distinct(theirs):
+            ours, theirs = comparable(ours, theirs)
             if not ours.equals(theirs):
                 return True
     return all(
         any(
-            cells.dtype == pl.String and cells.name not in shared and _is_distinct(cells)
+            cells.dtype == pl.String and cells.name not in shared and is_distinct(cells)
             for cells in side.frame
         )
         for side in (table, labels)
     )
 
 
-def _is_distinct(cells: pl.Series) -> bool:
+def is_distinct(cells: pl.Series) -> bool:
+    """Whether no two cells are the same."""
     if cells.dtype.is_nested():
         return False
     return all(part.n_unique() == len(part) for part in (cells.head(100), cells))
@@ -142,7 +143,7 @@ def join_labels(
     their_key = labels.find(key, "id")
     table.check_readable([key], "id")
     labels.check_readable([their_key], "id")
-    ours, theirs = _comparable(table.cells[key], labels.frame[their_key])
+    ours, theirs = comparable(table.cells[key], labels.frame[their_key])
     repeated = _duplicated_ids(table, ours, options), theirs.is_duplicated() & theirs.is_not_null()
     omissions, unusable, unlabelled = [], [], repeated[0] & False
     for side, ids, is_repeated, other, other_ids in (
@@ -205,7 +206,8 @@ def _ask_about_ids(omission: Omission) -> Ambiguity:
     return Ambiguity(text, (SKIP_BAD_ROWS,))
 
 
-def _comparable(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Series]:
+def comparable(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Return two columns of ids in one type and spelling."""
     if ours.dtype.is_integer() and ours.dtype == theirs.dtype:
         return ours, theirs
 
@@ -219,7 +221,7 @@ def matching_rows(dataset: Dataset, other: Dataset, key: str | None) -> Ints:
     """Return each row's index in `other`, or -1: by id if both have one, or else by order."""
     names = [key] if key else [name for name in dataset.columns.names if is_id_name(name)]
     pairs = [
-        _comparable(dataset.columns.cells(our_name), other.columns.cells(their_name))
+        comparable(dataset.columns.cells(our_name), other.columns.cells(their_name))
         for name in names
         if (our_name := find_name(name, dataset.columns.names))
         if (their_name := find_name(name, other.columns.names))

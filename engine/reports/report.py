@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..sections.comparison.section import ComparisonSection
+from ..sections.corrections import CorrectionsSection
 from ..sections.dataset.section import DatasetSection, ModelHeadingSection
 from ..sections.folds.section import FoldsSection
 from ..sections.label_errors.section import LabelErrorsSection
@@ -40,6 +41,7 @@ class Report(Section):
         return [
             heading,
             self.sibling(UnlabelledSection),
+            self.sibling(CorrectionsSection),
             *task_sections(self),
             *map(self.sibling, _OF_EVERY_TASK),
         ]

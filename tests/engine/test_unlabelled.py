@@ -170,7 +170,7 @@ def test_a_draw_from_no_labels_comes_back_as_an_estimate(written, limen, report,
     path, out = written(pl.DataFrame({"id": range(SIZE), "score": SCORES})), tmp_path / "draw.csv"
     limen("report", path, "--to-label", out, "--budget", 300, "--threshold", 0.7)
     drawn = pl.read_csv(out)
-    assert drawn.columns == ["row", "id", "label", "limen_stratum"]
+    assert drawn.columns == ["row", "id", "label", "limen_stratum", "limen_check"]
     assert drawn["id"].n_unique() == 300 and (drawn["row"] == drawn["id"] + 1).all()
     assert np.mean(SCORES[drawn["id"]] >= 0.7) > 3 * np.mean(SCORES >= 0.7)
     labels = pl.Series("label", TRUTH[drawn["id"]]).scatter(np.arange(stop, 300), None)
@@ -206,7 +206,10 @@ def test_no_feature_is_taken_for_the_truth_of_rows_yet_to_be_labelled(outputs, b
     named = [name for name in outputs if name == "prediction"]
     dataset = load({"site": sites, **outputs, **blank}, predictions=named, may_lack_labels=True)
     drawn = to_label(analyse(dataset), 50)
-    assert (drawn.height, drawn.columns) == (50, ["row", "site", "label", "limen_stratum"])
+    assert (drawn.height, drawn.columns) == (
+        50,
+        ["row", "site", "label", "limen_stratum", "limen_check"],
+    )
 
 
 def test_a_draw_is_written_alone_and_never_over_its_input(written, refusal, tmp_path):

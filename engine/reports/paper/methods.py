@@ -16,6 +16,7 @@ from ...sections.calibration.recalibration import (
     describe_probabilities_at_thresholds,
     method_name,
 )
+from ...sections.corrections import describe_corrections
 from ...sections.dataset.descriptions import describe_unknown, rows_scored
 from ...sections.folds.section import about_folds
 from ...sections.threshold import methods
@@ -43,6 +44,7 @@ def methods_paragraph(
 def closing_sentences(analysis: Analysis, by: str | None) -> Iterator[str]:
     """Yield the study's design and its subgroups, and the credit."""
     yield from methods.on_sampling(analysis)
+    yield from describe_corrections(analysis.dataset)
     if analysis.dataset.folds:
         yield _("The folds of cross-validation were pooled.")
         yield about_folds()

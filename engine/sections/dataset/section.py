@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...base.translation import _
+from ..corrections import describe_corrections
 from ..section import Block, Heading, Json, Section
 from ..slices.section import SlicesSection
 from ..slices.slicing import Slicing
@@ -21,7 +22,13 @@ class DatasetSection(Section):
     def notes(self) -> list[str]:
         slicing = self._slicing
         of_slices = [slicing.note] if slicing and slicing.note else []
-        return [*self.analysis.dataset.notes, *of_slices, *leading_section(self).notes()]
+        dataset = self.analysis.dataset
+        return [
+            *describe_corrections(dataset),
+            *dataset.notes,
+            *of_slices,
+            *leading_section(self).notes(),
+        ]
 
     def remarks(self) -> list[str]:
         """Return what is assumed of unlabelled rows, the notes, and each gap in the outputs."""

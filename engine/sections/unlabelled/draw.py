@@ -9,11 +9,14 @@ from ...analysis.analysis import Analysis
 from ...analysis.evaluation import within
 from ...base.arrays import Floats, Ints
 from ...base.errors import Problem
-from ...base.spelling import unused_name
 from ...base.translation import _
+from ...dataset.dataset import Correction, Corrections, Dataset
 from ...dataset.labelling import STRATUM_COLUMN, score_name
+from ...dataset.model import NO_CLASS
+from ...dataset.roles import Role
 from ...dataset.subset import Subset
 from ...metrics.scales import ScoreScale
+from ...reading.corrections import CHANGE_COLUMN, corrections_table
 
 _FIRST_IN_EACH, _LABELS_TO_A_STRATUM, _MOST_ON_A_SIDE = 10, 30, 5
 _BY_SIZE = 0.2
@@ -27,6 +30,11 @@ class Draw(NamedTuple):
     """Indices into the dataset."""
     strata: list[str]
     """The record of each row's stratum, to keep beside its label and pass to `with_estimate`."""
+
+    def blanks(self, dataset: Dataset, fill: int = NO_CLASS) -> Corrections:
+        """Return the draw as corrections that are yet to be filled in."""
+        truth, drawn = (fill,) * (len(dataset.label_names) or 1), self.rows.tolist()
+        return {row: Correction(truth, at) for row, at in zip(drawn, self.strata, strict=True)}
 
 
 class _Plan(NamedTuple):
@@ -122,19 +130,17 @@ def _chances(analysis: Analysis, ordered: Floats, middle: int) -> Floats:
 
 
 def draw_table(analysis: Analysis, draw: Draw) -> pl.DataFrame:
-    """Return the rows to fill in: their numbers, their columns less the models', and no label."""
-    dataset, columns = analysis.dataset, analysis.dataset.columns
-    hidden = {*columns.outputs, STRATUM_COLUMN, dataset.label}
-    kept = [cells for cells in columns.take(draw.rows) if cells.name not in hidden]
-    numbers = (draw.rows if columns.rows is None else columns.rows[draw.rows]) + 1
-    taken = [cells.name for cells in kept]
-    blank = pl.repeat(None, len(numbers), dtype=pl.String, eager=True)
-    truth = [] if dataset.is_multilabel else [blank.alias(dataset.label or "label")]
-    return pl.DataFrame(
-        [
-            pl.Series(unused_name("row", taken), numbers),
-            *kept,
-            *(cells for cells in truth if cells.name not in taken),
-            pl.Series(STRATUM_COLUMN, draw.strata),
-        ]
-    )
+    """Return the rows to fill in, as a table of corrections with the columns that describe them."""
+    dataset = analysis.dataset
+    blanks = corrections_table(dataset, draw.blanks(dataset))
+    shown = set(blind_columns(dataset)) - set(blanks.columns)
+    cells = [cells for cells in dataset.columns.take(draw.rows) if cells.name in shown]
+    return pl.DataFrame([blanks.to_series(0), *cells, *blanks.get_columns()[1:]])
+
+
+def blind_columns(dataset: Dataset) -> list[str]:
+    """Return the columns that give away neither a model's answer nor a label."""
+    answers = Role.TRUTH, Role.SCORE, Role.PREDICTION, Role.SAVED_PREDICTION
+    hidden = {column.name for column in dataset.roles if column.role in answers}
+    hidden |= {*dataset.columns.outputs, STRATUM_COLUMN, CHANGE_COLUMN}
+    return [name for name in dataset.columns.names if name not in hidden]

@@ -1,0 +1,105 @@
+"""How many labels were corrected, and the results before and after."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..analysis.analysis import Analysis
+from ..analysis.results import Pace
+from ..base import display
+from ..base.progress import Progress
+from ..base.translation import _
+from ..dataset.dataset import Corrections, Dataset
+from ..dataset.model import NO_CLASS
+from ..evaluators.estimates import Estimates
+from ..evaluators.tasks import evaluator_of
+from .names import shown_as
+from .rows.listing import Listing
+from .section import Block, Json, Section
+from .table import estimate_cells
+from .unlabelled.section import describe_true_rate
+
+
+def count_corrections(dataset: Dataset) -> dict[str, int]:
+    """Return how many rows had their label changed, or checked and kept, or had none before."""
+    rows = [row for row, correction in dataset.corrections.items() if correction.is_given]
+    shape = len(rows), len(dataset.label_names) or 1
+    old, new = (d.truth[rows].reshape(shape) for d in (dataset.uncorrected or dataset, dataset))
+    changed = int(((old != new) & (old != NO_CLASS)).any(axis=1).sum())
+    checked = int((old == new).all(axis=1).sum())
+    return {"changed": changed, "checked": checked, "added": len(rows) - changed - checked}
+
+
+def describe_corrections(dataset: Dataset) -> Iterator[str]:
+    """Yield the counts, for every place where results are given."""
+    if any((counts := count_corrections(dataset)).values()):
+        yield _(
+            "Labels were revised after the models were scored (changed: {changed}; checked and "
+            "kept: {checked}; added: {added}).",
+            **{key: display.count(count) for key, count in counts.items()},
+        )
+    if counts["changed"]:
+        yield _("Correcting only a model's mistakes flatters it.")
+
+
+def drawn_listing(analysis: Analysis, corrections: Corrections) -> Listing:
+    """Return the drawn rows, in the order in which they are to be labelled."""
+    rows = [row for row, entry in corrections.items() if entry.stratum]
+    return Listing(analysis, None, "", "", (np.array(rows),))
+
+
+def next_to_label(corrections: Corrections) -> tuple[int, int]:
+    """Return the index among the drawn rows after the last label, and how many rows are left."""
+    given = [entry.is_given for entry in corrections.values() if entry.stratum]
+    left = [*reversed(given), True].index(True)
+    return len(given) - left, left
+
+
+class CorrectionsSection(Section):
+    def applies(self) -> bool:
+        return count_corrections(self.analysis.dataset)["changed"] > 0
+
+    def before(self) -> Estimates:
+        """Return the metrics with the file's own labels, on the same rows and thresholds."""
+        analysis, dataset = self.analysis, self.analysis.dataset
+
+        def analyse(progress: Progress) -> Analysis:
+            own = (dataset.uncorrected or dataset).truth
+            truth = np.asfortranarray(np.where(own == NO_CLASS, dataset.truth, own))
+            return Analysis.of(replace(dataset, truth=truth), analysis.settings, None, progress)
+
+        def measure(progress: Progress) -> Estimates:
+            evaluator = evaluator_of(Analysis.of(old.dataset, analysis.settings, old.evaluation))
+            return evaluator.measure(evaluator.rows, False, progress)
+
+        old = self.results.get("uncorrected", analysis.evaluation, analyse)
+        return self.evaluator.cached("uncorrected", self.evaluator.inputs, measure, Pace.DEBOUNCED)
+
+    def changes(self) -> list[str]:
+        """Return each leading metric before and after the corrections."""
+        before, after = self.before(), self.evaluator.estimates()
+        return [
+            f"{after.name(key)} " + " → ".join(shown_as(key)(e.value(key)) for e in (before, after))
+            for key in self.evaluator.available(self.evaluator.columns.models)
+        ]
+
+    def headline(self) -> str:
+        """Return what more labels narrow: a judge's true rate, or else the leading metrics."""
+        analysis, evaluator = self.analysis, self.evaluator
+        if analysis.dataset.unlabelled_count and not analysis.dataset.strata:
+            return _("Too few labels for an estimate yet.")
+        estimates = evaluator.estimates()
+        cells = estimate_cells(estimates, evaluator.available(evaluator.columns.models)[:3])
+        rates = [] if analysis.is_aggregate else describe_true_rate(analysis, estimates)
+        return " ".join(rates) or "   ·   ".join(f"{name} {cell}" for name, cell in cells.items())
+
+    def blocks(self) -> Iterator[Block]:
+        yield _("Before and after the corrections: {changes}.", changes="; ".join(self.changes()))
+
+    def summary(self) -> Json:
+        if not self.analysis.dataset.corrections:
+            return {}
+        counts = count_corrections(self.analysis.dataset)
+        summary: Json = {f"labels_{key}": count for key, count in counts.items()}
+        return summary | ({"uncorrected": self.before().as_json()} if self.applies() else {})
