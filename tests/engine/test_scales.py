@@ -55,9 +55,7 @@ def test_a_scale_is_stated_and_can_be_changed_for_one_model(report, refusal, lim
     assert "not a scale" in refusal(path, "--scale", "odds")
 
 
-@pytest.mark.parametrize(
-    ("prefix", "spell"), [("logit", np.asarray), ("logp_score", log_softmax), ("score", np.asarray)]
-)
+@pytest.mark.parametrize(("prefix", "spell"), [("logit", np.asarray), ("logp_score", log_softmax)])
 def test_many_logits_rank_as_their_softmax(prefix, spell, report, saved_as):
     truth = np.arange(200) % 3
     logits = RANDOM.normal(size=(200, 3)) + np.eye(3)[truth] + RANDOM.normal(0, 5, (200, 1))
@@ -65,6 +63,25 @@ def test_many_logits_rank_as_their_softmax(prefix, spell, report, saved_as):
     path = saved_as({"label": truth} | {f"{prefix}_{at}": written[:, at] for at in range(3)})
     expected = metrics.roc_auc_score(truth, softmax(logits, axis=1), multi_class="ovr")
     assert report(path)["models"][0]["macro_roc_auc"] == approx(expected)
+
+
+@pytest.mark.parametrize(("size", "are_logits"), [(1, True), (100, False)])
+def test_a_list_of_signed_scores_is_logits_unless_they_are_huge(size, are_logits, report, saved_as):
+    truth = np.arange(200) % 3
+    scores = size * (RANDOM.normal(size=(200, 3)) + np.eye(3)[truth] + RANDOM.normal(size=(200, 1)))
+    path = saved_as({"label": truth, "predicted_scores": list(map(str, scores.tolist()))})
+    ranked = softmax(scores, axis=1) if are_logits else scores
+    expected = metrics.roc_auc_score(np.eye(3)[truth], ranked)
+    assert report(path)["models"][0]["macro_roc_auc"] == approx(expected)
+
+
+def test_a_script_can_say_later_that_lower_scores_are_positive():
+    truth = np.arange(200) % 2
+    scores = RANDOM.normal(size=200) - 3 * truth
+    dataset = load({"label": truth, "score": scores})
+    assert "point away from the positive class" in dataset.notes[-1]
+    area = analyse(dataset, lower_is_positive=True).ranking.roc_auc
+    assert area == approx(metrics.roc_auc_score(truth, -scores))
 
 
 def test_margins_stay_raw_and_so_do_scores_that_were_saved_raw(report, saved_as, tmp_path):

@@ -45,7 +45,7 @@ FLAT = {
 @pytest.mark.parametrize("name", MODELS)
 def test_they_are_asked_about(name, file, refusal):
     said = refusal(file(MODELS[name]))
-    assert "exactly as many rows of each class" in said and "--model-column" in said
+    assert "several models or tasks" in said and "--model-column" in said
 
 
 @pytest.mark.parametrize("name", FLAT)

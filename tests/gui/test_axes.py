@@ -10,7 +10,6 @@ from engine.charts.shapes import Dot, Line, Text
 from engine.metrics.conditions import Conditions
 from gui import theme
 from gui.panes.curves import CurvePane
-from gui.widgets.chart_pane import ChartPane
 from tests.gui.figures import svg_of
 
 
@@ -22,15 +21,14 @@ def test_no_axis_title_is_clipped_at_large_text(language, app):
     theme.choose_text_size(150)
     app.store.update()
     app.settle()
-    plots = [pane.plot for pane in app.panes(ChartPane)]
-    assert len(plots) == 4
-    for plot in plots:
+    for title in ("Scores", "ROC", "Precision-recall", "By threshold"):
+        plot = app.pane(translation.catalogue().gettext(title)).plot
         frame = plot.frame()
         texts = [shape for shape in frame.shapes(plot.view) if isinstance(shape, Text)]
         upright = " ".join(text.text for text in reversed(texts) if text.is_upright)
         level = " ".join(text.text for text in texts if not text.is_upright)
-        for shown, title in (upright, frame.y_title), (level, frame.x_title):
-            assert shown.endswith((title, title.partition(" (")[0]))
+        for shown, whole in (upright, frame.y_title), (level, frame.x_title):
+            assert shown.endswith((whole, whole.partition(" (")[0]))
         for text in texts:
             length = frame.measure(text.text)
             if text.is_upright:
