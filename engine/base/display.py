@@ -102,6 +102,12 @@ def _interval_ends(least: float, most: float, show: Callable[[float], str]) -> t
     if show in (times, count, brief):  # its ends can be orders of magnitude apart
         return show(low), show(high), unit
     decimals = max(_decimals_in(show(end)) for end in bounds)
+    if (
+        unit
+        and high - low >= 1
+        and all(0.05 < end < 99.95 or end in (0, 100) for end in (low, high))
+    ):
+        decimals = 1  # more would be noise beside so wide an interval
     if high - low > 1e-9:
         decimals = max(decimals, -math.floor(math.log10(high - low)))
     return f"{low:.{decimals}f}", f"{high:.{decimals}f}", unit

@@ -35,7 +35,7 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--lang", choices=list(LANGUAGES), help=_("the language of the text"))
         # argparse would take the -1e-3 in "--threshold -1e-3" for an option.
         joined = re.sub(
-            r"(--threshold|--rule-out|--rule-in|--class-order|--exclude|--abstain-under)\0(?=-[^-])",
+            r"(--threshold|--rule-out|--rule-in|--class-order|--exclude|--merge|--abstain-under)\0(?=-[^-])",
             r"\1=",
             "\0".join(words),
         )
@@ -105,6 +105,8 @@ _GROUPS = {
         Option("--prediction", "predictions", "COL", N_("a model's hard prediction"), repeats=True),
         Option("--positive", "positive", "CLASS", N_("the positive class")),
         Option("--exclude", "exclude", "CLASS", N_("a true class whose rows are left out"),
+               repeats=True),
+        Option("--merge", "merge", "CLASS", N_("a true class that counts as one with others"),
                repeats=True),
         Option("--lower-is-positive", "lower_is_positive", "", N_("lower scores mean positive")),
         Option("--scale", "scales", "SCALE",

@@ -3,7 +3,7 @@
 Each `with_…` returns the options for the next reading, from `reading.choices`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -74,6 +74,12 @@ def with_value(name: str, is_positive: bool | None, reading: Reading) -> ReadOpt
     return replace(options, exclude=others, positive=name if is_positive else options.positive)
 
 
+def with_positives(names: Collection[str], reading: Reading) -> ReadOptions:
+    """Make these values of the outcome, as the table spells them, the positive class together."""
+    merge = tuple(names) if len(names) > 1 else ()
+    return replace(reading.choices, merge=merge, positive=next(iter(names)))
+
+
 def with_scale(model: Model, scale: str | None, reading: Reading) -> ReadOptions:
     """Set a model's scale, or with `None` let it be detected."""
     options = reading.choices
@@ -102,7 +108,7 @@ def revised_sources(study: Study, old: ReadOptions, new: ReadOptions) -> Sources
         }
         return Unread(source.table, replace(source.choices, **changed))
 
-    values = "exclude", "abstentions"
+    values = "exclude", "merge", "abstentions"
     test = sources.test and following(sources.test, *values, *_SHARED_WITH_TEST_ROWS)
     return Sources(sources.main, test, tuple(following(added, *values) for added in sources.added))
 

@@ -56,7 +56,7 @@ def load(
     corrections
         A file or frame of labels, by id or else by `row` from 1, which lie over the data's own.
     **choices
-        `label`, `scores`, `predictions`, `positive`, `exclude`, `weight`, `count`,
+        `label`, `scores`, `predictions`, `positive`, `exclude`, `merge`, `weight`, `count`,
         `model_columns`, `split_column`, `fold`, `cluster`, `pool`, `shared_rows` and the other
         fields of `ReadOptions`. Each is the command line's option of that name.
 
@@ -108,11 +108,11 @@ def as_choices(keywords: dict[str, Any]) -> ReadOptions:
         options[key] = _several(options[key])
     if "positive" in options:
         options["positive"] = class_name(options["positive"]) or str(options["positive"])
-    if "exclude" in options:
-        classes = options["exclude"]
+    for key in {"exclude", "merge"} & options.keys():
+        classes = options[key]
         if isinstance(classes, str) or not isinstance(classes, Iterable):
             classes = [classes]
-        options["exclude"] = tuple(class_name(name) or str(name) for name in classes)
+        options[key] = tuple(class_name(name) or str(name) for name in classes)
     for key in {"labels_file", "negatives_file"} & options.keys():
         options[key] = Path(options[key])
     return ReadOptions.from_user(**options)

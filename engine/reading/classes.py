@@ -193,6 +193,12 @@ class Classes:
         return None
 
 
+def merged_classes(values: Iterable[str]) -> dict[str, str]:
+    """Return the one class that each of these values becomes, such as `3+4`."""
+    names = Classes.of(map(class_name, values)).names
+    return dict.fromkeys(names, "+".join(names))
+
+
 def _are_opposites(positive: str, negative: str) -> bool:
     """Whether they are such as `sepsis` and `no sepsis`, or `tested_pos` and `tested_neg`."""
     if compact(positive) and compact(negative) in {no + compact(positive) for no in NEGATIONS}:

@@ -10,6 +10,7 @@ from ..dataset.cells import fetch
 from ..dataset.dataset import Dataset
 from .ambiguities import Ambiguity, Question, question
 from .build import build
+from .classes import merged_classes
 from .formats.files import read_table
 from .groups import GROUP_COLUMN, side_by_side, with_negatives
 from .join import id_column, join_labels
@@ -106,7 +107,9 @@ def interpret(
     progress(_("Reading the columns"), None)
     chosen = (find_name(name, joined.columns) for name in options.columns)
     fetch(joined.cells, filter(None, chosen), progress)
-    parsed = ParsedTable(joined, options.decimal, ranks_limits=options.limits != "text")
+    parsed = ParsedTable(
+        joined, options.decimal, options.limits != "text", merged_classes(options.merge)
+    )
     if ambiguities and joined.cells.is_empty():
         return Reading(table, joined, options, Schema(ambiguities=tuple(ambiguities)))
     schema = resolve(

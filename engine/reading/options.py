@@ -30,6 +30,8 @@ class ReadOptions:
     positive: str | None = None
     exclude: tuple[str, ...] = ()
     """True classes whose rows are left out, and counted."""
+    merge: tuple[str, ...] = ()
+    """True classes that count as one, such as the grades 3 and 4, which become `3+4`."""
     weight: str | None = None
     count: str | None = None
     """How many identical, independent cases each row stands for."""
@@ -153,11 +155,13 @@ class ReadOptions:
             older = replace(self.releasing(self.columns), positive=None, class_order=(), id=None)
         elif field in ("labels_file", "negatives_file"):
             older = replace(self, label=None, positive=None, class_order=(), id=None)
-            older = replace(older, labels_file=None, negatives_file=None, exclude=())
+            older = replace(older, labels_file=None, negatives_file=None, exclude=(), merge=())
         elif field == "label":
-            older = replace(self, positive=None, class_order=(), exclude=())
+            older = replace(self, positive=None, class_order=(), exclude=(), merge=())
         elif field == "labels_per_row":
-            older = replace(self, label=None, scores=(), predictions=(), positive=None, exclude=())
+            older = replace(
+                self, label=None, scores=(), predictions=(), positive=None, exclude=(), merge=()
+            )
         elif field in ("weight", "count"):
             older = replace(self, weight=None, count=None)
         elif field == "pool":

@@ -17,7 +17,13 @@ _LARGEST_WEIGHT = 1e100
 
 
 class ParsedTable:
-    def __init__(self, table: Table, mark: Mark | None, ranks_limits: bool = True) -> None:
+    def __init__(
+        self,
+        table: Table,
+        mark: Mark | None,
+        ranks_limits: bool = True,
+        merged: Mapping[str, str] | None = None,
+    ) -> None:
         self.profiles = {cells.name: Profile(cells) for cells in table.sample}
         self.one_hot = find_one_hot_truth(table, self.profiles)
         if self.one_hot:
@@ -27,6 +33,7 @@ class ParsedTable:
             table = replace(table, cells=frame, joined=joined)
             self.profiles[name] = Profile(table.sample[name])
         self.table, self._mark = table, mark
+        self._merged = merged or {}
         self._ranks_limits = ranks_limits
         """Whether `<0.01` is a number."""
         self.beyond_limits: dict[str, int] = {}
@@ -53,7 +60,9 @@ class ParsedTable:
     def classes(self, column: str, field: str = "predictions") -> ClassColumn:
         """Return a column as classes. If it is unfit, the question asks for `field` again."""
         if column not in self._classes:
-            self._classes[column] = ClassColumn.of(self.table.cells[column], field)
+            self._classes[column] = ClassColumn.of(self.table.cells[column], field).renamed(
+                self._merged
+            )
         return self._classes[column]
 
     def _parse(self, column: str) -> tuple[Floats, Mask | None]:

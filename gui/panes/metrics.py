@@ -67,7 +67,7 @@ class MetricRow(QWidget):
             spare = max(50, rect.width() - theme.scaled(285))
             tail = theme.scaled(98) if self.shows_interval else spare
             if not has_bar and not self.shows_interval:  # a ratio, whose interval stands in for it
-                tail = max(tail, theme.scaled(64))
+                tail = max(tail, theme.scaled(80))
             end = QRectF(rect.right() - tail, 0, tail, rect.height())
             rect.setRight(end.left() - 8)
             rect.setRight(

@@ -11,7 +11,8 @@ from engine.analysis.results import Pace
 from engine.base import display
 from engine.base.translation import N_, _
 from engine.dataset.model import Model
-from engine.documents.revising import with_option, with_scale, with_value
+from engine.documents.revising import with_option, with_positives, with_scale, with_value
+from engine.reading.classes import merged_classes
 from engine.sections.dataset import accounts
 from engine.sections.dataset.descriptions import describe_design
 from engine.sections.dataset.options import ANSWERS
@@ -126,10 +127,28 @@ class OutcomePane(_ChoicesPane):
             return
         yield Option(_("Positive"), positive == name, alone)
         others = [other for other in dataset.classes if other != name]
+        yield from self._merges(name, len(others) > 1)
         swap = partial(self._make_positive, others[0]) if len(others) == 1 else None
         yield Option(_("Negative"), positive not in (None, name), swap)
         leave_out = partial(self._documents.reread, partial(with_value, name, None))
         yield Option(_("Left out"), False, leave_out if len(others) > 1 else None)
+
+    def _merges(self, name: str, can_spare: bool) -> Iterator[Option]:
+        """Yield the ways to add a value to the positive class, or to take one out of it again."""
+        positive = self.store.analysis.decision.positive
+        merged = merged_classes(self.store.study.main.choices.merge)
+
+        def option(text: str, positives: list[str]) -> Option:
+            change = partial(with_positives, positives)
+            return Option(text, False, partial(self._documents.reread, change))
+
+        parts = [part for part, whole in merged.items() if whole == positive]
+        if name == positive:
+            for part in parts:
+                rest = [other for other in parts if other != part]
+                yield option(_("Count “{value}” as negative", value=part), rest)
+        elif positive and can_spare and name not in merged.values():
+            yield option(_("Positive too"), [*(parts or [positive]), name])
 
     def _ways_back(self, name: str) -> Iterator[Option]:
         as_other = _("Negative") if self.store.analysis.decision.positive else _("A class")

@@ -198,6 +198,28 @@ def test_a_value_of_the_outcome_is_positive_negative_or_left_out(app, saved_as):
     assert (app.analysis.counts.positives, app.analysis.counts.total) == (1, 5)
 
 
+def test_several_values_are_positive_together_and_are_saved_so(app, answer, saved_as, tmp_path):
+    app.open(saved_as(GRADES), label="grade", positive="severe")
+    set_cell(app, "Outcome", "moderate", "Counts as", "Positive too")
+    assert ("moderate+severe", "3", "Positive") in set(rows_of(app, "Outcome"))
+    area = roc_auc_score([0, 0, 1, 1, 1], [0.2, 0.6, 0.9, 0.5, 0.7])
+    saved = answer(tmp_path / "grades.limen")
+    app.command("Save analysis")
+    app.open(saved)
+    assert (app.analysis.counts.positives, app.analysis.ranking.roc_auc) == (3, pytest.approx(area))
+    set_cell(app, "Outcome", "moderate+severe", "Counts as", "Count “severe” as negative")
+    assert (app.analysis.decision.positive, app.analysis.counts.positives) == ("moderate", 1)
+
+
+def test_classes_merge_from_the_command_line_or_say_why_not(report, refusal, saved_as):
+    words = "--label", "grade", "--merge", "severe", "--merge"
+    summary = report(saved_as(GRADES), *words, "moderate")
+    assert (summary["positive"], summary["models"][0]["tp"]) == ("moderate+severe", 3)
+    assert "no class “grave”" in refusal(saved_as(GRADES), *words, "grave")
+    called = saved_as("grade,prediction\nmild,mild\nsevere,moderate\nmoderate,severe\n")
+    assert "single score" in refusal(called, *words, "moderate")
+
+
 def test_test_rows_follow_a_value_that_is_left_out_and_a_new_scale(app, answer, saved_as):
     app.open(saved_as(GRADES), label="grade", positive="severe")
     answer(saved_as("grade,score\nmild,.3\nsevere,.8\nmoderate,.4\nmoderate,.45\n", "test.csv"))

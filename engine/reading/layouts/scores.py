@@ -24,6 +24,7 @@ from .proposal import Evidence
 
 _NEARLY = 0.1
 """The misfit of a cut that thresholds set fold by fold, or rounding, could explain."""
+_MOST_MARKERS = 4
 _VERSION_WORDS = conventions.OUTPUT_WORDS | {"old", "new", "v", "other", "second", "final"}
 """How `old_score` and `score_b` begin, unlike the `sentiment_score` of a feature."""
 
@@ -254,7 +255,8 @@ class ClassOutputs:
             return [first]
         by_claim = sorted(self.numeric, key=lambda column: (column in chosen, _claim(column)))
         alone = [[column] for column in (*by_claim[::-1][:3], *predictions.possible[-2:])]
-        raise self._ask([*chosen, *shares], chosen, *alone, among=self.numeric)
+        markers = self.numeric if not chosen and len(self.numeric) <= _MOST_MARKERS else []
+        raise self._ask([*chosen, *shares], chosen, markers, *alone, among=self.numeric)
 
     def _confidences(self, named: Sequence[Profile]) -> list[Profile]:
         """Return each prediction's confidence: all that one score can be among many classes."""

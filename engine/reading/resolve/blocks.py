@@ -24,8 +24,8 @@ _MOST_SLIPS = 0.05
 
 def take_truth(draft: Draft, truth: Candidate | None) -> None:
     """Read the true labels into the draft. A table that adds a model may have none."""
-    if draft.options.exclude:
-        text = _("Rows cannot be excluded by class where each can have several labels.")
+    if draft.options.exclude or draft.options.merge:
+        text = _("Classes cannot be excluded or merged where a row can have several labels.")
         raise question(text, Answer("labels_per_row", "one"), "label")
     if truth is None:
         return

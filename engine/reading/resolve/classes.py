@@ -12,7 +12,15 @@ from ...base.spelling import GAP_OR_CLASS, fold
 from ...base.translation import _
 from .. import classes, conventions
 from ..ambiguities import SKIP_BAD_ROWS, Answer, question
-from ..classes import ClassColumn, Classes, class_name, is_numeral, polarity, shortest
+from ..classes import (
+    ClassColumn,
+    Classes,
+    class_name,
+    is_numeral,
+    merged_classes,
+    polarity,
+    shortest,
+)
 from ..options import ReadOptions
 from ..schema import ModelColumns
 from .draft import Draft
@@ -167,6 +175,21 @@ def _other_class(name: str, positive: str | None) -> str:
     return next((b if a == fold(name) else a for a, b in pairs), f"not {name}")
 
 
+def check_merged(draft: Draft) -> None:
+    """Refuse to merge classes that are not there, or that a model tells apart."""
+    merged, schema = merged_classes(draft.options.merge), draft.schema
+    if not (merged and schema.label):
+        return
+    if not all(model.score and not model.is_confidence for model in schema.models):
+        raise Problem(_("Classes can be merged only where each model is a single score."))
+    written = ClassColumn.of(draft.table.cells[schema.label], "label").names
+    if (absent := [name for name in merged if name not in written]) and not draft.main_schema:
+        listed = display.listing(Classes.of(written).names)
+        raise Problem(
+            _("There is no class “{name}”, only {classes}.", name=absent[0], classes=listed)
+        )
+
+
 def check_undecided(draft: Draft) -> None:
     """Ask about a true class such as "indeterminate", which would count among the negatives."""
     schema, options = draft.schema, draft.options
@@ -189,7 +212,9 @@ def check_undecided(draft: Draft) -> None:
 
 def find_positive(draft: Draft) -> None:
     """Take the positive class, which many classes need only beside a lone score."""
-    schema, requested = draft.schema, draft.options.positive
+    schema, merged = draft.schema, merged_classes(draft.options.merge)
+    requested = draft.options.positive or next(iter(merged), None)
+    requested = merged.get(class_name(requested), requested)
     names, index = schema.classes, draft.classes.conventional_positive
     listed = display.listing(names)
     if requested is not None and (index := draft.classes.find(class_name(requested))) is None:

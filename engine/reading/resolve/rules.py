@@ -47,6 +47,7 @@ RULES = (
     ReadRule("scores", models.read_scores, "models"),
     ReadRule("numbered scores", checks.check_numbering, "scores", several_labels=False),
     ReadRule("classes", classes.find_classes, "numbered scores"),
+    ReadRule("merged classes", classes.check_merged, "classes"),
     ReadRule("truth is no prediction", checks.check_truth, "classes"),
     ReadRule("confidences", find_confidences, "truth is no prediction"),
     ReadRule("class order", checks.check_order, "confidences"),

@@ -94,9 +94,9 @@ class ThresholdSection(TaskSection):
     def outlook_table(self) -> ResultTable:
         estimates = self.estimates()
         cells = estimate_cells(estimates, self.evaluator.shown(_OUTLOOK, self.options.metrics))
-        cells |= tables.area_cells(estimates) | estimate_cells(
-            estimates, tables.asked_for(estimates)
-        )
+        if not self.analysis.is_hard:
+            cells |= tables.area_cells(estimates)
+        cells |= estimate_cells(estimates, tables.asked_for(estimates))
         return tables.metrics_table(self.analysis, cells)
 
     def deciles(self) -> list[Decile]:
