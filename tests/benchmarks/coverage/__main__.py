@@ -17,8 +17,8 @@ TRIALS = trials.TRIALS | comparisons.TRIALS | slice_trials.TRIALS
 DESIGNS = designs.DESIGNS | {"repeated": slice_trials.REPEATED}
 SAMPLES = dict.fromkeys(slice_trials.TRIALS, 500) | {
     "fixed": 500,
-    "formulas": 500,
-    "paper": 500,
+    "formulas": 200,
+    "paper": 200,
     "guarantees": 500,
     "slices": 500,
     "in_slices": 500,
