@@ -498,3 +498,17 @@ def test_a_file_that_is_nearly_all_unlabelled_opens(is_regular):
 def test_rows_with_several_labels_cannot_be_excluded_by_class():
     with pytest.raises(Problem, match="cannot be excluded"):
         load(pl.DataFrame(OPENS["a label named y"][0]), exclude="x")
+
+
+def test_a_rival_that_mostly_agrees_is_a_model_and_a_mark_of_disagreement_is_none(report, saved_as):
+    random = np.random.default_rng(0)
+    truth = random.integers(2, size=400)
+    score = (0.3 * truth + 0.7 * random.random(400)).round(4)
+    new = (score >= 0.5).astype(int)
+    old = np.where(random.random(400) < 0.04, 1 - new, new)
+    columns = {"label": truth, "base_pred": old, "tuned_pred": new, "tuned_prob": score}
+    models = report(saved_as(columns | {"pred_moved": old != new}))["models"]
+    assert {model["name"]: model["accuracy"] for model in models} == {
+        "tuned_prob": np.mean(new == truth),
+        "base_pred": np.mean(old == truth),
+    }

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import islice
+from itertools import combinations, islice
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from ..table import Table
 from . import values
 from .labels import is_bookkeeping, is_label_name
 from .one_hot import one_hot_among
+
+_MOST_PAIRED = 8
 
 
 class Predictions:
@@ -52,6 +54,7 @@ class Predictions:
             column
             for index, column in enumerate(compared)
             if any(self._repeats(column, c) or self._trails(column, c) for c in compared[:index])
+            or self._compares(column, compared[:_MOST_PAIRED])
         }
         return sorted(set(holders) - repeats, key=self.columns.index)
 
@@ -146,6 +149,15 @@ class Predictions:
         are_rivals = share_a_pattern(column.name, other.name) or names_a_model(column.name)
         is_in_list = column.name.endswith("]")
         return is_in_list or self.owner(column.name) == self.owner(other.name) or not are_rivals
+
+    def _compares(self, column: Profile, others: Sequence[Profile]) -> bool:
+        """Whether it only marks the rows on which two predictions, spelt otherwise, differ."""
+        rivals = [self.indices(c) for c in others if c.classes != column.classes]
+        if len(column.cells) < values.FEWEST_ROWS or len(column.classes) > 2:
+            return False
+        marks = self.indices(column) == 1
+        agreements = (marks == (first == second) for first, second in combinations(rivals, 2))
+        return any(agreement.all() or not agreement.any() for agreement in agreements)
 
     def _trails(self, column: Profile, other: Profile) -> bool:
         """Whether it never agrees with another prediction, among three classes or more."""

@@ -105,9 +105,11 @@ class ClassOutputs:
 
     def is_saved_with(self, prediction: Profile, name: str, scores: Sequence[Profile]) -> bool:
         """Whether a prediction was made from a model's scores."""
-        if self.class_above(scores[-1], prediction) is not None:
-            return True
         is_theirs = self.owner(prediction.name) <= self.owner(name)
+        if self.class_above(scores[-1], prediction) is not None:
+            # A rival that mostly agrees is nearly a cut too, but the model has one in its own name.
+            own = (c for c in self.likely if set() < self.owner(c.name) <= self.owner(name))
+            return is_theirs or all(self.class_above(scores[-1], c) is None for c in own)
         if len(scores) > 1:
             if values.top_classes(scores, self.predictions.indices(prediction)):
                 return True
