@@ -113,6 +113,8 @@ _GROUPS = {
                N_("probability, percent, logit or raw; or COL=raw for one model"), repeats=True),
         Option("--weight", "weight", "COL", N_("row weights")),
         Option("--count", "count", "COL", N_("how many cases each row stands for")),
+        Option("--follow-up", "follow_up", "COL", N_("the time to the event, or without one")),
+        Option("--horizon", "horizon", "T", N_("the time by which an event counts"), float),
     ),
     N_("what the rows are"): (
         Option("--model-column", "model_columns", "COL", N_("each value is a model"), repeats=True),
@@ -209,7 +211,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     given: dict[str, Any] = {
         field.name: tuple(value) if isinstance(value, list) else value
         for field in fields(ReadOptions)
-        if (value := getattr(args, field.name, None))
+        if (value := getattr(args, field.name, None)) or isinstance(value, float)
     }
     return ReadOptions.from_user(**given)
 

@@ -112,6 +112,17 @@ class SpanningClusters:
     """How many the judged split has in all."""
 
 
+@dataclass(frozen=True)
+class FollowUp:
+    """How a time to an event became the status at a horizon."""
+
+    column: str
+    horizon: float
+    event: str
+    unknown: int
+    """How many rows were left out, since their follow-up ended before the horizon."""
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """A study: what is true of each case, what each model said of it, and how it was sampled.
@@ -158,6 +169,8 @@ class Dataset:
         With an estimate, the groups within which the labelled rows stand for all.
     corrections, uncorrected
         The labels that lie over the file's own, and the dataset without them if there are any.
+    follow_up
+        The horizon at which the truth is taken, if it is an event with a time.
     folds_per_repeat
         How many folds it takes to judge each case once, if cross-validation was repeated.
 
@@ -186,6 +199,7 @@ class Dataset:
     spanning: SpanningClusters | None = None
     unlabelled: Literal["estimate", "ignore"] | None = None
     strata: Strata | None = None
+    follow_up: FollowUp | None = None
     folds_per_repeat: float = math.inf
     corrections: Corrections = field(default_factory=dict)
     uncorrected: "Dataset | None" = None

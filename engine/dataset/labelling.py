@@ -91,7 +91,7 @@ def with_estimate(
         raise Problem(text)
     if (labelled := dataset.labelled) is None or not dataset.unlabelled_count:
         return dataset
-    if dataset.sampling.weight_column:
+    if dataset.sampling.weights is not None:
         raise Problem(
             _("Rows with sampling weights of their own cannot stand for unlabelled ones.")
         )

@@ -18,6 +18,7 @@ class Role(StrEnum):
     SPLIT = "split"
     FOLD = "fold"
     CLUSTER = "cluster"
+    FOLLOW_UP = "follow_up"
     ID = "id"
     FEATURE = "feature"
     UNUSED = "unused"

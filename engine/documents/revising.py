@@ -31,7 +31,13 @@ SAVED_PREDICTIONS = "saved predictions"
 """The role of a column in `ReadOptions.predictions` that goes with a score."""
 _MOST_OFFERED, _MOST_CELLS_TRIED = 8, 300_000
 _NEAR_CHANCE = 0.6
-_SHARED_WITH_TEST_ROWS = (*SINGLE_COLUMNS, *SEVERAL_COLUMNS, "scales", "are_separate_models")
+_SHARED_WITH_TEST_ROWS = (
+    *SINGLE_COLUMNS,
+    *SEVERAL_COLUMNS,
+    "scales",
+    "are_separate_models",
+    "horizon",
+)
 
 
 def with_option(field: str, value: Any, reading: Reading) -> ReadOptions:
@@ -78,6 +84,11 @@ def with_positives(names: Collection[str], reading: Reading) -> ReadOptions:
     """Make these values of the outcome, as the table spells them, the positive class together."""
     merge = tuple(names) if len(names) > 1 else ()
     return replace(reading.choices, merge=merge, positive=next(iter(names)))
+
+
+def with_horizon(text: str, reading: Reading) -> ReadOptions:
+    horizon = display.read_number(text, "number") if text.strip() else None
+    return replace(reading.choices, follow_up=reading.schema.follow_up, horizon=horizon)
 
 
 def with_scale(model: Model, scale: str | None, reading: Reading) -> ReadOptions:

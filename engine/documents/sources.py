@@ -20,6 +20,7 @@ from ..reading.layouts.families import BARE, matching
 from ..reading.options import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..reading.schema import Schema
 from ..reading.table import Table
+from ..reading.unlabelled import IGNORE
 from .corrections import with_tables_of_corrections
 from .saved import Saved
 from .study import Study, added_id
@@ -98,17 +99,20 @@ def read_study(sources: Sources, progress: Progress = silent) -> Study:
         if not (saved and _is_unchanged(saved)):
             raise
         if asked.ambiguities[0].field == "unlabelled" and not saved.main.choices.unlabelled:
-            return read_study(_ignoring_unlabelled(sources), progress)
+            return read_study(_answered(sources, IGNORE), progress)
+        for ambiguity in asked.ambiguities:
+            if ambiguity.field == "horizon" and not saved.main.choices.follow_up:
+                return read_study(_answered(sources, *ambiguity.ready), progress)
     else:
         if not (saved and _reads_otherwise(saved, study) and _is_unchanged(saved)):
             return study
     return _read_tables(_as_saved(sources, saved), progress)
 
 
-def _ignoring_unlabelled(sources: Sources) -> Sources:
-    """Return a saved analysis's sources with the labelled rows alone, as it was judged on."""
+def _answered(sources: Sources, answer: Answer) -> Sources:
+    """Return a saved analysis's sources with the answer that keeps them as they were judged."""
     assert isinstance(sources.main, Unread) and sources.main.choices and sources.saved
-    choices = replace(sources.main.choices, unlabelled="ignore")
+    choices = answer.applied_to(sources.main.choices)
     saved = replace(sources.saved, main=replace(sources.saved.main, choices=choices))
     return replace(sources, main=replace(sources.main, choices=choices), saved=saved)
 
@@ -165,6 +169,7 @@ def _read_tables(sources: Sources, progress: Progress) -> Study:
     inherited = replace(
         main.choices.without_design(), label=main.schema.label, weight=None, count=None
     )
+    inherited = replace(inherited, follow_up=None, horizon=None)
     if isinstance(sources.main, Unread) and sources.main.choices:
         named = sources.main.choices
         inherited = replace(inherited, scores=named.scores, predictions=named.predictions)
@@ -238,6 +243,8 @@ def _read_main(source: Source, added: list[Source], progress: Progress) -> Readi
     choices = source.choices or ReadOptions()
     if source.may_lack_design:
         choices = _present_in(source.table, choices, (*DESIGN_COLUMNS, "features"))
+        if not (choices.second_file or has_column(source.table, choices.label or "")):
+            choices = _present_in(source.table, choices, ("follow_up",))  # no outcomes yet
     # A model's column that was named once for all the tables need be in only one of them.
     elsewhere = [
         other.table for other in added if isinstance(other, Unread) and other.choices is None

@@ -9,10 +9,12 @@ import numpy as np
 from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
+from ..base.numerals import read_numbers
 from ..base.spelling import compact, unused_name
 from ..base.translation import _, ngettext
 from ..dataset import combine
 from ..dataset.dataset import Dataset
+from ..dataset.follow_up import at_horizon
 from ..dataset.model import NO_CLASS, Model
 from ..dataset.overlap import spanning_clusters
 from ..reading.classes import Classes
@@ -53,6 +55,10 @@ class Study:
                 other = _widened(reading, classes.names)
                 rows = matching_rows(as_read, other, reading.choices.id)
                 dataset = _with_models(dataset, other, rows, number, name_of(reading.table))
+        if (column := main.schema.follow_up) and main.choices.horizon:
+            mark = main.choices.decimal or main.table.decimal_mark
+            times = read_numbers(dataset.columns.cells(column), mark)[0]
+            dataset = at_horizon(dataset, column, times, main.choices.horizon)
         if main.choices.shared_rows:
             dataset = combine.on_shared_rows(dataset)
         if sources := [

@@ -256,7 +256,7 @@ class _Builder:
         schema, table = self.schema, self.table
         ids = filter(conventions.is_index_name, self.table.columns)
         truth = (column.name for column in schema.roles if column.role is Role.TRUTH)
-        bookkeeping = {schema.weight, schema.cluster, *ids, *truth}
+        bookkeeping = {schema.weight, schema.cluster, schema.follow_up, *ids, *truth}
         return Columns(
             table.frame.drop(*table.unreadable) if table.unreadable else table.cells,
             outputs=frozenset(schema.output_columns),

@@ -65,6 +65,13 @@ FOLD_NAMES = _words("""
 """)
 REPEAT_NAMES = _words("repeat rep repetition repeticion")
 """Rounds of repeated cross-validation, in each of which every case appears."""
+TIME_WORDS = _words("t time times duration days weeks months years yrs tiempo dias meses anos")
+FOLLOW_UP_WORDS = _words("follow followup futime fu tte survtime stime seguimiento")
+EVENT_WORDS = _words("""
+    event status death dead died deceased mortality relapse recurrence progression failure survival
+    surv os pfs dfs rfs fustat evento muerte recaida supervivencia
+""")
+LINKING_WORDS = _words("to of in up last until observed overall free de hasta en")
 COUNT_NAMES = _words("""
     count count1 countstar counts n cnt freq frequency numrows nrows rowcount conteo frecuencia
 """)

@@ -1,5 +1,6 @@
 """The options for reading a table. Whatever is not given is detected, or asked about."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from ..base.spelling import find_name
 from ..base.translation import _
 from ..metrics.scales import ScoreScale
 
-SINGLE_COLUMNS = ("label", "weight", "count", "split_column", "fold", "cluster")
+SINGLE_COLUMNS = ("label", "weight", "count", "split_column", "fold", "cluster", "follow_up")
 SEVERAL_COLUMNS = ("scores", "predictions", "model_columns", "features")
 """The fields that give columns a role. A column has only one."""
 DESIGN_COLUMNS = ("model_columns", "split_column", "fold", "cluster")
@@ -35,6 +36,10 @@ class ReadOptions:
     weight: str | None = None
     count: str | None = None
     """How many identical, independent cases each row stands for."""
+    follow_up: str | None = None
+    """The time to the event, which is the positive class, or to the end of follow-up."""
+    horizon: float | None = None
+    """The time by which an event counts."""
     labels_file: Path | None = None
     negatives_file: Path | None = None
     """A file of the negatives' scores, where the table holds the positives'."""
@@ -94,6 +99,8 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         _check_scales(self.scales, (*SCALES, BY_RANGE))
+        if self.horizon is not None and not 0 < self.horizon < math.inf:
+            raise Problem(_("The horizon must be a time above zero."))
         if self.unlabelled not in (None, "estimate", "ignore"):
             raise Problem(_("Unlabelled rows take “estimate” or “ignore”."))
 
@@ -130,6 +137,8 @@ class ReadOptions:
         }
         for field in SEVERAL_COLUMNS:
             freed[field] = tuple(name for name in getattr(self, field) if name not in columns)
+        if "follow_up" in freed and self.follow_up:
+            freed["horizon"] = None
         return replace(self, **freed)
 
     def without_design(self) -> "ReadOptions":

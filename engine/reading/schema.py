@@ -75,6 +75,7 @@ class Schema:
     split: Split | None = None
     folds: Grouping | None = None
     cluster: str | None = None
+    follow_up: str | None = None
     notes: tuple[str, ...] = ()
     ambiguities: tuple[Ambiguity, ...] = ()
     roles: tuple[ColumnRole, ...] = ()
@@ -115,6 +116,7 @@ class Schema:
             "split_column": self.split and self.split.groups.column,
             "fold": self.folds and self.folds.column,
             "cluster": self.cluster,
+            "follow_up": self.follow_up,
         }
         if self.is_multilabel:
             values |= {"labels_per_row": "several", "class_order": self.label_order}

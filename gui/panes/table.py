@@ -21,10 +21,11 @@ from .. import theme
 from ..dialogs.files import file_to_read
 from ..files.documents import Documents
 from ..state.store import Store
-from ..widgets.basics import Caption, Choice, Field, down, menu_button
+from ..widgets.basics import Caption, Choice, Field, down, label, menu_button
 from ..widgets.fields import SearchField
 from ..widgets.menu_table import MenuCell, MenuTable, Option, Remark, add_options
 from ..widgets.pane import Pane
+from .question import HorizonField
 
 _MOST_COLUMNS, _COLUMNS_IN_VIEW, _FEW_ALIKE = 300, 8, 3
 _ROLES: dict[str, tuple[Role | None, str, str, str]] = {
@@ -40,6 +41,7 @@ _ROLES: dict[str, tuple[Role | None, str, str, str]] = {
     "split_column": (Role.SPLIT, "line0", N_("Split"), N_("training, validation or test")),
     "fold": (Role.FOLD, "line0", N_("Fold"), N_("of cross-validation")),
     "cluster": (Role.CLUSTER, "line0", N_("Cluster"), N_("rows that belong together")),
+    "follow_up": (Role.FOLLOW_UP, "line0", N_("Follow-up"), N_("the time to the event")),
     "id": (Role.ID, "muted", N_("Id"), N_("matches rows across files or models")),
     "features": (Role.FEATURE, "muted", N_("Other"), N_("a feature, for slices and filters")),
 }  # fmt: skip
@@ -58,11 +60,19 @@ class TablePane(Pane):
         self.sheet = Choice(_("Sheet"), partial(self._set, "sheet"))
         self.class_order = Field(_("Class order"), 190, _("Class order"))
         self.class_order.returnPressed.connect(self._type_class_order)
+        self.horizon, self._horizon_title = HorizonField(documents), label(_("Horizon"), "muted")
         self.search = SearchField(_("Find a column"), _("Find a column"))
         self.search.textChanged.connect(self.refresh)
         self.options = menu_button(_("Options") + " ▾", _("How the file is read"))
         self.header.addWidget(self.about, 1)
-        for control in (self.sheet, self.class_order, self.search, self.options):
+        for control in (
+            self._horizon_title,
+            self.horizon,
+            self.sheet,
+            self.class_order,
+            self.search,
+            self.options,
+        ):
             self.header.addWidget(control)
         self.table = MenuTable(_("The first rows"))
         self.search.left.connect(self.table.setFocus)
@@ -88,6 +98,9 @@ class TablePane(Pane):
         self.sheet.offer((_("Sheet: {name}", name=name), name) for name in table.all_sheets)
         self.sheet.select(options.sheet or table.sheet)
         self.sheet.setVisible(len(table.all_sheets) > 1)
+        self.horizon.show_text(display.in_full(options.horizon) if options.horizon else "")
+        for control in self._horizon_title, self.horizon:
+            control.setVisible(bool(options.horizon))
         self.class_order.setText(", ".join(options.class_order))
         self.class_order.setVisible(
             "class_order" in _pertinent(reading)

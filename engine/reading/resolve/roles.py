@@ -73,6 +73,7 @@ def _in_use(draft: Draft) -> Roles:
     yield [split], Role.SPLIT, N_("It parts the training, validation and test rows.")
     yield [folds], Role.FOLD, N_("Each value is a fold of cross-validation.")
     yield [schema.cluster], Role.CLUSTER, N_("Rows with the same value belong together.")
+    yield [schema.follow_up], Role.FOLLOW_UP, N_("It is the time to the event, or without one.")
     yield [table.joined_by, draft.options.id], Role.ID, N_("Rows are matched by it.")
     yield table.unreadable, Role.UNUSED, N_("Its cells cannot be read.")
 

@@ -15,6 +15,7 @@ from ..schema import Schema
 from . import blocks, checks, classes, design, models, repeats, roles, truth, unreadable
 from .confidences import find_confidences
 from .draft import Draft, match_names
+from .follow_up import find_follow_up
 from .readings import with_whole_readings
 
 
@@ -58,6 +59,7 @@ RULES = (
     ReadRule("split", design.find_split),
     ReadRule("folds", design.find_folds),
     ReadRule("repeats", repeats.find_repeats, "truth"),
+    ReadRule("follow-up", find_follow_up, "positive class"),
     # What is left.
     ReadRule("unreadable columns", unreadable.check),
     ReadRule("roles", roles.account_for_columns, needs=""),

@@ -1,6 +1,7 @@
 """The top of a report: what is being judged, and what a reader should know about it."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 
 from ...base.translation import _
 from ..corrections import describe_corrections
@@ -68,6 +69,7 @@ class DatasetSection(Section):
             ],
             "weight": dataset.sampling.weight_column,
             "cluster": dataset.sampling.cluster_column,
+            "follow_up": dataset.follow_up and asdict(dataset.follow_up),
             "clusters": analysis.evaluation.cluster_count,
             "split": analysis.subset.split,
             "slice": ", ".join(rule.describe() for rule in analysis.subset.filters) or None,

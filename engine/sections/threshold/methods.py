@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.translation import _
+from ...dataset.follow_up import describe_follow_up
 from ...evaluators.uncertainty import resample_count
 from ...inference.resampling import DRAWS
 from ..unlabelled.section import describe_method
@@ -135,6 +136,8 @@ def on_sampling(analysis: Analysis) -> Iterator[str]:
             column=sampling.cluster_column,
         )
     yield from describe_method(analysis)
+    if analysis.dataset.follow_up:
+        yield describe_follow_up(analysis.dataset.follow_up)
     if sampling.is_survey and (sampling.clusters is not None or not analysis.dataset.strata):
         yield _(
             "Intervals allow for this design: those of proportions use an effective sample size "
