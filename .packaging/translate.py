@@ -46,6 +46,8 @@ TERMS = {
         "es": {
             "precisión": "VPP",
             "la precisión": "el VPP",
+            "de la precisión": "del VPP",
+            "una precisión": "un VPP",
             "modelo": "marcador",
             "modelos": "marcadores",
             "umbral": "punto de corte",
@@ -59,11 +61,17 @@ TERMS = {
             "un caso": "una observación",
             "casos": "observaciones",
             "los casos": "las observaciones",
+            "todos los casos": "todas las observaciones",
         },
     },
     "cases-as-patients": {
         "en": {"a case": "a patient", "cases": "patients"},
-        "es": {"un caso": "un paciente", "casos": "pacientes", "los casos": "los pacientes"},
+        "es": {
+            "un caso": "un paciente",
+            "casos": "pacientes",
+            "los casos": "los pacientes",
+            "todos los casos": "todos los pacientes",
+        },
     },
     # Any other row may be one of a file or of a matrix. Add those that are patients by hand.
     "rows-as-patients": {
