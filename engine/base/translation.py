@@ -9,6 +9,7 @@ in step with the source.
 """
 
 import gettext
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -18,6 +19,9 @@ from pathlib import Path
 from .vocabulary import GENERAL, Vocabulary
 
 _LOCALES = Path(__file__).resolve().parent.parent / "locale"
+
+_Y_BEFORE_BLANK = re.compile(r"(?<= )y(?= “?\{(\w+)\})")
+_SOUND_OF_I = re.compile(r"h?[ií](?![aeoáéó])", re.IGNORECASE)
 
 _language = "en"
 _vocabulary = GENERAL
@@ -85,13 +89,22 @@ def _load_catalogue(code: str, words: Vocabulary) -> gettext.NullTranslations:
 def _(message: str, /, **blanks: object) -> str:
     """Return the message in the user's language and words, with its `{blanks}` filled in."""
     # gettext keeps a catalogue's header under the empty message.
-    return catalogue().gettext(message).format(**blanks) if message else ""
+    return _filled(catalogue().gettext(message), blanks) if message else ""
 
 
 def ngettext(singular: str, plural: str, amount: float, /, **blanks: object) -> str:
     """Like `_`, in the form that suits the amount. A fraction takes the plural."""
     whole = int(amount) if float(amount).is_integer() else 2
-    return catalogue().ngettext(singular, plural, whole).format(**blanks)
+    return _filled(catalogue().ngettext(singular, plural, whole), blanks)
+
+
+def _filled(wording: str, blanks: dict[str, object]) -> str:
+    """Fill in the blanks. Spanish writes its "y" as "e" before the sound of i: "e inclinación"."""
+    if " y " in wording and language() == "es":
+        wording = _Y_BEFORE_BLANK.sub(
+            lambda match: "e" if _SOUND_OF_I.match(str(blanks[match[1]])) else "y", wording
+        )
+    return wording.format(**blanks)
 
 
 def N_(message: str) -> str:

@@ -58,6 +58,17 @@ def test_no_term_is_explained_by_itself(catalogues):
     assert [text for text in texts if re.search(r"(?i)^(\w[\w -]+)( \(|, or? )\1\b", text)] == []
 
 
+def test_the_spanish_keeps_to_its_terms_and_no_draft_breaks_its_grammar(catalogues):
+    faults = re.compile(
+        r"(?i)[«»]|\b(puntuaci[oó]n|cotas?\b|cifras?\b|(de|a) el\b|(la|una|misma) VPP"
+        r"|(los|pocos|estos|esos|mismos|cuántos|tantos) observaciones"
+        r"|(las|pocas|estas|algunas de estos) pacientes)"
+    )
+    spanish = [words for path, words in catalogues.items() if path.parents[1].name == "es"]
+    texts = [text for words in spanish for forms in words.values() for text in forms]
+    assert texts and list(filter(faults.search, texts)) == []
+
+
 def test_a_draft_changes_whole_words_and_leaves_what_is_typed():
     text = "Recall of {model} at --threshold, with 'recall>=0.9': no models' average precision."
     assert TOOL["_draft"]((text,), TOOL["TERMS"]["clinical"]["en"]) == (

@@ -30,6 +30,15 @@ def test_typed_numbers_are_never_guessed():
     assert display.read_number("3.530", "threshold", is_option=True) == 3.53
 
 
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [("inclinación", "e"), ("Hijos", "e"), ("índice", "e"), ("hierro", "y"), ("x y iris", "y")],
+)
+def test_and_suits_the_word_that_follows_it(other, expected):
+    translation.use_language("es")
+    assert _("{one} and {other}", one="a y isla", other=other) == f"a y isla {expected} {other}"
+
+
 def test_clinical_words_agree_in_gender():
     translation.use_language("es")
     with speaking(Vocabulary(True, True, True)):
