@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..analysis.analysis import Analysis
+from ..analysis.settings import Settings
 from ..base.errors import Problem
 from ..base.progress import Progress
 from ..base.translation import _
@@ -77,11 +78,14 @@ def corrected(study: Study, corrections: Corrections, progress: Progress) -> Stu
     return _answered(study, "ignore", progress)
 
 
-def checked_draw(study: Study, analysis: Analysis, budget: int, progress: Progress) -> Corrections:
+def checked_draw(
+    study: Study, settings: Settings, old: Corrections, budget: int, progress: Progress
+) -> Corrections:
     """Return the corrections with a new draw in place of any blanks, unless it would be in vain."""
     _check_can_correct(study)
-    dataset, draw = study.dataset, draw_rows(analysis, budget)
-    given = {row: entry for row, entry in dataset.corrections.items() if entry.is_given}
+    given = {row: entry for row, entry in old.items() if entry.is_given}
+    dataset = with_corrections(study.dataset, given)
+    draw = draw_rows(Analysis.of(dataset, settings, None, progress), budget)
     # Whether there is an estimate depends on which rows have labels, and not on what those say.
     filled = with_corrections(dataset, {**given, **draw.blanks(dataset, 0)})
     _answered(replace(study, dataset=filled), "estimate", progress)

@@ -9,14 +9,14 @@ from ..analysis.analysis import Analysis
 from ..analysis.results import Pace
 from ..base import display
 from ..base.progress import Progress
-from ..base.translation import _
+from ..base.translation import _, ngettext
 from ..dataset.dataset import Corrections, Dataset
 from ..dataset.model import NO_CLASS
 from ..evaluators.estimates import Estimates
 from ..evaluators.tasks import evaluator_of
 from .names import shown_as
 from .rows.listing import Listing
-from .section import Block, Json, Section
+from .section import Json, Section
 from .table import estimate_cells
 from .unlabelled.section import describe_true_rate
 
@@ -84,6 +84,14 @@ class CorrectionsSection(Section):
             for key in self.evaluator.available(self.evaluator.columns.models)
         ]
 
+    def in_brief(self) -> str:
+        """Return how many labels were changed, and what that did to one metric; or nothing."""
+        count = count_corrections(self.analysis.dataset)["changed"]
+        text = ngettext(
+            "{count} label changed", "{count} labels changed", count, count=display.count(count)
+        )
+        return f"{text} · {self.changes()[0]}" if count else ""
+
     def headline(self) -> str:
         """Return what more labels narrow: a judge's true rate, or else the leading metrics."""
         analysis, evaluator = self.analysis, self.evaluator
@@ -94,7 +102,7 @@ class CorrectionsSection(Section):
         rates = [] if analysis.is_aggregate else describe_true_rate(analysis, estimates)
         return " ".join(rates) or "   ·   ".join(f"{name} {cell}" for name, cell in cells.items())
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[str]:
         yield _("Before and after the corrections: {changes}.", changes="; ".join(self.changes()))
 
     def summary(self) -> Json:

@@ -1,6 +1,7 @@
 """The chips that show the rule, filters, split and assumptions in force, each with a way to it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 
@@ -11,11 +12,13 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.results import Pace
 from engine.analysis.settings import Settings
 from engine.base import display
+from engine.base.errors import Problem
 from engine.base.translation import _, ngettext
 from engine.dataset.dataset import SpanningClusters
 from engine.dataset.dates import needs_date_order
 from engine.dataset.subset import Filter
 from engine.metrics.conditions import Conditions
+from engine.sections.corrections import CorrectionsSection
 from engine.sections.dataset.options import ANSWERS
 from engine.sections.threshold.sentences import describe_tuning
 from engine.sections.unlabelled.section import describe_assumption, name_assumption
@@ -50,6 +53,7 @@ class Chips(QWidget):
         self.add_filter.hide()
         show_data = partial(store.update, page="data")
         self.estimated, self.reverse = self._chip(show_data), self._chip(self._reverse)
+        self.corrected = self._chip(show_data)
         self.left_out, self.spanning = self._chip(show_data), self._chip(show_data)
         self.rule = self._chip(partial(store.update, page="decide", shows_calibration=False))
         self.conditions = self._chip(
@@ -110,6 +114,10 @@ class Chips(QWidget):
             self._show_warnings(analysis)
             self._show_design(analysis)
             self._show_filters(analysis.subset.filters)
+            self._arrange()
+        if analysis.dataset.corrections or self.corrected.text():
+            with suppress(Problem):  # the last text stays while the next is worked out
+                _show(self.corrected, self.store.section(CorrectionsSection).in_brief())
             self._arrange()
         if self._is_asking != self._needs_date_order(analysis):
             self._is_asking = not self._is_asking

@@ -1,22 +1,36 @@
-"""The dialog that shows one row in full: its text or picture, columns and predictions."""
+"""The dialog that shows one row in full, and takes a correction of its label."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QShortcut, QTextCharFormat, QTextCursor
+from PySide6.QtGui import (
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QShortcut,
+    QTextCharFormat,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from engine.base import display
 from engine.base.translation import _
-from engine.sections.rows.detail import describe_row
+from engine.dataset.dataset import Correction
+from engine.documents.corrections import can_correct
+from engine.reading.corrections import label_of
+from engine.sections.rows.detail import describe_label, describe_row
 from engine.sections.rows.listing import Listing
 from engine.sections.rows.pictures import Picture, Pictures
 
 from .. import theme
 from ..files import exporting
+from ..state.corrections import Corrector
 from ..state.store import Store
 from ..widgets.basics import CENTRE, Caption, across, button, down, label, write
+from ..widgets.label_picker import LabelPicker
 from ..widgets.table_view import ResultTableView
 from ..widgets.thumbnails import Thumbnails, paint_picture
 from .base import Dialog
@@ -50,6 +64,7 @@ class _PictureView(QWidget):
 class RowDialog(Dialog):
     moved = Signal(int)
     """Emits the index in the listing of the row now shown."""
+    describe = staticmethod(describe_row)
 
     def __init__(
         self, parent: QWidget, store: Store, listing: Listing, pictures: Pictures | None, index: int
@@ -71,7 +86,9 @@ class RowDialog(Dialog):
         self.text.document().setDocumentMargin(10)
         self.calls = ResultTableView(_("What each model said"), _ROW_HEIGHT)
         self.cells = ResultTableView(_("Columns of the row"), _ROW_HEIGHT, widths=(90,))
-        self.add_button(_("Copy the row"), self._copy)
+        self.copy = self.add_button(_("Copy the row"), self._copy)
+        self.picker = LabelPicker(listing.analysis.dataset, self._label)
+        self._first, self._has_undone = store.state.corrections, False
         self._content = QWidget()
         self._content.setLayout(down((self.picture, 3), (self.text, 2), spacing=10))
         self._content.setVisible(pictures is not None)
@@ -81,7 +98,12 @@ class RowDialog(Dialog):
         top = across((titles, 1), self.position, across(self.back, self.forward, spacing=2))
         middle = QWidget()
         middle.setLayout(across((self._content, 3), (self.cells, 2), spacing=10))
-        self.fill(top, self.calls, (middle, 1))
+        self.fill(top, self.calls, (middle, 1), self.picker)
+        self.picker.setVisible(bool(store.findChild(Corrector)) and can_correct(store.study))
+        self.picker.setFocus()
+        QShortcut(QKeySequence.StandardKey.Undo, self).activated.connect(self._undo)
+        QShortcut(QKeySequence.StandardKey.Redo, self).activated.connect(self._redo)
+        store.changed.connect(self._follow)
         for key, by in _STEPS.items():
             QShortcut(key, self).activated.connect(partial(self._step, by))
         self.resize(900, 580)
@@ -97,10 +119,55 @@ class RowDialog(Dialog):
             self._show_row()
             self.moved.emit(self.index)
 
+    @property
+    def _row(self) -> int:
+        return int(self._listing.indices(self.index, self.index + 1)[0])
+
+    def _label(self, truth: tuple[int, ...], is_final: bool) -> None:
+        old = self._store.state.corrections
+        stratum = old[self._row].stratum if self._row in old else ""
+        self._store.correct({**old, self._row: Correction(truth, stratum)})
+        self._show_label()
+
+    def _undo(self) -> None:
+        """Take back only labels that were given here, since other edits are out of sight."""
+        if self._store.state.corrections is not self._first:
+            self._has_undone = True
+            self._revisit(self._store.undo)
+
+    def _redo(self) -> None:
+        if self._has_undone:
+            self._revisit(self._store.redo)
+
+    def _revisit(self, move: Callable[[], None]) -> None:
+        """Undo or redo, and go to the row whose label that changes."""
+        before = self._store.state.corrections
+        move()
+        for row, _entry in before.items() ^ self._store.state.corrections.items():
+            for index in (self._listing.indices() == row).nonzero()[0]:
+                self._step(int(index) - self.index)
+
+    def _follow(self) -> None:
+        """Show the new labels. The list stays whole, though a corrected row has left the pane's."""
+        analysis = self._store.analysis
+        if analysis.dataset is not self._listing.analysis.dataset:
+            self._listing = replace(self._listing, analysis=analysis)
+        self._show_label()
+
+    def _show_label(self) -> None:
+        state = self._store.state
+        self.picker.show_truth(
+            *label_of(self._listing.analysis.dataset, state.corrections, self._row)
+        )
+        self._show_headline()
+
+    def _show_headline(self) -> None:
+        self.headline.setText(describe_label(self._listing, self.index))
+
     def _show_row(self) -> None:
         listing, index = self._listing, self.index
-        detail = describe_row(listing, index)
-        self.headline.setText(detail.headline)
+        detail = self.describe(listing, index)
+        self._show_label()
         number, count = display.count(index + 1), display.count(len(listing))
         self.position.setText(_("{place} of {count}", place=number, count=count))
         self.back.setEnabled(index > 0)
@@ -110,6 +177,7 @@ class RowDialog(Dialog):
         height = _HEADING_HEIGHT + _ROW_HEIGHT * min(len(detail.calls.rows), _MAX_MODELS_IN_VIEW)
         self.calls.setFixedHeight(max(theme.scaled(height), self.calls.minimumHeight()))
         self.cells.show_table(detail.cells)
+        self.cells.setVisible(bool(detail.cells.rows))
         if self._pictures:
             [cell] = listing.texts(self._pictures.column, listing.rows(index, index + 1))
             self.picture.picture = self._pictures.of(cell)

@@ -23,6 +23,7 @@ from engine.documents.study import Study
 from engine.documents.typed_counts import counts_table
 from engine.metrics.counts import Counts
 from engine.reading.ambiguities import Answer
+from engine.reading.corrections import corrections_table
 from engine.reading.formats.files import read_frame, read_pasted
 from engine.reading.interpret import Reading
 from engine.reading.options import ReadOptions
@@ -32,6 +33,7 @@ from engine.training.recipes import Plan, train
 
 from ..dialogs.files import file_to_read, folder_to_read
 from ..dialogs.training import TrainDialog
+from ..state.corrections import Corrector
 from ..state.state import Notice
 from ..state.store import REVISING, Store
 from .saving import SaveController, remember
@@ -47,6 +49,7 @@ class Documents(QObject):
         super().__init__(window)
         self.window, self.store = window, store
         self.save_controller = SaveController(window, store, self.open)
+        Corrector(store)
         self._loads = 0
         """The number of loads that were begun. Only the last may be shown."""
         self._after_question: tuple[Show, str] = store.show, _LANE
@@ -119,6 +122,11 @@ class Documents(QObject):
         if path := file_to_read(self.window, _("Add a file of test rows for the same models")):
             sources = replace(Sources.of(self.store.study), test=Unread(path))
             self._revise(lambda _progress: sources)
+
+    def import_corrections(self) -> None:
+        if path := file_to_read(self.window, _("Import labels or corrections")):
+            sources = Sources.of(self.store.study)
+            self._revise(lambda _progress: replace(sources, corrections=(path,)))
 
     def reload(self) -> None:
         study = self.store.study
@@ -244,14 +252,22 @@ class Documents(QObject):
         directions: Directions | None = None,
     ) -> None:
         """Read the open study anew, keeping the decisions that still apply."""
-        before = self.store.document
+        before, corrections = self.store.document, self.store.state.corrections
+
+        def gather_corrected(progress: Progress) -> Sources:
+            sources = gather(progress)
+            if not corrections:
+                return sources
+            table = Table.of(corrections_table(before.study.dataset, corrections), _("Corrections"))
+            return replace(sources, corrections=(table, *sources.corrections))
 
         def finish(study: Study, answered: Directions, progress: Progress) -> Document:
             return carry_over(before, study, answered, progress, keeps_class)
 
         def show(document: Document) -> None:
             current, then = self.store.settings, before.analysis.settings
-            if current != then:  # edited while it was read, so carry over again
+            # If it was edited while it was read, carry over again.
+            if current != then or self.store.state.corrections is not corrections:
                 is_class_newer = keeps_class or current.decision.positive != then.decision.positive
                 sources = Sources.of(document.study)
                 self._revise(
@@ -262,7 +278,7 @@ class Documents(QObject):
             self.store.show(document, can_undo, page=page or state.page)
             self._fetch_other_columns()
 
-        self._load(gather, finish, show, directions or {}, REVISING)
+        self._load(gather_corrected, finish, show, directions or {}, REVISING)
 
     def _replacing(self, request: Request, page: str = "overview") -> Show:
         """Return what shows another document, once the work on this one is safe."""

@@ -17,6 +17,7 @@ from engine.base.files import write_atomic
 from engine.base.progress import Progress
 from engine.base.translation import N_, _, ngettext
 from engine.charts.figure import Figure, FigureOptions
+from engine.reading.corrections import corrections_table
 from engine.reports.html import html_report
 from engine.reports.paper.formats import paper_html, paper_text
 from engine.reports.paper.table import Paper
@@ -76,7 +77,7 @@ def _export(
     return True
 
 
-def _export_table(
+def export_table(
     parent: QWidget, store: Store, title: str, name: str, table: Callable[[Progress], Any]
 ) -> None:
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
@@ -87,13 +88,19 @@ def _export_table(
 
 def export_thresholds(parent: QWidget, store: Store) -> None:
     analysis = store.analysis
-    _export_table(
+    export_table(
         parent,
         store,
         _("Export thresholds"),
         suggested_name(store, _("thresholds")),
         lambda _progress: all_thresholds(analysis),
     )
+
+
+def export_corrections(parent: QWidget, store: Store) -> None:
+    table = partial(corrections_table, store.study.dataset, store.state.corrections)
+    name = shipped_name(store, _("corrections"))
+    export_table(parent, store, _("Export the corrections"), name, lambda _progress: table())
 
 
 def export_rows(parent: QWidget, store: Store) -> None:
@@ -107,7 +114,7 @@ def export_rows(parent: QWidget, store: Store) -> None:
 
     what = _("confident mistakes") if are_label_errors else _("rows")
     name = suggested_name(store, f"{what} {state.search[:30]}")
-    _export_table(parent, store, _("Export rows"), name, table)
+    export_table(parent, store, _("Export rows"), name, table)
 
 
 def _listed(state: State, progress: Progress) -> Listing:
@@ -122,7 +129,7 @@ def export_predictions(parent: QWidget, store: Store) -> None:
     def table(_progress: Progress) -> Any:
         return all_predictions(analysis, study.source_of(analysis.model))
 
-    _export_table(
+    export_table(
         parent, store, _("Export predictions"), shipped_name(store, _("predictions")), table
     )
 

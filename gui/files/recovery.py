@@ -19,6 +19,7 @@ from PySide6.QtCore import QLockFile, QStandardPaths
 from engine.base.examples import DATA
 from engine.base.files import Stamp, write_atomic
 from engine.base.progress import Progress
+from engine.documents.corrections import corrections_path
 from engine.documents.opening import Document, Finish, Gather, Request
 from engine.documents.saved import Saved
 from engine.documents.saving import save
@@ -78,13 +79,16 @@ class Draft:
             folder.mkdir(0o700, parents=True, exist_ok=True)
         self.hold()
         study = document.study
-        known = self._copied[1] if self._copied and self._copied[0] is study else study
+        known = study
+        if self._copied and self._copied[0].readings == study.readings:
+            known = replace(self._copied[1], dataset=study.dataset)
         copied = save(replace(document, study=known), self.analysis)
         self._copied = study, copied
         tables = ((table.path, table.name) for table in copied.tables if table.path)
         names = {path.name: name for path, name in tables if path.parent == self.folder}
         write_atomic(self._record, json.dumps(asdict(replace(origin, table_names=names))).encode())
         in_use = {Path(name).stem for name in names} | {self.analysis.stem, self._record.stem}
+        in_use.add(corrections_path(self.analysis).stem)
         for path in list(self.folder.iterdir()):
             if path.stem.removesuffix(".weights") in in_use:
                 path.chmod(0o600)

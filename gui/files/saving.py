@@ -12,9 +12,11 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.settings import Settings
 from engine.base.errors import Problem
-from engine.base.files import Stamp, file_stamp, has_changed, readable
+from engine.base.files import Stamp, file_stamp, readable
 from engine.base.progress import Progress
 from engine.base.translation import N_, _
+from engine.dataset.dataset import Corrections
+from engine.documents.corrections import corrections_path, write_corrections
 from engine.documents.opening import Document, Request
 from engine.documents.saved import SUFFIX
 from engine.documents.saving import save
@@ -55,17 +57,26 @@ class SaveController:
         self.window, self.store, self._open = window, store, open_
         self.saved_at: Path | None = None
         self._stamp: Stamp = ()
-        """The size and time of `saved_at` when this window last read or wrote it."""
+        """The size and time of `saved_at` and its corrections, when last read or written here."""
+        self._corrections: Corrections = {}
+        """The corrections as they were opened, or last written beside `saved_at`."""
+        self._latest = store.state.corrections
         self._kept: Document | None = None
         """The document as it was opened or last saved; `None` if no file would give it back."""
         self._has_begun = False
         self.draft = Draft()
-        self._drafted: tuple[Study, Settings] | None = None
+        self._drafted: tuple[Study, Settings, Corrections] | None = None
         self._failure: Problem | None = None
         """Why the draft could not be written the last time."""
         self._pause = QTimer(window, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._update_draft)
-        store.changed.connect(self._pause.start)
+        store.changed.connect(self._after_change)
+
+    def _after_change(self) -> None:
+        self._pause.start()
+        if self._latest is not self.store.state.corrections:  # a label waits for no pause
+            self._latest = self.store.state.corrections
+            self._update_draft()
 
     def start_from(self, document: Document, request: Request) -> None:
         """Take up the document that is now on show, and offer any work that was left on it."""
@@ -73,9 +84,10 @@ class SaveController:
         self.store.jobs.cancel(_LANE)
         left.release()
         self.draft, self._drafted, self._kept = Draft(), None, document
+        self._corrections = self._latest = document.study.dataset.corrections
         self.saved_at = None if request.other_data else request.saved_at
         with suppress(OSError):
-            self._stamp = file_stamp(self.saved_at) if self.saved_at else ()
+            self._stamp = _stamp_of(self.saved_at) if self.saved_at else ()
         if left.folder.exists():
             self.store.update(status=_("Your unsaved work is kept under File > Open recent."))
         if isinstance(request, Recovery):
@@ -121,7 +133,10 @@ class SaveController:
         if study is None or kept is None:
             return self._has_begun
         wanted = self.store.wanted
-        if study is not kept.study and (self.saved_at or _choices(study) != _choices(kept.study)):
+        is_reread = study.readings != kept.study.readings
+        if is_reread and (self.saved_at or _choices(study) != _choices(kept.study)):
+            return True
+        if self.store.state.corrections != self._corrections:
             return True
         is_edited = wanted != replace(kept.analysis.settings, view=wanted.view)
         return is_edited or study.is_only_in_memory or self.store.is_revising
@@ -153,8 +168,15 @@ class SaveController:
         else:
             self.store.after_edits(update)
 
-    def _unsaved_work(self) -> tuple[Study, Settings] | None:
-        return (self.store.study, self.store.settings) if self.is_unsaved else None
+    def _unsaved_work(self) -> tuple[Study, Settings, Corrections] | None:
+        store = self.store
+        return (store.study, store.settings, store.state.corrections) if self.is_unsaved else None
+
+    def _document(self) -> Document:
+        """Return what is to be written, with any labels that the analysis has yet to take in."""
+        store = self.store
+        dataset = replace(store.study.dataset, corrections=store.state.corrections)
+        return Document(replace(store.study, dataset=dataset), store.analysis)
 
     def _origin(self) -> Origin:
         table = self.store.study.main.table
@@ -166,11 +188,19 @@ class SaveController:
         work, draft, self._failure = self._unsaved_work(), self.draft, None
         if work == self._drafted and not self.store.jobs.is_busy(_LANE):
             return
-        document, origin = self.store.document, self._origin()
+        document, origin, path = self._document(), self._origin(), self.saved_at
+        corrections = self.store.state.corrections
 
         def write(_progress: Progress) -> None:
             try:
-                draft.write(document, origin) if work else draft.remove()
+                # Never over another window's labels: the draft has these, and Save will ask.
+                is_due = corrections and corrections != self._corrections and self.draft is draft
+                if path and is_due and _stamp_of(path) == self._stamp:
+                    write_corrections(document.study, corrections, path)
+                    # Here, since a job that a newer one has replaced never reports back.
+                    self._stamp, self._corrections = _stamp_of(path), corrections
+                stamped = replace(origin, stamp=origin.stamp and self._stamp)
+                draft.write(document, stamped) if work else draft.remove()
             except OSError as error:
                 raise Problem(str(error)) from error
 
@@ -179,6 +209,10 @@ class SaveController:
 
         def failed(problem: Problem) -> None:
             self._failure = problem
+            text = _("The labels could not be saved: {cause}", cause=problem)
+            is_told = any(notice.kind == "labels" for notice in self.store.state.notices)
+            if corrections != self._corrections and not is_told:
+                self.store.notify(Notice("labels", text))
 
         self.store.jobs.start(_LANE, write, done, failed, is_announced=False)
 
@@ -195,7 +229,7 @@ class SaveController:
             name = shipped_name(self.store)
             if path := file_to_write(self.window, _("Save the analysis"), name, kinds):
                 self._write(path, then)
-        elif path.exists() and has_changed(path, self._stamp):
+        elif path.exists() and _stamp_of(path) != self._stamp:
             text = _(
                 "Another window or program has changed {name}. Replacing it loses those changes.",
                 name=path.name,
@@ -206,7 +240,7 @@ class SaveController:
             self._write(path, then)
 
     def _write(self, path: Path, then: GoOn | None) -> None:
-        document, draft = self.store.document, self.draft
+        document, draft, shown = self._document(), self.draft, self.store.study
 
         def saved(written: tuple[Study, Stamp]) -> None:
             study, stamp = written
@@ -215,14 +249,20 @@ class SaveController:
             if self.draft is not draft:  # another document is open by now
                 return
             self._kept, self.saved_at, self._stamp = replace(document, study=study), path, stamp
-            if self.store.study is document.study:
+            self._corrections = study.dataset.corrections
+            if self.store.study.readings == shown.readings:
                 self.store.dismiss("changed")
-                self.store.update(study=study)
+                self.store.update(study=replace(study, dataset=self.store.study.dataset))
             self._update_draft()
             if then:
                 self.once_safe(then)  # more may have been done while it was written
 
-        self.store.write(path, lambda _progress: (save(document, path), file_stamp(path)), saved)
+        self.store.write(path, lambda _progress: (save(document, path), _stamp_of(path)), saved)
+
+
+def _stamp_of(analysis: Path) -> Stamp:
+    files = filter(Path.exists, (analysis, corrections_path(analysis)))
+    return tuple(part for path in files for part in file_stamp(path))
 
 
 def _choices(study: Study) -> list[object]:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.base import display
 from engine.base.translation import _
@@ -10,12 +10,15 @@ from engine.sections.dataset.accounts import describe_judged
 from engine.sections.dataset.section import DatasetSection
 
 from .. import theme
+from ..dialogs.labelling import BudgetDialog
+from ..files.documents import Documents
+from ..files.exporting import export_corrections
 from ..panes.question import QuestionPane
 from ..panes.reading import AccountsPane, DirectionsPane, OmittedPane, OutcomePane
 from ..panes.table import TablePane
 from ..state.store import Store
 from ..widgets.arrangements import LazyStack, above, beside
-from ..widgets.basics import CENTRE, tip
+from ..widgets.basics import CENTRE, across, button, menu_button, tip
 from ..widgets.tabbed import tabbed
 from .answer import answered
 from .context import Context
@@ -30,6 +33,26 @@ def _sentence(store: Store) -> str:
     return f"{text} {meanwhile}" if store.state.analysis else text
 
 
+class LabelControls(QWidget):
+    """Labelling more rows, and taking corrections in or out."""
+
+    def __init__(self, documents: Documents, store: Store) -> None:
+        super().__init__()
+        window, self._store = documents.window, store
+        self.more = button(_("Label more rows…"), lambda: BudgetDialog(window, store).open())
+        self.files = menu_button(_("Corrections"), _("The labels that lie over the file's own"))
+        self.files.menu().addAction(_("Import…"), documents.import_corrections)
+        self.export = self.files.menu().addAction(
+            _("Export…"), partial(export_corrections, window, store)
+        )
+        self.setLayout(across(self.more, self.files))
+        store.follow(self, self._refresh)
+
+    def _refresh(self) -> None:
+        self.more.setHidden(not self._store.analysis.dataset.unlabelled_count)
+        self.export.setEnabled(bool(self._store.state.corrections))
+
+
 class DataPage(LazyStack):
     """The open question, or else the facts."""
 
@@ -41,7 +64,8 @@ class DataPage(LazyStack):
         )
         meanings = above((55, outcome), (20, directions), (25, AccountsPane))
         asking = answered(_sentence, beside((36, question), (64, table)))
-        facts = answered(_sentence, beside((32, meanings), (68, tabbed(table, OmittedPane))))
+        panes = beside((32, meanings), (68, tabbed(table, OmittedPane)))
+        facts = answered(_sentence, panes, partial(LabelControls, context.documents))
         store = context.store
         store.follow(self, lambda: self.turn_to(asking if store.state.question else facts, store))
 

@@ -13,6 +13,7 @@ from engine.base.translation import N_, _
 from engine.dataset.model import Model
 from engine.documents.revising import with_option, with_positives, with_scale, with_value
 from engine.reading.classes import merged_classes
+from engine.sections.corrections import CorrectionsSection
 from engine.sections.dataset import accounts
 from engine.sections.dataset.descriptions import describe_design
 from engine.sections.dataset.options import ANSWERS
@@ -78,7 +79,10 @@ class OutcomePane(_ChoicesPane):
         classes, unlabelled = self.store.results.get(
             "outcome",
             dataset,
-            lambda _step: (accounts.count_classes(dataset), accounts.count_unlabelled(readings)),
+            lambda _step: (
+                accounts.count_classes(dataset),
+                accounts.count_unlabelled(dataset, readings),
+            ),
             _pace(analysis),
         )
         most = max(1, *classes.values(), *unlabelled.values())
@@ -250,6 +254,8 @@ class AccountsPane(Pane):
             _pace(analysis),
         )
         notes = self.store.section(DatasetSection).remarks()
+        if (corrections := self.store.section(CorrectionsSection)).applies():
+            notes[:0] = corrections.blocks()
         lines = [label(note, wraps=True) for note in notes] or [label(_("No notes."), "muted")]
         about = [label(" ".join(design), "muted", wraps=True)] if design else []
         self._text.fill(down(_ledger(lots), *about, *lines, None, spacing=10))

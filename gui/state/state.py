@@ -1,10 +1,11 @@
 """Everything that the window shows, as one frozen record."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from engine.analysis.analysis import Analysis
 from engine.charts.score_axes import Spacing
+from engine.dataset.dataset import Corrections
 from engine.documents.revising import OpenQuestion
 from engine.documents.study import Study
 from engine.metrics.registry import CLINICAL, FEW, TEXTBOOK
@@ -26,6 +27,8 @@ class Notice:
 class State:
     study: Study | None = None
     analysis: Analysis | None = None
+    corrections: Corrections = field(default_factory=dict)
+    """The labels as last given, which the analysis catches up with."""
     question: OpenQuestion | None = None
     """What stands in the way of a new reading. The last analysis stays meanwhile."""
     selection: Selection = None

@@ -17,6 +17,7 @@ from engine.base import display
 from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
+from engine.dataset.dataset import Corrections
 from engine.dataset.subset import Filter, Subset
 from engine.decisions.confidence_rules import ConfidenceRule
 from engine.decisions.rules import Rule
@@ -31,7 +32,7 @@ from engine.sections.rows.selections import Selection
 from engine.sections.section import AnySection, ReportOptions
 
 from . import preferences
-from .history import History
+from .history import History, Step
 from .jobs import Jobs
 from .results import BackgroundResults
 from .state import Notice, State
@@ -184,7 +185,7 @@ class Store(QObject):
         if can_undo:
             self._history.add_reading(self.document, document)
         else:
-            self._history = History([document.analysis.settings])
+            self._history = History([Step.of(document)])
         self._display(document, **changes)
 
     def _display(self, document: Document, **changes: Any) -> None:
@@ -197,6 +198,7 @@ class Store(QObject):
         if document.mismatches:
             notices = (Notice("scale", " ".join(document.mismatches)), *notices)
         fresh = {
+            "corrections": document.study.dataset.corrections,
             "question": None,
             "selection": None,
             "search": "",
@@ -220,6 +222,11 @@ class Store(QObject):
         """Change the settings. Edits of one `gesture`, such as a drag, are undone together."""
         self.update(status="")
         self._apply_settings(change(self.wanted), None, gesture)
+
+    def correct(self, corrections: Corrections) -> None:
+        if list(corrections.items()) != list(self.state.corrections.items()):
+            self._history.add_edit(Step(self.settings, corrections), None)
+            self.update(corrections=corrections)
 
     def view_target(self, name: str) -> None:
         """Open one class or label against the rest."""
@@ -334,7 +341,8 @@ class Store(QObject):
             self.jobs.cancel(REVISING)
             self._display(document)
         else:
-            self._apply_settings(self._history.steps[index], index, None)
+            self._apply_settings(self._history.steps[index].settings, index, None)
+        self.update(corrections=self._history.steps[index].corrections)
 
     def _destination(self, by: int) -> int:
         if not (self._pending and self.is_editing):
@@ -363,7 +371,7 @@ class Store(QObject):
         if history_index is not None:
             self._history.move_to(history_index)
         elif analysis.settings != before.settings:
-            self._history.add_edit(analysis.settings, gesture)
+            self._history.add_edit(Step(analysis.settings, self.state.corrections), gesture)
         if analysis.evaluation is not before.evaluation:
             self.results.clear()
         if selection and (analysis.task is not before.task or selection.is_stale(before, analysis)):

@@ -31,7 +31,9 @@ class RowView(QAbstractScrollArea):
         self._gesture: object = None
         """A token for a drag of the threshold line, during which the rows must not scroll."""
         self.setAccessibleName(name)
-        self.setAccessibleDescription(_("Double-click a row, or press Enter, to see all of it."))
+        self.setAccessibleDescription(
+            _("Double-click a row, or press Enter, to see all of it or correct its label.")
+        )
         self.setFrameShape(QFrame.Shape.NoFrame)
         make_opaque(self.viewport())
         self.viewport().setMouseTracking(True)

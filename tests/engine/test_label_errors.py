@@ -14,7 +14,7 @@ from engine.dataset.columns import Columns
 from engine.dataset.dataset import Dataset
 from engine.dataset.model import Model
 from engine.metrics.scales import ScoreScale
-from engine.sections.rows.detail import describe_row
+from engine.sections.rows.detail import describe_label, describe_row
 from engine.sections.rows.selections import InCell, LabelErrors, WhoIsRight, list_rows
 from engine.sections.slices.gains import Changed
 from tests.benchmarks.label_errors import simulate
@@ -163,7 +163,7 @@ def test_a_row_of_several_labels_shows_the_doubted_one_first():
     _model, name, actual, _score, threshold, call = (one.text for one in detail.calls.rows[0])
     assert (name, threshold) == (row.suggested.removeprefix("not "), "0")
     assert (actual, call) in (("Yes", "No · FN"), ("No", "Yes · FP"))
-    assert f"the model says {row.suggested}" in detail.headline
+    assert f"the model says {row.suggested}" in describe_label(listing, 0)
 
 
 def test_rows_that_a_challenger_broke_are_listed_for_all_labels():

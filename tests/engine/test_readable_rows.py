@@ -6,7 +6,7 @@ import pytest
 
 from engine import analyse, load
 from engine.sections.rows.cells import shown_cells, style_of
-from engine.sections.rows.detail import describe_row
+from engine.sections.rows.detail import describe_label, describe_row
 from engine.sections.rows.listing import Sort
 from engine.sections.rows.search import search
 from engine.sections.rows.selections import ClassPair, InCell, InRange, WhoIsRight, list_rows
@@ -99,7 +99,7 @@ def test_a_row_in_full_has_its_whole_text_and_every_model():
     table = TABLE.with_columns(other_score=pl.Series([0.1, 0.2, 0.3, 0.4, None]))
     listing = list_rows(analyse(load(table)), None)
     detail = describe_row(listing, 0)
-    assert detail.headline == "Actual 0"
+    assert describe_label(listing, 0) == "Actual 0"
     assert detail.texts == {"note": "x" * 3000 + " needle"}
     assert texts_of(detail.calls) == [
         ["score", "0.2", "0.5", "0 · TN"], ["other_score", "—", "—", "Not scored"]

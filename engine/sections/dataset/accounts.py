@@ -14,6 +14,7 @@ from ...dataset.columns import cell_text
 from ...dataset.dataset import Dataset
 from ...reading.classes import class_name
 from ...reading.interpret import Reading
+from ..corrections import count_corrections
 from ..table import Cell, ResultTable
 from .descriptions import judged_size, rows_judged, rows_scored
 
@@ -71,7 +72,7 @@ def count_classes(dataset: Dataset) -> dict[str, int]:
     return dict(zip(dataset.classes, map(int, counts), strict=True))
 
 
-def count_unlabelled(readings: Sequence[Reading]) -> Counter[str]:
+def count_unlabelled(dataset: Dataset, readings: Sequence[Reading]) -> Counter[str]:
     """Return the outcome's values that leave a row out, with their counts. A blank is ""."""
     counts: Counter[str] = Counter()
     for reading in readings:
@@ -79,7 +80,7 @@ def count_unlabelled(readings: Sequence[Reading]) -> Counter[str]:
             if omission.column == reading.schema.label and not reading.schema.is_multilabel:
                 for value, rows in omission.values.alias("value").value_counts().iter_rows():
                     counts[class_name(value)] += rows
-    return counts
+    return counts - Counter({"": count_corrections(dataset)["added"]})
 
 
 def account_for_rows(analysis: Analysis, readings: Sequence[Reading]) -> list[Account]:

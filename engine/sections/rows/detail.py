@@ -1,12 +1,16 @@
 """A row in full: its label, every model's prediction, and every column."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import polars as pl
 
 from ...base import display
 from ...base.arrays import Ints
 from ...base.translation import _
 from ...reading.conventions import PIXELS_COLUMN
 from ..table import Cell, ResultTable
+from ..unlabelled.draw import blind_columns
 from .listing import Listing
 from .outcomes import outcomes_of
 
@@ -17,7 +21,6 @@ _MOST_LETTERS = 200_000
 
 @dataclass(frozen=True)
 class RowDetail:
-    headline: str
     calls: ResultTable
     cells: ResultTable
     """The columns that fit on a line, with every digit."""
@@ -38,10 +41,21 @@ def describe_row(listing: Listing, index: int) -> RowDetail:
             calls = [[*[display.DASH] * (len(headers) - 1), _("Not scored")]]
         rows += [[Cell(outcomes.model_name), *map(Cell, texts)] for texts in calls]
     table = ResultTable(_("Models"), (_("Model"), *map(_, headers)), rows)
-    return RowDetail(_headline(listing, index), table, *_columns(listing, row))
+    return RowDetail(table, *_columns(listing, row, listing.columns))
 
 
-def _headline(listing: Listing, index: int) -> str:
+def blind_detail(listing: Listing, index: int) -> RowDetail:
+    """Describe a row for labelling, with no model's answer, and with its prose in one place."""
+    dataset, row = listing.analysis.dataset, listing.indices(index, index + 1)
+    texts = dataset.columns.sample.select(pl.col(pl.String).str.len_chars().max())
+    prose = [lengths.name for lengths in texts if (lengths[0] or 0) > _MOST_IN_A_CELL]
+    return RowDetail(
+        ResultTable("", (), []), *_columns(listing, row, blind_columns(dataset), prose)
+    )
+
+
+def describe_label(listing: Listing, index: int) -> str:
+    """Return a row's label, and for a confident mistake what the model says."""
     [row] = listing.rows(index, index + 1)
     truth = listing.outcomes.describe_truth(row)
     if not row.suggested:
@@ -52,10 +66,12 @@ def _headline(listing: Listing, index: int) -> str:
     return " · ".join([truth, call, *[_("Likely label error")] * row.is_label_error])
 
 
-def _columns(listing: Listing, row: Ints) -> tuple[ResultTable, dict[str, str]]:
+def _columns(
+    listing: Listing, row: Ints, names: Sequence[str], prose: Sequence[str] = ()
+) -> tuple[ResultTable, dict[str, str]]:
     cells = listing.analysis.dataset.columns.take(row).row(0, named=True)
     short, texts = [], {}
-    for name in listing.columns:
+    for name in names:
         if name not in cells or name == PIXELS_COLUMN:
             continue
         cell = cells[name]
@@ -63,7 +79,7 @@ def _columns(listing: Listing, row: Ints) -> tuple[ResultTable, dict[str, str]]:
         if len(text) > _MOST_LETTERS:
             rest = _("The text goes on. Copy or export the row to have all of it.")
             texts[name] = f"{text[:_MOST_LETTERS]}…\n\n{rest}"
-        elif len(text) > _MOST_IN_A_CELL or "\n" in text:
+        elif len(text) > _MOST_IN_A_CELL or "\n" in text or name in prose:
             texts[name] = text
         else:
             short.append([Cell(name), Cell(text)])
