@@ -24,12 +24,22 @@ from ..sections.corrections import describe_corrections
 from ..sections.dataset.descriptions import row_count
 from ..sections.exports import check_table_name, write_table
 from ..sections.label_errors.section import LabelErrorsSection, label_errors_table
+from ..sections.plan import Goal
 from ..sections.section import ReportOptions
 from ..sections.unlabelled.draw import draw_rows, draw_table
 from ..training.recipes import MODELS, RECIPES, Plan, train
 from .applying import apply_command
 from .gate import unmet
 from .options import Once, Option, Parser, add_file_options, request_of
+
+
+def _goal(text: str) -> tuple[str, float]:
+    key, sign, width = (part.strip() for part in text.partition("="))
+    if not sign:
+        raise Problem(_("--plan takes a metric and a half-width, such as recall=0.05."))
+    share = display.read_number(width, "share", width.endswith("%"), is_option=True)
+    return Goal.of(key, share).key, share
+
 
 _OUTPUTS = (
     Option("--json", "json", "", N_("print JSON instead of text")),
@@ -39,6 +49,14 @@ _OUTPUTS = (
     Option("--label-errors", "label_errors", "OUT", N_("write the confident mistakes"), Path),
     Option("--to-label", "to_label", "OUT", N_("only write the rows most worth labelling"), Path),
     Option("--budget", "budget", "N", N_("how many rows to label"), int),
+    Option(
+        "--plan",
+        "plan",
+        "METRIC=HALF_WIDTH",
+        N_("the labels needed for an interval that narrow"),
+        _goal,
+        True,
+    ),
     Option("--require", "require", "EXPR", N_("exit with 1 unless, say, recall>=0.9"), str, True),
     Option("--require-each", "require_each", "EXPR", N_("the same in every slice"), str, True),
     Option(
@@ -78,6 +96,7 @@ def report(words: Sequence[str]) -> int:
             bootstrap=options.bootstrap or bool(options.html),
             find_slices=request.find_slices,
             label_errors=bool(options.label_errors),
+            goals=options.plan or (),
         )
         return document, Report(analysis, Results(progress), wanted)
 

@@ -15,6 +15,7 @@ from .calibration import reliability
 from .label_errors import label_errors
 from .labelling import to_label
 from .labels import label_figures
+from .planning import plan
 from .shipping import apply, as_python, as_sql
 from .studies import analyse, load, summarise
 from .window import show
@@ -37,6 +38,7 @@ __all__ = [
     "label_figures",
     "load",
     "optimism",
+    "plan",
     "reliability",
     "resample",
     "roc_auc_interval",

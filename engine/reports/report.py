@@ -9,6 +9,7 @@ from ..sections.corrections import CorrectionsSection
 from ..sections.dataset.section import DatasetSection, ModelHeadingSection
 from ..sections.folds.section import FoldsSection
 from ..sections.label_errors.section import LabelErrorsSection
+from ..sections.plan import PlanSection
 from ..sections.section import Block, Json, Section
 from ..sections.slice_search.section import SliceSearchSection
 from ..sections.slices.section import GainsSection, SlicesSection
@@ -43,6 +44,7 @@ class Report(Section):
             self.sibling(UnlabelledSection),
             self.sibling(CorrectionsSection),
             *task_sections(self),
+            self.sibling(PlanSection),
             *map(self.sibling, _OF_EVERY_TASK),
         ]
 

@@ -27,6 +27,8 @@ class ReportOptions:
     bootstrap: bool = False
     find_slices: bool = False
     label_errors: bool = False
+    goals: Sequence[tuple[str, float]] = ()
+    """Each metric to plan a sample size for, with its half-width or gap."""
     metrics: Sequence[str] = USUAL
     """The keys of the metrics that tables show."""
     plotted_metric: str | None = None

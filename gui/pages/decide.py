@@ -27,6 +27,7 @@ from ..panes.curves import CurvePane
 from ..panes.histogram import HistogramPane
 from ..panes.labels import AllLabelsPane, EachLabelPane
 from ..panes.outlook import DecilesPane, OutlookPane, ZonesPane
+from ..panes.plan import PlanPane
 from ..panes.prevalences import PrevalencesPane
 from ..panes.rows import picked_rows
 from ..panes.rule import ConditionsPane, RulePane
@@ -42,7 +43,9 @@ _CURVES = (partial(CurvePane, curve=curve) for curve in (DET, GAIN, LIFT))
 # fmt: off
 _THRESHOLD = beside(
     (34, above((0, RulePane), (100, OutlookPane))),
-    (66, above((46, HistogramPane), (54, tabbed(ZonesPane, CostPane, *_CURVES, DecilesPane)))),
+    (66, above(
+        (46, HistogramPane), (54, tabbed(ZonesPane, CostPane, *_CURVES, DecilesPane, PlanPane)),
+    )),
 )
 _EACH_LABEL = beside(
     (34, RulePane), (66, above((0, AllLabelsPane), (100, tabbed(EachLabelPane, picked_rows)))),
@@ -51,7 +54,9 @@ _ABSTENTION = above(
     (0, beside((0, AbstainPane), (100, KeptPane))),
     (100, beside((48, CoveragePane), (52, tabbed(KeptMatrixPane, picked_rows)))),
 )
-_IN_USE = beside((34, above((0, ConditionsPane), (100, OutlookPane))), (66, PrevalencesPane))
+_IN_USE = beside(
+    (34, above((0, ConditionsPane), (100, OutlookPane))), (66, tabbed(PrevalencesPane, PlanPane)),
+)
 _RAW_SCORES = above((0, MakeProbabilitiesPane), (100, ObservedSharePane))
 _CALIBRATION = beside(
     (38, above((0, RecalibratePane), (100, CalibrationMetricsPane))),

@@ -16,6 +16,7 @@ from ..lesson.counts import TypedCounts
 from ..lesson.glossary import Glossary
 from ..lesson.view import LessonView
 from ..panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
+from ..panes.plan import GuessedPlan
 from ..widgets.arrangements import LazyStack, above, beside
 from ..widgets.basics import Caption, Scrolling, across, button, down, label, tab_bar
 from .answer import needs
@@ -78,6 +79,11 @@ TOPICS = {
         lambda context: LessonView(context.course),
     ),
     "counts": Topic(N_("Your counts"), N_("Every formula comes from four counts."), TypedCounts),
+    "plan": Topic(
+        N_("Sample size"),
+        N_("How many labels a study needs, from your guesses."),
+        lambda _context: GuessedPlan(),
+    ),
     "examples": Topic(N_("Examples"), N_("Data to try every page on."), _examples),
     "digits": Topic(N_("Digits"), N_("How an image becomes a score."), _digits),
     "glossary": Topic(N_("Glossary"), N_("What each term means."), lambda _context: Glossary()),

@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 from engine.analysis.results import if_ready
 from engine.base import display
 from engine.base.translation import _
-from engine.documents.revising import OpenQuestion, with_horizon
+from engine.documents.revising import OpenQuestion
 from engine.sections.dataset.options import NAMES, describe_answer
 
 from .. import theme
 from ..files.documents import Documents
 from ..state.store import Store
-from ..widgets.basics import Field, Scrolling, button, down, label
+from ..widgets.basics import Scrolling, button, down, label
+from ..widgets.fields import HorizonField
 from ..widgets.pane import Pane
 
 
@@ -51,15 +52,6 @@ class Card(QAbstractButton):
             painter.setPen(QPen(theme.color("accent" if self.hasFocus() else "border"), 1.5))
             painter.setBrush(theme.color("accent", 0.14 if self.underMouse() else 0.04))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
-
-
-class HorizonField(Field):
-    """The time by which an event counts. Enter reads the table again with it."""
-
-    def __init__(self, documents: Documents) -> None:
-        super().__init__(_("Horizon"), 90, _("Horizon"))
-        self.setToolTip(_("Type the time by which an event counts, and press Enter"))
-        self.returnPressed.connect(lambda: documents.reread(partial(with_horizon, self.text())))
 
 
 class QuestionPane(Pane):
@@ -106,7 +98,7 @@ class QuestionPane(Pane):
         hint = label(" ".join(hints), "muted", wraps=True)
         if "horizon" in fields:
             hint.setText(_("Type the time by which an event counts, and press Enter"))
-        typed = [HorizonField(self._documents)] if "horizon" in fields else []
+        typed = [HorizonField(self._documents.reread)] if "horizon" in fields else []
         self._list.fill(down(self.text, hint, *typed, *self.cards, None, spacing=8))
         for first, second in pairwise((self.enlarge, *typed, *self.cards)):
             self.setTabOrder(first, second)

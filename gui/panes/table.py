@@ -22,10 +22,9 @@ from ..dialogs.files import file_to_read
 from ..files.documents import Documents
 from ..state.store import Store
 from ..widgets.basics import Caption, Choice, Field, down, label, menu_button
-from ..widgets.fields import SearchField
+from ..widgets.fields import HorizonField, SearchField
 from ..widgets.menu_table import MenuCell, MenuTable, Option, Remark, add_options
 from ..widgets.pane import Pane
-from .question import HorizonField
 
 _MOST_COLUMNS, _COLUMNS_IN_VIEW, _FEW_ALIKE = 300, 8, 3
 _ROLES: dict[str, tuple[Role | None, str, str, str]] = {
@@ -60,7 +59,10 @@ class TablePane(Pane):
         self.sheet = Choice(_("Sheet"), partial(self._set, "sheet"))
         self.class_order = Field(_("Class order"), 190, _("Class order"))
         self.class_order.returnPressed.connect(self._type_class_order)
-        self.horizon, self._horizon_title = HorizonField(documents), label(_("Horizon"), "muted")
+        self.horizon, self._horizon_title = (
+            HorizonField(documents.reread),
+            label(_("Horizon"), "muted"),
+        )
         self.search = SearchField(_("Find a column"), _("Find a column"))
         self.search.textChanged.connect(self.refresh)
         self.options = menu_button(_("Options") + " ▾", _("How the file is read"))

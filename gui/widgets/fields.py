@@ -1,6 +1,7 @@
 """The fields for a threshold, a cost, a search and a matrix's normalisation."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy
 
 from engine.base import display
 from engine.base.translation import N_, _
+from engine.documents.revising import Change, with_horizon
 
 from .. import theme
 from .basics import NO_LIMIT, Choice, Field, translated
@@ -48,6 +50,15 @@ class ThresholdField(Field):
         if self.isModified():
             self.setModified(False)
             self._typed(self.text())
+
+
+class HorizonField(Field):
+    """The time by which an event counts. Enter reads the table again with it."""
+
+    def __init__(self, reread: Callable[[Change], None]) -> None:
+        super().__init__(_("Horizon"), 90, _("Horizon"))
+        self.setToolTip(_("Type the time by which an event counts, and press Enter"))
+        self.returnPressed.connect(lambda: reread(partial(with_horizon, self.text())))
 
 
 class CostField(QComboBox):

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from gui.panes.question import HorizonField
+from gui.widgets.fields import HorizonField
 from tests.engine.test_follow_up import COHORT
 from tests.gui.data_page import answer_with, give_role, pane, roles
 
