@@ -66,7 +66,8 @@ class SlicesPane(ChartPane):
         self._ranks: dict[str, int] = {}
 
     def inputs(self, analysis: Analysis) -> object:
-        return analysis.settings.view, analysis.recalibration, self.view.value
+        recalibration = None if analysis.is_aggregate else analysis.recalibration
+        return analysis.settings.view, recalibration, self.view.value
 
     def draw(self, analysis: Analysis) -> None:
         """Set the controls. This never waits, so that they can undo a choice that fails."""

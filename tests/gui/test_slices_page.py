@@ -12,6 +12,7 @@ from gui.panes.found_slices import FoundSlicesPane
 from gui.panes.gains import GainsPane
 from gui.panes.histogram import HistogramPane
 from gui.panes.rows import RowsPane
+from tests.engine.test_labels import columns_of, drawn
 from tests.engine.test_periods import days_from, timed
 from tests.engine.test_slice_tables import changed, rivals, shifted
 from tests.gui.driver import LEFT, PLAIN, cells_of
@@ -26,6 +27,13 @@ def show(app, tmp_path, table):
     app.open(path)
     app.command("Slices")
     return app.pane("Slices by")
+
+
+def test_all_labels_are_sliced_at_once(app, tmp_path):
+    truth, scores = drawn(rows=120, labels=3)
+    table = pl.DataFrame(columns_of(truth, score=scores) | {"site": ["north", "south"] * 60})
+    slices = show(app, tmp_path, table)
+    assert {row["site"] for row in cells_of(slices.table)} == {"Overall", "north", "south"}
 
 
 def test_a_click_on_the_line_narrows_to_that_month(app, tmp_path):
