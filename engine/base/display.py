@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
@@ -214,6 +214,17 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     return ngettext(
         "{names} and {count} more", "{names} and {count} more", rest, names=shown, count=count(rest)
     )
+
+
+def joined(names: Sequence[str]) -> str:
+    """Return every name in full, for use in a sentence: "a, b and c"."""
+    *others, last = names
+    return _("{names} and {last}", names=", ".join(others), last=last) if others else last
+
+
+def series(names: Sequence[str], most: int) -> str:
+    """Return a `listing` for use in a sentence."""
+    return listing(names, most) if len(names) > most else joined(list(map(shorten, names)))
 
 
 def natural_order(name: str) -> tuple[float, list[str], str]:

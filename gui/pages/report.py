@@ -18,7 +18,7 @@ def _contents(store: Store) -> str:
     analysis = store.analysis
     return _(
         "The results of {models} on {rows}, as one offline web page or as a paper's table.",
-        models=display.listing(analysis.evaluation.model_names, 3),
+        models=display.series(analysis.evaluation.model_names, 3),
         rows=judged_size(analysis),
     )
 

@@ -12,6 +12,7 @@ import pytest
 from engine.base import translation
 from engine.base.translation import _, ngettext, speaking
 from engine.base.vocabulary import Vocabulary
+from engine.reports.paper.references import cited_in
 from tests.oracle import ROOT
 
 TOOL = runpy.run_path(str(Path(__file__).parents[2] / ".packaging/translate.py"))
@@ -67,6 +68,13 @@ def test_the_spanish_keeps_to_its_terms_and_no_draft_breaks_its_grammar(catalogu
     spanish = [words for path, words in catalogues.items() if path.parents[1].name == "es"]
     texts = [text for words in spanish for forms in words.values() for text in forms]
     assert texts and list(filter(faults.search, texts)) == []
+
+
+def test_every_wording_cites_what_its_message_does(catalogues):
+    """A paper's references are found by these words."""
+    for wordings in catalogues.values():
+        for message, wording in wordings.items():
+            assert cited_in(wording[-1]) == cited_in(message[-1]), message
 
 
 def test_a_draft_changes_whole_words_and_leaves_what_is_typed():

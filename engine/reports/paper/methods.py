@@ -67,7 +67,7 @@ def _who_was_counted(analysis: Analysis) -> Iterator[str]:
     if limited := [model.name for model in analysis.each_model() if model.sample.model.has_limits]:
         yield _(
             "For {models}, results given as under or over a limit were ranked just beyond it.",
-            models=", ".join(limited),
+            models=display.joined(limited),
         )
 
 
@@ -111,7 +111,7 @@ def _thresholds(analysis: Analysis) -> Iterator[str]:
     for model in analysis.each_model():
         alike.setdefault(_how_chosen(model, ""), []).append(model)
     for names in alike.values():
-        yield _how_chosen(names[0], ", ".join(model.name for model in names))
+        yield _how_chosen(names[0], display.joined([model.name for model in names]))
 
 
 def _how_chosen(analysis: Analysis, models: str) -> str:

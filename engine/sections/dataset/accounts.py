@@ -27,12 +27,8 @@ Account = tuple[str, int]
 def describe_judged(analysis: Analysis) -> str:
     """Return the answer to "What am I judging?"."""
     dataset = analysis.dataset
-    *others, last = names = analysis.evaluation.model_names
-    models = display.listing(names, 3)
-    if 0 < len(others) < 3:
-        models = _("{names} and {last}", names=display.listing(others), last=display.shorten(last))
     blanks = {
-        "models": models,
+        "models": display.series(analysis.evaluation.model_names, 3),
         "rows": judged_size(analysis),
         "name": dataset.name,
         "truth": display.shorten(dataset.label or ""),
