@@ -30,10 +30,15 @@ def _lowest_ratio(counts: StratifiedCounts, top: Floats, bottom: Floats) -> floa
     a, b = float(top @ totals), float(bottom @ totals)
     if not a:
         return 0.0
-    room = (counts.unlabelled * bottom).max(axis=1)
-    excess = (counts.ranking.strata.weights - 1) * (1 - counts.shares @ bottom)
-    joining = 1 + float(np.minimum(excess, room / Z**2).max(initial=0))
-    leaving = float(top @ covariance @ top) / a
+    excess = counts.ranking.strata.weights - 1
+    room, stock = ((counts.unlabelled * cells).max(axis=1) / Z**2 for cells in (bottom, top))
+    joining = 1 + float(np.minimum(excess * (1 - counts.shares @ bottom), room).max())
+    # Where all of a few labels are in `top`, others might have been in neither.
+    unseen = float(np.minimum(excess * (2 * counts.shares @ top - 1), stock * (room == 0)).max())
+    leaving = -unseen if unseen > 0 else float(top @ covariance @ top) / a
     square = b**2 - Z**2 * (float(bottom @ covariance @ bottom) - b * joining)
     linear = a * b + Z**2 * ((a * joining + b * leaving) / 2 - float(top @ covariance @ bottom))
-    return float(a**2 / (linear + math.sqrt(max(linear**2 - square * a**2, 0))))
+    constant = a**2 - Z**2 * (float(top @ covariance @ top) - a * leaving)
+    if constant <= 0:
+        return 0.0
+    return constant / (linear + math.sqrt(max(linear**2 - square * constant, 0)))
