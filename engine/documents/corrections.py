@@ -39,12 +39,15 @@ def write_corrections(study: Study, corrections: Corrections, analysis: Path) ->
 
 
 def can_correct(study: Study) -> bool:
-    return not any(reading.dataset.sampling.is_counted for reading in study.of_rows)
+    has_counts = any(reading.dataset.sampling.is_counted for reading in study.of_rows)
+    return not (has_counts or study.dataset.follow_up)
 
 
 def _check_can_correct(study: Study) -> None:
     if not can_correct(study):
-        raise Problem(_("A row that is a count of cases cannot be given one label."))
+        raise Problem(
+            _("Rows that are counts of cases, or have a time of follow-up, take no corrections.")
+        )
 
 
 def with_tables_of_corrections(

@@ -15,13 +15,14 @@ from ..dataset.dataset import Dataset
 from ..reading.ambiguities import question
 from ..reading.options import ReadOptions
 from ..reading.table import Table
-from .corrections import corrections_path
+from .corrections import corrected, corrections_path
 from .mismatches import against_saved, against_test_rows
 from .new_labels import with_labels_resolved
 from .restoring import changed_files, restored_settings
 from .saved import Saved, is_analysis, read_saved
 from .sources import Directions, Sources, Unread, read_study
 from .study import Study
+from .unlabelled import drawn_strata
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,10 @@ class Request:
             settings, mismatches = Settings.initial(study.dataset), list[str]()
             if saved:
                 is_other = self.other_data is not None
+                drawn = drawn_strata(study.dataset.corrections)
+                if drawn and not (saved.has_corrections or self.choices.unlabelled):
+                    # They were drawn since, so the saved answer is not about them.
+                    study = corrected(study, study.dataset.corrections, progress)
                 changed = [] if is_other else changed_files(saved, study)
                 study, settings = restored_settings(saved, study, is_other, changed, progress)
                 is_new = is_other or bool(changed)

@@ -152,6 +152,7 @@ class RowDialog(Dialog):
         analysis = self._store.analysis
         if analysis.dataset is not self._listing.analysis.dataset:
             self._listing = replace(self._listing, analysis=analysis)
+            self.cells.show_table(self.describe(self._listing, self.index).cells)
         self._show_label()
 
     def _show_label(self) -> None:
@@ -190,6 +191,7 @@ class RowDialog(Dialog):
         self.text.clear()
         heading, plain, highlight = QTextCharFormat(), QTextCharFormat(), QTextCharFormat()
         heading.setForeground(theme.color("muted"))
+        heading.setFont(theme.font(13))
         highlight.setBackground(theme.color("accent", 0.3))
         cursor, search = QTextCursor(self.text.document()), self._listing.search
         pattern = re.compile(f"({re.escape(search)})", re.IGNORECASE)

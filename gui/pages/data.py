@@ -40,7 +40,9 @@ class LabelControls(QWidget):
         super().__init__()
         window, self._store = documents.window, store
         self.more = button(_("Label more rows…"), lambda: BudgetDialog(window, store).open())
-        self.files = menu_button(_("Corrections"), _("The labels that lie over the file's own"))
+        self.files = menu_button(
+            _("Corrections") + " ▾", _("The labels that lie over the file's own")
+        )
         self.files.menu().addAction(_("Import…"), documents.import_corrections)
         self.export = self.files.menu().addAction(
             _("Export…"), partial(export_corrections, window, store)

@@ -10,6 +10,7 @@ from sklearn.metrics import accuracy_score, recall_score
 
 from engine import Problem, analyse, load, summarise, to_label
 from engine.documents.corrections import corrections_path
+from engine.reports.paper.methods import closing_sentences
 
 DICE = np.random.default_rng(3)
 TRUTH = DICE.integers(0, 2, 300)
@@ -113,3 +114,13 @@ def test_a_draw_that_is_half_filled_in_gives_an_estimate(known):
     assert dataset.unlabelled_count == 300 - known - 60
     assert analyse(dataset).counts.total == approx(300)
     assert [len(gap.lines) for gap in dataset.omissions] == [220] * bool(known)
+
+
+def test_a_paper_says_how_many_were_changed():
+    sentences = closing_sentences(analyse(load(ROWS, corrections=FIXES)), None)
+    assert "changed: 4; checked and kept: 1; added: 0" in " ".join(sentences)
+
+
+def test_counts_of_cases_take_no_corrections():
+    with pytest.raises(Problem, match="counts of cases"):
+        load(ROWS.with_columns(count=2), count="count", corrections=FIXES)

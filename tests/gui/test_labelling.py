@@ -152,8 +152,9 @@ def test_each_label_is_toggled_and_one_of_many_classes_is_typed(app, saved_as):
     assert app.store.evaluator.estimates().value("accuracy") == 1
 
 
-def test_a_draw_is_labelled_blind_and_goes_on_after_reopening(app, partly, answer, report):
-    app.open(partly)
+@pytest.mark.parametrize("unlabelled", [None, "ignore"])
+def test_a_draw_is_labelled_blind_and_goes_on_later(app, partly, answer, report, unlabelled):
+    app.open(partly, unlabelled=unlabelled)
     saved = answer(partly.with_name("work.limen"))
     app.command("Save analysis")
     start_labelling(app, 50)

@@ -47,8 +47,8 @@ def describe_row(listing: Listing, index: int) -> RowDetail:
 def blind_detail(listing: Listing, index: int) -> RowDetail:
     """Describe a row for labelling, with no model's answer, and with its prose in one place."""
     dataset, row = listing.analysis.dataset, listing.indices(index, index + 1)
-    texts = dataset.columns.sample.select(pl.col(pl.String).str.len_chars().max())
-    prose = [lengths.name for lengths in texts if (lengths[0] or 0) > _MOST_IN_A_CELL]
+    has_words = dataset.columns.sample.select(pl.col(pl.String).str.contains(" .* ").any())
+    prose = [column.name for column in has_words if column[0]]
     return RowDetail(
         ResultTable("", (), []), *_columns(listing, row, blind_columns(dataset), prose)
     )
