@@ -148,6 +148,8 @@ class ReadOptions:
     def overridden(self, newer: "ReadOptions") -> "ReadOptions":
         """Return the options with each field that `newer` gives taken from it."""
         older = self.without_design() if newer.pool else self
+        if self.follow_up in newer.features:
+            older = older.releasing([self.follow_up])
         if newer.weight or newer.count:
             older = replace(older, weight=None, count=None)
         return replace(older, **newer.given)

@@ -78,6 +78,7 @@ def test_it_is_saved_and_new_rows_need_no_time(path, report, limen, tmp_path):
     saved, new, out = (tmp_path / name for name in ("a.limen", "new.csv", "out.csv"))
     first = report(path, "--horizon", HORIZON, "--choose", "youden", "--save", saved)
     assert report(saved)["models"] == first["models"]
+    assert report(saved, "--feature", "months")["follow_up"] is None
     COHORT.select("risk").write_csv(new)
     limen("apply", saved, new, "--out", out)
     assert pl.read_csv(out).height == COHORT.height
