@@ -92,5 +92,6 @@ WORDS = (
     N_("ink"), N_("light"), N_("medium"), N_("heavy"),
     N_("slant"), N_("left"), N_("upright"), N_("right"), N_("far right"),
     N_("judge"), N_("pass"), N_("fail"),
+    N_("question"), N_("answer"), N_("topic"), N_("sums"), N_("products"), N_("change"),
 )  # fmt: skip
 """The columns' names and the cells of the examples that the window translates."""
