@@ -91,7 +91,7 @@ ROC = Curve(
 )  # fmt: skip
 GAIN = Curve(N_("Cumulative gain"), "flagged_share", "recall", lambda x, _prevalence: x)
 LIFT = Curve(N_("Lift"), "flagged_share", "lift", lambda _x, _prevalence: 1, is_stepped=True)
-DET = Curve(N_("Detection error trade-off"), "fpr", "fnr", lambda x, _prevalence: 1 - x)
+DET = Curve(N_("DET curve"), "fpr", "fnr", lambda x, _prevalence: 1 - x)
 
 
 def describe_at(analysis: Analysis, threshold: float, keys: tuple[str, ...]) -> str:
