@@ -150,6 +150,9 @@ class RowDialog(Dialog):
     def _follow(self) -> None:
         """Show the new labels. The list stays whole, though a corrected row has left the pane's."""
         analysis = self._store.analysis
+        if analysis.dataset.models is not self._listing.analysis.dataset.models:
+            self.close()  # other data has arrived, whose rows these are not
+            return
         if analysis.dataset is not self._listing.analysis.dataset:
             self._listing = replace(self._listing, analysis=analysis)
             self.cells.show_table(self.describe(self._listing, self.index).cells)

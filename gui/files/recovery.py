@@ -157,5 +157,7 @@ def recoveries() -> list[Recovery]:
                 offers.append(Recovery(draft.analysis, draft=draft, origin=origin, written=written))
     offers.sort(key=lambda offer: (Path(offer.origin.path).is_relative_to(DATA), -offer.written))
     for recovery in offers[MOST_DRAFTS:]:
-        recovery.draft.remove()
-    return offers[:MOST_DRAFTS]
+        if not corrections_path(recovery.draft.analysis).exists():  # labels are too dear to drop
+            recovery.draft.remove()
+            offers.remove(recovery)
+    return offers

@@ -15,6 +15,7 @@ from pytest import approx
 from engine import load
 from engine.documents.corrections import corrections_path
 from engine.sections.rows.section import Mistakes
+from gui.files import recovery
 from gui.pages.data import LabelControls
 from gui.panes.rows import RowsPane
 from tests.engine.test_corrections import MISSES, NAMED, ROWS, TRUTH, recall
@@ -186,6 +187,19 @@ def test_labels_never_replace_those_of_another_window(app, partly, answer):
     label_rows(app, 1)
     assert corrections_path(saved).read_text() == theirs
     assert app.documents.save_controller.is_unsaved
+
+
+def test_a_row_closes_when_other_data_arrives_and_its_labels_outlast_any_limit(
+    app, partly, saved_as, monkeypatch
+):
+    app.open(partly)
+    start_labelling(app, 10)
+    label_rows(app, 1)
+    app.open(saved_as(LABELS, "other.csv"))
+    assert app.dialog is None and not app.store.state.corrections
+    monkeypatch.setattr(recovery, "MOST_DRAFTS", 0)
+    [kept] = recovery.recoveries()
+    assert kept.open().analysis.dataset.unlabelled_count == 259
 
 
 @pytest.mark.parametrize("is_example", [False, True])
