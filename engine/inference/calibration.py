@@ -187,11 +187,11 @@ def _intervals(
     # A line rests on the cases where the classes overlap, which may be far fewer than either.
     line_critical = critical_value(min(size, 2 * _overlap(reliability.curve, reliability.noise)))
     survey = reliability.ranking.survey
-    is_uneven = survey and not survey.is_counted and survey.shares.max() > 5 * survey.shares.min()
+    is_uneven = survey and not survey.is_counted and survey.shares.max() > 2 * survey.shares.min()
     for key, line in lines.items():
         progress(_("Checking the probabilities"), 0.3 + 0.1 * len(intervals))
         if line:
-            variance = rows.variance_of_mean(line.influence(rows))[0]
+            variance = line.variance(rows)
             if is_uneven:  # a sample may well lack the rare errors that weigh the most
                 variance = max(variance, line.expected_variance(rows))
             half_width = line_critical * math.sqrt(variance)

@@ -14,6 +14,8 @@ from .scales import ScoreScale
 
 _MAX_CONDITION_NUMBER = 1e13
 """Well short of where the pseudo-inverse drops a direction, and so gives it no variance."""
+_MAX_LEVERAGE = 0.75
+"""Fay and Graubard's bound, which keeps one cluster from making the variance infinite."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,22 +26,35 @@ class LogisticFit:
     intercept: float
     value: float
     """The slope if it is free, or else the intercept."""
-    leverage: Floats
+    gradient: Floats
     """Its row of the inverse information: a line in logit(p), which weighs a residual."""
+    inverse_information: Floats
 
     def influence(self, cases: Cases) -> Floats:
         """Return each case's influence on `value`, per unit of its share."""
-        fitted = ScoreScale.LOGIT.to_probability(self.slope * cases.logits + self.intercept)
-        leverage = np.polyval(self.leverage, cases.logits)
-        return np.where(cases.is_certain, 0, (cases.is_positive - fitted) * leverage)
+        residuals = cases.is_positive - self._fitted(cases)
+        return np.where(cases.is_certain, 0, residuals * np.polyval(self.gradient, cases.logits))
+
+    def variance(self, cases: Cases) -> float:
+        """Return the sandwich variance of `value`, allowing for leverage."""
+        fitted = self._fitted(cases)
+        information = np.where(cases.is_certain, 0, cases.shares * fitted * (1 - fitted))
+        (of_slope, shared), (_shared, of_intercept) = self.inverse_information
+        hat = information * np.polyval([of_slope, 2 * shared, of_intercept], cases.logits)
+        # A case or cluster pulls the line toward itself, which shrinks its residual.
+        clusters = cases.clusters
+        leverage = hat / cases.counts if clusters is None else np.bincount(clusters, hat)[clusters]
+        influence = self.influence(cases) / (1 - np.minimum(leverage, _MAX_LEVERAGE))
+        return cases.variance_of_mean(influence)[0]
 
     def expected_variance(self, cases: Cases) -> float:
         """Return the variance of `value` if the line is true, whichever outcomes were seen."""
-        fitted = ScoreScale.LOGIT.to_probability(self.slope * cases.logits + self.intercept)
-        squares = (
-            fitted * (1 - fitted) * (cases.shares * np.polyval(self.leverage, cases.logits)) ** 2
-        )
-        return float(squares[~cases.is_certain].sum())
+        fitted = self._fitted(cases)
+        pulls = cases.shares * np.polyval(self.gradient, cases.logits)
+        return float((fitted * (1 - fitted) * pulls**2 / cases.counts)[~cases.is_certain].sum())
+
+    def _fitted(self, cases: Cases) -> Floats:
+        return ScoreScale.LOGIT.to_probability(self.slope * cases.logits + self.intercept)
 
 
 def fit_line(cases: Cases, has_slope: bool) -> LogisticFit | None:
@@ -67,4 +82,5 @@ def fit_line(cases: Cases, has_slope: bool) -> LogisticFit | None:
     information, free = log_loss(sides, line, has_slope)[2], 0 if has_slope else 1
     if not np.linalg.cond(information[free:, free:]) < _MAX_CONDITION_NUMBER:
         return None
-    return LogisticFit(line[0], line[1], float(line[free]), np.linalg.pinv(information)[free])
+    inverse = np.linalg.pinv(information)
+    return LogisticFit(line[0], line[1], float(line[free]), inverse[free], inverse)

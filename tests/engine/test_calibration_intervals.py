@@ -39,6 +39,7 @@ class OneVsRest:
             weights = given["weights"] = np.tile([1, 2.5], 200)
         ranking = Ranking.of(labels, chances, **given)
         self.found = reliability(ranking, Conditions(prevalence=prevalence))
+        self.is_weighted = design == "weights"
         self.labels, self.chances, self.prevalence = labels, chances, prevalence
         self.observed = prevalence or np.average(labels, weights=weights)
         classes = np.array([1 - self.observed, self.observed])
@@ -113,7 +114,11 @@ def test_observed_to_expected_has_a_ratios_interval(sample):
 def test_the_intercept_has_a_sandwich_interval_with_t_for_the_cases_that_overlap(sample):
     value = sample.found.figures["intercept"]
     fitted = expit(logit(sample.chances) + value)
-    error = sample.error(sample.labels - fitted) / (sample.shares @ (fitted * (1 - fitted)))
+    information = sample.shares * fitted * (1 - fitted)
+    leverage = np.bincount(sample.clusters, information)[sample.clusters] / information.sum()
+    error = sample.error((sample.labels - fitted) / (1 - leverage)) / information.sum()
+    if sample.is_weighted:  # no less than if the outcomes were drawn by the line
+        error = max(error, math.sqrt(sample.shares @ information) / information.sum())
     cases = sample.shares / sample.of_class[1 * sample.labels]
     hits, sizes = np.bincount(sample.runs, cases * sample.labels), np.bincount(sample.runs, cases)
     overlap = (hits * (1 - hits / sizes)).sum()

@@ -54,7 +54,7 @@ def test_the_scores_own_figures_stay_and_the_reports_say_what_was_done():
     share = expit(found["slope"] * after["threshold"] + found["intercept"])
     assert found["threshold_probability"] == pytest.approx(share)
     assert (found["fitted_on"]["split"], found["out_of_fold"]) == ("validation", False)
-    for text in (text_report(report_of(mended)), methods_paragraph(mended, None, False, False)):
+    for text in (text_report(report_of(mended)), methods_paragraph(mended, None, (), False)):
         assert "Platt scaling, fitted on split = validation." in text.replace("\n", " ")
         assert f"a probability of {share:.1%}" in text.replace("\n", " ")
 

@@ -1,7 +1,7 @@
 """Whether the probabilities can be believed: the results, and their text, plots and JSON."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from ...analysis.analysis import Analysis
@@ -258,14 +258,16 @@ def describe_calibration(calibrations: Calibrations) -> str:
     return _(text, **shares)
 
 
+def why_withheld(reliabilities: Iterable[Reliability]) -> list[str]:
+    """Return each reason for which some of them have no intervals, once."""
+    reasons = dict.fromkeys(each.withheld for each in reliabilities if each.withheld)
+    return [_(_WITHHELD[reason], fewest=FEWEST_CASES) for reason in reasons]
+
+
 def calibration_notes(calibrations: Calibrations) -> list[str]:
     """Return what a reader needs to know of the table."""
     columns = calibrations.in_order
-    notes = [
-        _(_WITHHELD[reliability.withheld], fewest=FEWEST_CASES)
-        for reliability in columns
-        if reliability.withheld
-    ]
+    notes = why_withheld(columns)
     if math.isnan(calibrations.current.figures["brier"]):
         notes.append(_("This is of the top class. The losses need a score for each class."))
     elif calibrations.is_top_class:

@@ -31,14 +31,8 @@ def calibrate_slices(
         conditions = group.estimates.conditions
         if ranking and not why_not_assessed(ranking, conditions):
             reliability = assess_calibration(ranking, conditions, progress)
-            # The intervals take an assumed prevalence as known, which a slice's own is not. And
-            # in a slice's few clusters or heavy rows, the slope's covered as little as 88%.
-            intervals = reliability.intervals
+            # The intervals take an assumed prevalence as known, which a slice's own is not.
             if group.filters and analysis.conditions.prevalence is not None:
-                intervals = {}
-            elif group.filters and ranking.survey:
-                intervals = {
-                    key: intervals[key] for key in {"observed_to_expected"} & set(intervals)
-                }
-            calibrations[group.filters] = replace(reliability, intervals=intervals)
+                reliability = replace(reliability, intervals={})
+            calibrations[group.filters] = reliability
     return calibrations

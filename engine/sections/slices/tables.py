@@ -11,8 +11,8 @@ from ...base import display
 from ...base.translation import N_, _
 from ...evaluators.estimates import Estimates
 from ...evaluators.groups import GroupResult
-from ...inference.calibration import FEWEST_CASES
 from ...inference.paired import SIGNIFICANCE, Difference
+from ..calibration.section import why_withheld
 from ..names import name_of
 from ..table import (
     Cell,
@@ -143,11 +143,9 @@ def calibration_table(slices: SliceResults, calibrations: Calibrations) -> Slice
         slices.analysis.conditions,
         [_("Size"), _("Mean probability"), _("Prevalence")],
     )
-    note = _("Intervals need {fewest} cases of each outcome.", fewest=FEWEST_CASES)
+    note = " ".join(why_withheld(calibrations.values()))
     if conditions.prevalence is not None:
         note = _("At an assumed prevalence a slice's own is uncertain, so it has no intervals.")
-    elif slices.analysis.sample.sampling.is_survey:
-        note += " " + _("With weights or clusters, only observed / expected has one that holds.")
     title, names = _("Calibration of each slice"), list(map(_, _CALIBRATION_NAMES.values()))
     return _table(
         slices, slices.overall, conditions.at_prevalence(title), (plain, names), cells, note
