@@ -17,7 +17,7 @@ import msgspec
 from PySide6.QtCore import QLockFile, QStandardPaths
 
 from engine.base.examples import DATA
-from engine.base.files import Stamp, write_atomic
+from engine.base.files import Stamp, file_stamp, write_atomic
 from engine.base.progress import Progress
 from engine.documents.corrections import corrections_path
 from engine.documents.opening import Document, Finish, Gather, Request
@@ -129,8 +129,9 @@ class Recovery(Request):
         if path.parent != self.draft.folder:
             return source
         name = self.origin.table_names.get(path.name, path.name)
-        if Path(self.origin.path) == DATA / name:  # an example
-            return replace(source, table=DATA / name)
+        if Path(self.origin.path) == DATA / name:  # an example, in the language that it was in
+            table = replace(read_table(path), name=name, path=DATA / name)
+            return replace(source, table=replace(table, stamp=file_stamp(DATA / name)))
         hyperplanes.remember(name, hyperplanes.saved_beside(path))
         return replace(source, table=replace(read_table(path), name=name, path=None, stamp=()))
 

@@ -36,8 +36,9 @@ class LabelPicker(QWidget):
         completer.setCompletionMode(QCompleter.CompletionMode.InlineCompletion)
         self.field.returnPressed.connect(self._type)
         self.change = Caption("", "muted")
-        pickers: list[QWidget] = [*self.classes] or [self.field]
+        pickers = *self.classes, self.field
         self.setLayout(across(_("True label:"), *pickers, self.confirm, (self.change, 1)))
+        self.field.setHidden(bool(names))
         self.setFocusProxy(pickers[0])
 
     def _button(self, name: str, key: str, act: Callable[[], None]) -> QPushButton:

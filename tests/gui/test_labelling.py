@@ -13,12 +13,14 @@ from PySide6.QtWidgets import QApplication
 from pytest import approx
 
 from engine import load
+from engine.base.examples import DISEASE, FIVES
 from engine.documents.corrections import corrections_path
 from engine.sections.rows.section import Mistakes
 from gui.files import recovery
 from gui.pages.data import LabelControls
 from gui.panes.rows import RowsPane
 from tests.engine.test_corrections import MISSES, NAMED, ROWS, TRUTH, recall
+from tests.gui.test_language import spanish  # noqa: F401
 from tests.gui.test_recovery import LABELS, launch, press  # noqa: F401
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
@@ -200,6 +202,19 @@ def test_a_row_closes_when_other_data_arrives_and_its_labels_outlast_any_limit(
     monkeypatch.setattr(recovery, "MOST_DRAFTS", 0)
     [kept] = recovery.recoveries()
     assert kept.open().analysis.dataset.unlabelled_count == 259
+
+
+def test_a_correction_of_a_translated_example_comes_back(spanish):  # noqa: F811
+    spanish.documents.open_example(FIVES, "overview")
+    spanish.settle()
+    row = open_row(spanish)
+    spanish.press(Key.Key_1)
+    spanish.dialog.close()
+    spanish.documents.open_example(DISEASE)
+    spanish.settle()
+    spanish.documents.open(recovery.recoveries()[0])
+    spanish.settle()
+    assert drawn(spanish) == [row] and spanish.analysis.dataset.truth[row] == 0
 
 
 @pytest.mark.parametrize("is_example", [False, True])
