@@ -155,7 +155,9 @@ class RowDialog(Dialog):
             return
         if analysis.dataset is not self._listing.analysis.dataset:
             self._listing = replace(self._listing, analysis=analysis)
-            self.cells.show_table(self.describe(self._listing, self.index).cells)
+            detail = self.describe(self._listing, self.index)
+            self.calls.show_table(detail.calls)
+            self.cells.show_table(detail.cells)
         self._show_label()
 
     def _show_label(self) -> None:

@@ -10,6 +10,7 @@ from engine.base import display
 from engine.base.translation import _
 from engine.dataset.dataset import Dataset
 
+from .. import theme
 from .basics import Caption, Field, across, button, tip, without_mnemonic
 
 _KEYS = "1234567890"
@@ -46,6 +47,8 @@ class LabelPicker(QWidget):
         hint = "" if key == name else f"  ({keys.toString(keys.SequenceFormat.NativeText)})"
         widget = button(without_mnemonic(display.shorten(name, 18)) + hint, act, tip(name))
         widget.setCheckable(True)
+        if not hint:
+            widget.setFixedWidth(theme.scaled(40))
         QShortcut(keys, self, autoRepeat=False).activated.connect(widget.click)
         return widget
 

@@ -105,6 +105,7 @@ def test_a_key_corrects_a_label_and_undo_takes_it_back(app, saved_as):
     fixed = np.where(np.arange(300) == row, 0, TRUTH)
     assert app.analysis.counts.recall == approx(recall(fixed))
     assert app.dialog.picker.change.text == "1 → 0" and "0" in app.dialog.headline.text()
+    assert app.dialog.calls.model().index(0, 3).data() == "0 · TN"
     chip = app.window.chips.corrected
     assert chip.text() == f"1 label changed · Recall {recall(TRUTH):.1%} → {recall(fixed):.1%}"
     app.press(Key.Key_Z, CONTROL)
