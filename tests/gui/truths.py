@@ -209,7 +209,7 @@ class ClassTruth:
         if header.lower() == "precision":  # as in "Macro precision"
             values |= dict.fromkeys(set(self.labels) - set(self.predicted), 0)
         if kind != "Micro":
-            return mean_of(map(values.get, self.names if kind == "Macro" else self.labels))
+            return mean_of(map(values.get, set(self.labels) if kind == "Macro" else self.labels))
         if header == "Jaccard":  # a wrong row is in two unions
             return self.under("Accuracy") / (2 - self.under("Accuracy"))
         if header != "ROC AUC":
