@@ -83,8 +83,8 @@ def shared_resamples(
     dataset, positive = samples[0].dataset, samples[0].positive
     sampling, is_positive = dataset.sampling.on_rows(rows), dataset.is_of(positive, rows)
     survey = survey_of_rows(len(is_positive), sampling.weights, sampling.shared_clusters)
-    scores = (np.nan_to_num(sample.model.scores_for(positive, rows)) for sample in samples)
-    trait = sum(np.arctan(column) / (2 + index) ** 2 for index, column in enumerate(scores))
+    scores = (np.arctan(sample.model.scores_for(positive, rows)) for sample in samples)
+    trait = sum(np.nan_to_num(x, nan=np.pi) / (2 + index) ** 2 for index, x in enumerate(scores))
     units, numbers = Units.of(survey, [is_positive, trait]), np.zeros(len(dataset), np.int64)
     numbers[slice(None) if rows is None else rows] = units.numbers
     multiplicities = np.concatenate(list(units.multiples(DRAWS, progress)), dtype=float)

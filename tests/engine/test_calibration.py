@@ -124,7 +124,7 @@ def test_a_perfect_model_shows_the_ece_and_the_band_that_are_promised():
     [
         (20_000, 0, 1, "can be believed"),
         (400_000, 0.05, 1, "nearly right"),
-        (150, 0, 1, "no clear fault"),
+        (150, 0, 1, "no clear fault after Bonferroni's correction"),
         (20, 0, 1, "too few"),
         (3000, 1, 1, "too high:"),
         (3000, -1, 1, "too low:"),

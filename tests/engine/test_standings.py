@@ -203,3 +203,22 @@ def test_rows_are_matched_only_within_what_describes_a_case():
     cases = load(table, scores=("a", "b")).sampling.clusters
     kinds = table.group_by(case=pl.Series(cases)).agg(pl.col("site", "label", "repeat").n_unique())
     assert kinds.drop("case").unique().rows() == [(1, 1, 6)]
+
+
+def test_a_missing_score_is_not_taken_for_zero_in_the_order_of_the_resampled_rows():
+    dice = np.random.default_rng(0)
+    truth = dice.integers(0, 2, 400)
+    a, b = (0.3 * truth + dice.normal(0.2, 0.3, (2, 400))).clip(0, 1).round(1)
+    table = pl.DataFrame({"label": truth, "a": a, "b": np.where(np.arange(400) % 5, b, np.nan)})
+    first, second = (
+        summarise(analyse(load(rows, scores=("a", "b")), choose="f1"))["comparisons"][0]
+        for rows in (table, table.reverse())
+    )
+    key = "specificity_difference_interval"
+    assert first[key] == approx(second[key])
+
+
+def test_the_text_report_names_the_correction_of_the_gains_by_slice():
+    table = markers(good=2, fair=1).with_columns(site=pl.int_range(pl.len()) % 2)
+    report = text_report(report_of(opened(table), by="site"))
+    assert "Holm's correction" in " ".join(report.partition("slice by slice")[2].split())

@@ -247,14 +247,17 @@ def describe_calibration(calibrations: Calibrations) -> str:
         text = _TOP_CLASS_FAULTS[verdict.level]
     elif verdict.has_fault:
         text = _FAULTS[verdict.level, verdict.spread]
-    elif verdict.is_precise and verdict.is_inexact:
-        text = N_("The probabilities are nearly right: a fault shows, but it is small.")
+    elif verdict.is_inexact:
+        text = N_("The probabilities seem nearly right: a fault shows, but it looks small.")
     elif verdict.is_precise:
         text = N_(
             "The probabilities can be believed: they average {predicted}, and {observed} came true."
         )
     else:
-        text = N_("The probabilities show no clear fault, though the data cannot rule one out.")
+        text = N_(
+            "The probabilities show no clear fault after Bonferroni's correction, though the data "
+            "cannot rule one out."
+        )
     return _(text, **shares)
 
 

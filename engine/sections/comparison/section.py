@@ -151,7 +151,7 @@ class ComparisonSection(Section):
 
 
 def about_adjustment() -> str:
-    return _("Each p and 95% interval allows for all the tests, by Holm's method.")
+    return _("Each difference's p and 95% interval allow for all the pairs (Holm).")
 
 
 def _pair_summary(comparison: Comparison) -> Json:

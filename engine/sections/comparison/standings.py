@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...analysis.analysis import CLEARLY_REVERSED
 from ...base import display
 from ...base.translation import N_, _
@@ -61,7 +63,7 @@ class Standings:
         fact. A model that lost on shared rows is not the best, whatever its value on its own.
         """
         beaten = {pair[gap.winner == "a"] for pair, gap in leads.items() if gap and gap.winner}
-        order = sorted(range(len(values)), key=lambda model: _descending(values[model]))
+        order = np.argsort(np.negative(values), kind="stable").tolist()  # the undefined come last
         best = min(order, key=lambda model: (math.isnan(values[model]), model in beaten))
         verdicts = {best: "untested" if math.isnan(values[best]) else "leads"}
         for model in (model for model in order if model != best):
@@ -87,7 +89,3 @@ class Standings:
         return display.listing(
             [display.shorten(name, _LONGEST_NAME) for name in names], _MOST_NAMED
         )
-
-
-def _descending(value: float) -> float:
-    return math.inf if math.isnan(value) else -value

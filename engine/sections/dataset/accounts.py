@@ -27,12 +27,13 @@ Account = tuple[str, int]
 def describe_judged(analysis: Analysis) -> str:
     """Return the answer to "What am I judging?"."""
     dataset = analysis.dataset
+    count = sum(analysis.confusion.is_averaged) if analysis.is_multiclass else len(dataset.classes)
     blanks = {
         "models": display.series(analysis.evaluation.model_names, 3),
         "rows": judged_size(analysis),
         "name": dataset.name,
         "truth": display.shorten(dataset.label or ""),
-        "count": display.count(len(dataset.classes)),
+        "count": display.count(count),
     }
     if analysis.decision.positive and not analysis.is_aggregate:
         share = display.percent(analysis.counts.prevalence)

@@ -128,6 +128,7 @@ def _describe_truth(analysis: Analysis) -> Iterator[str]:
     elif dataset.label is None:
         return
     elif analysis.is_multiclass:
+        count = display.count(analysis.confusion.is_averaged.sum().item())  # no stray answers
         yield _("There are {count} classes in {label}.", count=count, label=dataset.label)
     else:
         blanks = {"positive": analysis.target, "share": _positive_share(analysis)}

@@ -320,18 +320,16 @@ class GainsSection(Section):
             if gains.slices:
                 yield gains_table(gains)
                 yield " ".join(describe_gains(gains, key) for key in gains.keys)
-
-    def summary(self) -> Json:
-        gains = map(_gains_summary, self._each_challenger())
-        return {"gains": list(gains)} if self.applies() else {}
-
-    def methods(self) -> Iterator[str]:
         yield _(
             "In a slice, a row is fixed if only the challenger gets it right, and broken if only "
             "the baseline does. Each Δ is the challenger's metric less the baseline's on the same "
             "rows. ▲ and ▼ mark those beyond chance after Holm's correction over the slices, for "
             "each metric apart, and the 95% intervals are widened to match."
         )
+
+    def summary(self) -> Json:
+        gains = map(_gains_summary, self._each_challenger())
+        return {"gains": list(gains)} if self.applies() else {}
 
 
 def _gains_summary(gains: Gains) -> Json:
