@@ -66,7 +66,7 @@ class OneVsRest:
     rows: Ints | None
     """The rows of the dataset; `None` for all. The arrays below have an element for each."""
     with_folds: bool = False
-    """Whether its ranking has those of the folds, which widen the intervals of the areas."""
+    """Whether its ranking has those of the folds, which widen its intervals."""
     _sampling: Sampling | None = field(default=None, repr=False)
     _unlabelled: list[Floats] = field(default_factory=list, repr=False)
     _order: list[Order] = field(default_factory=list, repr=False)

@@ -14,7 +14,8 @@ from ..base.translation import N_, _
 from ..dataset.model import NO_CLASS
 from ..inference.class_cells import ClassCells
 from ..inference.class_intervals import ClassIntervals, class_intervals, may_lack_heavy_rows
-from ..inference.class_ranks import area_intervals, top_k_intervals
+from ..inference.class_ranks import area_intervals, micro_area_interval, top_k_intervals
+from ..inference.folds import all_over_folds, widened_for_folds
 from ..inference.intervals import interval
 from ..inference.paired import paired_outcome_codes
 from ..metrics.multiclass import Confusion
@@ -25,6 +26,7 @@ from .calibration import Calibrations, ObservedShares, assess_confidences, asses
 from .comparison import Comparison, Pair, compare_hits, compare_pairs
 from .estimates import StoredEstimates
 from .evaluator import Columns, Evaluator
+from .groups import fold_groups
 
 _QUICK_CLASSES, _QUICK_SCORES = 30, 100_000
 _MACRO = "macro_precision", "macro_recall", "macro_f1", "macro_roc_auc"
@@ -174,10 +176,18 @@ def _intervals_of(
     else:
         cells = ClassCells.of_counts(confusion.matrix)
     intervals = class_intervals(confusion, cells, progress, dataset.sampling.weights)
-    if intervals.may_lack_heavy_rows or not by_class:
+    if intervals.may_lack_heavy_rows:
         return intervals
-    averages, areas = area_intervals(confusion, truth, by_class, rows, progress)
-    return ClassIntervals(
-        {**intervals.overall, **top_k_intervals(confusion, rows), **averages},
-        {**intervals.of_each_class, "roc_auc": areas},
-    )
+    overall, of_each = dict(intervals.overall), dict(intervals.of_each_class)
+    if by_class:
+        averages, of_each["roc_auc"] = area_intervals(confusion, truth, by_class, rows, progress)
+        micro = micro_area_interval(confusion.pooled_areas["roc_auc"], truth, by_class, rows)
+        overall |= top_k_intervals(confusion, rows) | averages | {"micro_roc_auc": micro}
+    if sample.with_folds and (folds := fold_groups(dataset.folds, sample.rows)):
+        matrices = [confusion, *(sample.on(fold.rows).confusion(progress) for fold in folds)]
+        count = dataset.folds_per_repeat
+        overall = all_over_folds(overall, [matrix.metrics() for matrix in matrices], count)
+        for key, column in of_each.items():
+            classes = zip(column, *(m.of_each(key).tolist() for m in matrices), strict=True)
+            of_each[key] = [widened_for_folds(ends, key, each, count) for ends, *each in classes]
+    return ClassIntervals(overall, of_each)

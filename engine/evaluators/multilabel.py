@@ -13,6 +13,7 @@ from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.model import NO_CLASS
 from ..dataset.subset import Subset
+from ..inference.folds import all_over_folds
 from ..inference.label_influence import SamplingUnits
 from ..inference.label_intervals import (
     LinearisedEstimate,
@@ -125,6 +126,8 @@ class MultilabelEvaluator(Evaluator):
 
     def _uncertainty(self, metrics: LabelMetrics, progress: Progress) -> LabelUncertainty:
         intervals, _influence = self._judged().intervals(metrics, progress)
+        values = [metrics.metrics(), *self._by_fold(self.rows, progress)]
+        intervals = all_over_folds(intervals, values, self.analysis.dataset.folds_per_repeat)
         optimisms, per_label = [], []
         for label in each_label(self.analysis, progress):
             optimisms.append(optimism_of(label))
@@ -180,7 +183,7 @@ class MultilabelEvaluator(Evaluator):
                 difference = label_difference(a.pooled[key], b.pooled[key], a.units)
                 if is_tuned and key in DECISION_METRICS:
                     difference = Difference(difference.value)
-                gaps = [x.value(key) - y.value(key) for x, y in zip(a.folds, b.folds, strict=True)]
+                gaps = [x[key] - y[key] for x, y in zip(a.folds, b.folds, strict=True)]
                 differences[key] = over_folds(difference, gaps, per_repeat)
             return Comparison(differences, a.units.rows, is_tuned=is_tuned)
 
@@ -198,10 +201,12 @@ class MultilabelEvaluator(Evaluator):
             key: LinearisedEstimate(values[key], intervals[key], influence.get(key))
             for key in self.compared
         }
-        folds = fold_groups(self.analysis.dataset.folds, rows)
-        by_fold = [self.measure(fold.rows, False, progress) for fold in folds]
         is_tuned = self.is_tuned_within(self.analysis.subset.split)
-        return _Contender(pooled, labelled.units, by_fold, is_tuned)
+        return _Contender(pooled, labelled.units, self._by_fold(rows, progress), is_tuned)
+
+    def _by_fold(self, rows: Ints | None, progress: Progress) -> list[dict[str, float]]:
+        folds = fold_groups(self.analysis.dataset.folds, rows)
+        return [dict(self.measure(fold.rows, False, progress).values) for fold in folds]
 
     def compared_by_slice(self, a: int, b: int) -> tuple[str, ...]:
         return ("subset_accuracy",)
@@ -229,5 +234,5 @@ class _Contender:
 
     pooled: dict[str, LinearisedEstimate]
     units: SamplingUnits
-    folds: list[StoredEstimates]
+    folds: list[dict[str, float]]
     is_tuned: bool

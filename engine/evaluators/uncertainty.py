@@ -16,6 +16,7 @@ from ..dataset.dataset import Dataset
 from ..decisions.optimism import Optimism, optimism
 from ..inference.calibration import loss_interval
 from ..inference.curves import FEW_ROWS, recall_at_fpr
+from ..inference.folds import widened_for_folds
 from ..inference.intervals import class_rates, has_class_rates, interval, widened_for_slice
 from ..inference.rates import Interval, complement
 from ..inference.resampling import DRAWS
@@ -61,6 +62,9 @@ class Intervals:
         if self.is_slice:
             value_in = partial(self._value, key)
             bounds = widened_for_slice(bounds, key, value_in, self.counts, self.conditions)
+        if self.sample and self._with_folds and not is_by_row:
+            values = np.ravel(self.conditions.figure(key, self._with_folds)).tolist()
+            bounds = widened_for_folds(bounds, key, values, self.sample.ranking.folds_per_repeat)
         if bounds is None or self.optimism is None:
             return bounds
         metric, value = METRICS[key], self._value(key, self.conditions)
@@ -79,6 +83,14 @@ class Intervals:
     def _value(self, key: str, conditions: Conditions) -> float:
         costs = self.sample.row_costs(conditions) if self.sample and key == "cost" else NO_ROW_COSTS
         return float(conditions.figure(key, self.counts, costs.losses(self.counts)))
+
+    @cached_property
+    def _with_folds(self) -> Counts | None:
+        """The matrix and then that of each fold of cross-validation, as arrays."""
+        if not (self.sample and self.policy and (folds := self.sample.ranking.folds)):
+            return None
+        matrices = self.counts, *(fold.at(self.policy.threshold) for fold in folds)
+        return Counts(*np.transpose([(m.tp, m.fp, m.fn, m.tn) for m in matrices]))
 
     @cached_property
     def _recall_at_tuned_fpr(self) -> Interval | None:

@@ -12,7 +12,7 @@ from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking, remembered
 from ..metrics.survey import Survey
 from .distributions import student_t
-from .folds import widened_for_folds
+from .folds import curve_over_folds
 from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, is_enough, wilson
 
 FEWEST_FOR_DELONG = 8
@@ -54,7 +54,8 @@ def roc_auc_interval(ranking: Ranking) -> Interval | None:
     >>> [round(end, 2) for end in roc_auc_interval(ranking)]
     [0.56, 0.88]
     """
-    return widened_for_folds(_pooled_auc_interval(ranking), ranking, attrgetter("roc_auc"))
+    bounds = _pooled_auc_interval(ranking)
+    return curve_over_folds(bounds, ranking.roc_auc, ranking, attrgetter("roc_auc"))
 
 
 def _pooled_auc_interval(ranking: Ranking) -> Interval | None:

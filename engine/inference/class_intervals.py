@@ -37,7 +37,7 @@ class ClassIntervals:
     """The intervals of many classes. `None` is one that is withheld, or of an undefined metric."""
 
     overall: Mapping[str, Interval | None]
-    """The intervals of `Confusion.metrics`, by key, but for the micro ROC AUC."""
+    """The intervals of `Confusion.metrics`, by key."""
     of_each_class: Mapping[str, Sequence[Interval | None]]
     """Each class's intervals, by metric and then by the class's index."""
     may_lack_heavy_rows: bool = False

@@ -5,15 +5,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Mask, ratio
+from ..base.arrays import Floats, Ints, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.cases import Cases
 from ..metrics.conditions import AS_IN_FILE
-from ..metrics.multiclass import Confusion, top_k_credits
+from ..metrics.multiclass import Confusion, scores_of, top_k_credits
 from ..metrics.ranking import Ranking
+from ..metrics.sorted_scores import SortedScores
 from ..metrics.survey import Survey
-from .areas import conservative_sizes, roc_auc_interval
+from .areas import AreaInfluence, conservative_sizes, roc_auc_interval
 from .averages import MOST_UNKNOWN, average_interval
 from .rates import Interval, Rate, effective_size
 
@@ -48,9 +49,11 @@ def area_intervals(
         is_true, scores = truth == index, by_class[index]
         ranking = Ranking.of(is_true, scores, rows.weights, clusters=rows.clusters)
         of_each_class[index] = roc_auc_interval(ranking)
-        if of_each_class[index]:
+        if of_each_class[index] and (table := AreaInfluence.of(ranking)):
             sizes[index] = min(conservative_sizes(ranking))
-            influences += shares[:, index, None] * _area_influence(ranking, is_true, scores)
+            p, n = (ranking.total * math.sqrt(size / (size - 1)) for size in ranking.class_sizes)
+            by_row = table.on(is_true, scores)[0] * np.where(is_true, p, n)
+            influences += shares[:, index, None] * by_row
     overall: dict[str, Interval | None] = {}
     for kind, of_classes, influence in zip(kinds, shares, influences, strict=True):
         key, unknown = f"{kind}_roc_auc", of_classes * np.isinf(sizes)
@@ -66,17 +69,22 @@ def area_intervals(
     return overall, of_each_class
 
 
-def _area_influence(ranking: Ranking, is_true: Mask, scores: Floats) -> Floats:
-    """Return each row's influence on one class's ROC AUC, per unit of its share."""
-    positive, negative = (
-        math.sqrt(size / (size - 1)) * (ranking.total / side.total)
-        for size, side in zip(ranking.class_sizes, ranking.sides, strict=True)
-    )
-    influence = np.full(len(scores), (1 - ranking.roc_auc) * negative)
-    near = np.flatnonzero(scores >= ranking.positives.scores[0])  # every positive beats the rest
-    residuals = ranking.placements(is_true[near], scores[near]) - ranking.roc_auc
-    influence[near] = residuals * np.where(is_true[near], positive, negative)
-    return influence
+def micro_area_interval(
+    area: float, truth: Ints, by_class: Mapping[int, Floats], rows: Survey
+) -> Interval | None:
+    """Return the interval of the pooled AUC, in which a row is one positive and K - 1 negatives."""
+    cuts, has_score = scores_of(truth, by_class), np.isin(truth, list(by_class))
+    hits = SortedScores.of(has_score, cuts, rows.weights, 1)
+    influence, pairs = np.zeros(len(truth)), 0.0
+    for index, scores in by_class.items():
+        others = SortedScores.of(is_other := truth != index, scores, rows.weights, 1)
+        if hits.total and others.total:
+            placements = Ranking(hits, others).placements
+            influence += has_score * others.total * (placements(has_score, cuts) - area)
+            influence += is_other * hits.total * (placements(~is_other, scores) - area)
+            pairs += float(hits.total) * others.total
+    influence *= ratio(len(truth) if rows.weights is None else rows.weights.sum(), pairs)
+    return _interval(area, influence, _independent_cases(rows), rows) if pairs else None
 
 
 def _independent_cases(rows: Survey) -> float:

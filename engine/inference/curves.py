@@ -7,6 +7,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
@@ -25,7 +26,7 @@ from .areas import (
     roc_auc_interval,
     standardised_partial_auc,
 )
-from .folds import widened_for_folds
+from .folds import curve_over_folds
 from .intervals import class_rates, dependence, has_class_rates, interval, plausible, spanning
 from .rates import FEWEST_CLUSTERS, Interval, is_enough
 from .resampling import group_cuts
@@ -52,8 +53,8 @@ class CurveEstimates:
     @property
     def requested(self) -> tuple[str, ...]:
         """The metrics whose FPR was given."""
-        partial = ("partial_auc", "partial_auc_standardised") if self.partial_fpr else ()
-        return partial if self.at_fpr is None else ("recall_at_fpr", *partial)
+        areas = ("partial_auc", "partial_auc_standardised") if self.partial_fpr else ()
+        return areas if self.at_fpr is None else ("recall_at_fpr", *areas)
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -105,9 +106,9 @@ def average_precision_interval(ranking: Ranking, prevalence: float | None) -> In
     if areas is None or not is_enough(min(ranking.class_sizes), FEWEST_CLUSTERS):
         return None
     low, high = average_precision_bounds(pooled, _variance(pooled, areas.table[1]), conditions)
-    shift = ranking.average_precision_in(conditions) - pooled.average_precision_in(conditions)
-    bounds = max(low + shift, 0), min(high + shift, 1)
-    return widened_for_folds(bounds, ranking, lambda fold: fold.average_precision_in(conditions))
+    area_of = partial(Ranking.average_precision_in, conditions=conditions)
+    shift = (area := area_of(ranking)) - area_of(pooled)
+    return curve_over_folds((max(low + shift, 0), min(high + shift, 1)), area, ranking, area_of)
 
 
 @remembered
@@ -128,8 +129,9 @@ def partial_auc(ranking: Ranking, max_fpr: float) -> Estimated:
     for slots in (np.s_[:, :2], np.s_[:, 2]):
         table[slots] -= np.average(table[slots], weights=_weights(pooled)[slots])
     variance = _variance(pooled, table.ravel() / max_fpr)
-    low, high = area_interval(min(area / max_fpr, 1), variance, ranking)
-    return area, (low * max_fpr, high * max_fpr)
+    bounds = area_interval(share := min(area / max_fpr, 1), variance, ranking)
+    ends = curve_over_folds(bounds, share, ranking, lambda f: f.partial_roc_auc(max_fpr) / max_fpr)
+    return area, ends and (ends[0] * max_fpr, ends[1] * max_fpr)
 
 
 def _pooled(ranking: Ranking) -> Ranking:
@@ -200,10 +202,8 @@ def recall_at_fpr(ranking: Ranking, fpr: float) -> Estimated:
     fewest = min(round(centre - reach) - 1, size * fpr) / size
     most = max(round(centre + reach), size * fpr) / size
     value, (low, high) = counts.recall, recall.modified_interval()
-    return value, (
-        max(value - margin(value - low, fewest), 0),
-        min(value + margin(high - value, most), 1),
-    )
+    bounds = max(value - margin(value - low, fewest), 0), min(value + margin(high - value, most), 1)
+    return value, curve_over_folds(bounds, value, ranking, lambda fold: recall_at_fpr(fold, fpr)[0])
 
 
 @remembered
@@ -223,7 +223,8 @@ def ks_statistic(ranking: Ranking) -> Estimated:
     if (bounds := interval("youden", ranking.at(ranking.sign * cut))) is None:
         return value, None
     low, high = sorted(direction * end for end in bounds)
-    return value, (max(value - _BEST_OF_ALL_CUTS * (value - low), 0), high)
+    bounds = max(value - _BEST_OF_ALL_CUTS * (value - low), 0), high
+    return value, curve_over_folds(bounds, value, ranking, lambda fold: ks_statistic(fold)[0])
 
 
 @remembered
@@ -251,4 +252,5 @@ def equal_error_rate(ranking: Ranking) -> Estimated:
         return value, None
     misses, alarms = plausible([replace(rate, value=value) for rate in class_rates(counts)])
     moved = fpr_where(alarms - misses) + alarms - value
-    return value, spanning(value, moved, dependence(attrgetter("youden"), counts), (0, 1))
+    bounds = spanning(value, moved, dependence(attrgetter("youden"), counts), (0, 1))
+    return value, curve_over_folds(bounds, value, ranking, lambda fold: equal_error_rate(fold)[0])

@@ -1,10 +1,11 @@
 """Metrics over the folds of cross-validation, by the corrected resampled t-test."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from ..metrics.ranking import Ranking
+from ..metrics.registry import METRICS
 from .distributions import student_p, student_t
 from .rates import Interval
 
@@ -51,11 +52,35 @@ class OverFolds:
 
 
 def widened_for_folds(
-    bounds: Interval | None, ranking: Ranking, area: Callable[[Ranking], float]
+    bounds: Interval | None, key: str, values: Iterable[float], per_repeat: float
 ) -> Interval | None:
-    """Return an area's interval, allowing for the luck in training that any folds show."""
-    spread = OverFolds.of(map(area, ranking.folds), ranking.folds_per_repeat)
-    if bounds is None or spread.interval is None:
+    """Return a metric's interval, allowing for the luck in training that any folds show.
+
+    Its `values` are that of the pooled rows, and then each fold's.
+    """
+    (value, *by_fold), (lowest, highest) = values, METRICS[key].range
+    if is_ratio := highest == math.inf and key != "cost":
+        by_fold = [math.log(ratio) for ratio in by_fold if 0 < ratio < math.inf]
+    if bounds is None or (spread := OverFolds.of(by_fold, per_repeat)).interval is None:
         return bounds
-    low, high = (end + area(ranking) - spread.mean for end in spread.interval)
-    return max(min(bounds[0], low), 0), min(max(bounds[1], high), 1)
+    shifts = (end - spread.mean for end in spread.interval)
+    low, high = (value * math.exp(shift) if is_ratio else value + shift for shift in shifts)
+    return max(min(bounds[0], low), lowest), min(max(bounds[1], high), highest)
+
+
+def curve_over_folds(
+    bounds: Interval | None, value: float, ranking: Ranking, metric: Callable[[Ranking], float]
+) -> Interval | None:
+    """Return the same for a `metric` of a curve, which runs from 0 to 1 as ROC AUC does."""
+    by_fold = (metric(fold) for fold in ranking.folds if not fold.why_no_curve)
+    return widened_for_folds(bounds, "roc_auc", (value, *by_fold), ranking.folds_per_repeat)
+
+
+def all_over_folds(
+    intervals: Mapping[str, Interval | None], metrics: list[dict[str, float]], per_repeat: float
+) -> dict[str, Interval | None]:
+    """Return the same by key, from the `metrics` of the pooled rows and then of each fold."""
+    return {
+        key: widened_for_folds(ends, key, (m.get(key, math.nan) for m in metrics), per_repeat)
+        for key, ends in intervals.items()
+    }

@@ -45,10 +45,6 @@ class SamplingUnits:
     def survey(self) -> Survey:
         return survey_of_rows(self.rows, self.weights, self.clusters)
 
-    @property
-    def is_counted(self) -> bool:
-        return self.weights is not None and self.weights.dtype.kind == "i"
-
     @cached_property
     def count(self) -> int:
         if self.clusters is None:
@@ -72,7 +68,7 @@ class SamplingUnits:
         if self.clusters is not None:
             units, count = self.survey.units
             weighted = np.array([np.bincount(units, line, count) for line in weighted])
-        elif self.is_counted:
+        elif self.survey.is_counted:
             return np.asarray(weighted @ amounts.T)
         return np.asarray(weighted @ weighted.T)
 
@@ -82,7 +78,7 @@ class SamplingUnits:
 
     def largest(self, influence: Floats) -> float:
         """Return the largest influence of any one unit."""
-        if self.weights is not None and (self.clusters is not None or not self.is_counted):
+        if self.weights is not None and (self.clusters is not None or not self.survey.is_counted):
             influence = influence * self.weights
         if self.clusters is not None:
             influence = np.bincount(self.survey.units[0], influence).astype(float)

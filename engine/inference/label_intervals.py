@@ -151,7 +151,7 @@ class _Sums:
         draws, cells = self._draws, self._cells
         weights = np.ones(draws.rows) if draws.weights is None else draws.weights
         heaviest = None
-        if draws.weights is not None and not draws.is_counted:
+        if draws.weights is not None and not draws.survey.is_counted:
             heaviest = ((cells > 0) * weights).max(axis=1)
         cases = cells @ draws.survey.cases
         return ClusterMoments(cells @ weights, draws.products(cells), cases, draws.count, heaviest)

@@ -34,7 +34,7 @@ def top_k_credits(places: Ints, k: int) -> Floats:
     return np.asarray(np.clip((k - ahead) / tied.clip(min=1), 0, 1))
 
 
-def _scores_of(classes: Ints, by_class: Mapping[int, Floats]) -> Floats:
+def scores_of(classes: Ints, by_class: Mapping[int, Floats]) -> Floats:
     """Return each row's score for its class in `classes`."""
     chosen = np.full(len(classes), -np.inf)
     for index, scores in by_class.items():
@@ -73,7 +73,7 @@ class Confusion(PerTargetMetrics):
         size = len(classes)
         cells = np.bincount(truth.astype(np.int64) * size + predicted, weights, size * size)
         matrix = cells.astype(np.int64 if weights is None else weights.dtype).reshape(size, size)
-        true_scores = _scores_of(truth, by_class)
+        true_scores = scores_of(truth, by_class)
         # Pooled, each row is one positive and K - 1 negatives: rank it one class at a time.
         pooled = SortedScores.of(np.isin(truth, list(by_class)), true_scores, weights, 1)
         roc_auc, outranked, negatives = np.full(size, np.nan), 0.0, 0.0
@@ -90,7 +90,7 @@ class Confusion(PerTargetMetrics):
             return confusion
         places, at_top = np.zeros((2, len(truth)), np.int16), np.zeros(len(truth), np.int16)
         places[0, ~np.isin(truth, list(by_class))] = size  # a class that it never learnt is last
-        top_scores = _scores_of(predicted, by_class)
+        top_scores = scores_of(predicted, by_class)
         for scores in by_class.values():
             places[0] += scores > true_scores
             places[1] += scores == true_scores

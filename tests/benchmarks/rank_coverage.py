@@ -17,7 +17,7 @@ from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from engine.inference.class_cells import ClassCells
 from engine.inference.class_intervals import class_intervals
-from engine.inference.class_ranks import area_intervals, top_k_intervals
+from engine.inference.class_ranks import area_intervals, micro_area_interval, top_k_intervals
 from engine.metrics.multiclass import Confusion
 from engine.metrics.ranking import survey_of_rows
 
@@ -49,6 +49,7 @@ def true_values(truth, scores, dice):
     return areas, {
         "macro_roc_auc": areas.mean(),
         "weighted_roc_auc": areas[truth].mean(),
+        "micro_roc_auc": roc_auc_score(np.eye(size)[truth].ravel(), scores.ravel()),
         "quadratic_kappa": cohen_kappa_score(truth, scores.argmax(1), weights="quadratic"),
         **{f"top_{k}_accuracy": (by_lot[:, :k] == truth[:, None]).sum(1).mean() for k in (2, 3)},
     }
@@ -75,6 +76,8 @@ def estimates(truth, scores, rows):
         cells = ClassCells.of_survey(size, truth, predicted, rows)
     intervals, of_each_class = area_intervals(confusion, truth, by_class, rows)
     intervals |= top_k_intervals(confusion, rows) | class_intervals(confusion, cells).overall
+    area = confusion.pooled_areas["roc_auc"]
+    intervals["micro_roc_auc"] = micro_area_interval(area, truth, by_class, rows)
     overall = {key: (value, intervals.get(key)) for key, value in confusion.metrics().items()}
     return overall, zip(confusion.areas["roc_auc"], of_each_class, strict=True)
 

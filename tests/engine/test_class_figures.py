@@ -2,13 +2,19 @@
 
 import numpy as np
 import pytest
+from scipy.special import softmax
 from sklearn import metrics
+from sklearn.metrics import roc_auc_score
 
+from engine import analyse, load, summarise
 from engine.metrics.abstention import Confidences, coverage_of, error_of
 from engine.metrics.counts import Counts
 from engine.metrics.multiclass import Confusion
 from engine.metrics.multilabel import LabelMetrics
 from engine.metrics.ranking import accuracy_ranking
+from engine.reports.text import text_report
+from engine.sections.dataset.accounts import describe_judged
+from tests.engine.reporting import report_of
 from tests.oracle import top_k_by_lot
 
 NAMES = tuple("abcde")
@@ -114,3 +120,22 @@ def test_a_confused_pair_stays_together_though_one_of_them_is_drawn_to_another_g
     order = from_matrix(matrix + np.diag(100 - matrix.sum(1))).clustered_order
     assert sorted(order) == [0, 1, 2, 3, 4]
     assert abs(order.index(a) - order.index(b)) == abs(order.index(c) - order.index(d)) == 1
+
+
+def test_the_micro_roc_aucs_interval_is_as_wide_as_the_jackknifes():
+    dice = np.random.default_rng(0)
+    is_of = np.eye(4)[truth := dice.integers(0, 4, 200)]
+    scores = softmax(is_of + dice.normal(size=is_of.shape), axis=1).round(2)
+    table = {"label": truth} | {f"prob_{k}": scores[:, k] for k in range(4)}
+    low, high = summarise(load(table))["models"][0]["intervals"]["micro_roc_auc"]
+    others = ~np.eye(200, dtype=bool)
+    areas = [roc_auc_score(is_of[rows].ravel(), scores[rows].ravel()) for rows in others]
+    assert low < np.mean(areas) < high
+    assert high - low == pytest.approx(2 * 1.96 * np.std(areas) * 199**0.5, rel=0.05)
+
+
+def test_a_stray_answer_is_not_counted_among_the_true_classes():
+    truth = ["ant", "bee", "cow"] * 20
+    analysis = analyse(load({"label": truth, "prediction": ["eel", "fox", *truth[2:]]}))
+    assert "There are 3 classes in label." in text_report(report_of(analysis))
+    assert "with 3 classes" in describe_judged(analysis)
