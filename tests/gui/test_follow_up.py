@@ -4,8 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from gui.widgets.fields import HorizonField
-from tests.engine.test_follow_up import COHORT
+from tests.engine.test_follow_up import COHORT, IS_KNOWN
 from tests.gui.data_page import answer_with, give_role, pane, roles
+from tests.gui.test_data_page import ledger
 
 
 def type_horizon(app, title, text):
@@ -20,6 +21,7 @@ def test_a_horizon_is_typed_changed_and_taken_back(app, saved_as):
     app.open(saved_as(COHORT.write_csv()))
     type_horizon(app, "Question", "24")
     assert app.store.analysis.dataset.follow_up.horizon == 24
+    assert ledger(app)["Follow-up ended before the horizon."] == (~IS_KNOWN).sum()
     type_horizon(app, "Table", "12")
     assert app.store.analysis.dataset.follow_up.horizon == 12
     assert roles(app)["months"] == "Follow-up"

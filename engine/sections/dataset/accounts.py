@@ -123,6 +123,8 @@ def _set_aside(analysis: Analysis) -> Iterator[Account]:
     def size(rows: Ints | None) -> int:
         return len(dataset if rows is None else rows)
 
+    if dataset.follow_up:
+        yield _("Follow-up ended before the horizon."), dataset.follow_up.unknown
     scored = within(None, dataset.covered)
     left = size(scored)
     yield _("A score or a prediction is missing."), len(dataset) - left
