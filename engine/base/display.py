@@ -42,7 +42,7 @@ def count(value: float) -> str:
         return DASH
     if abs(value) >= 1e18:
         return metric_text(f"{value:.3g}")
-    if float(value).is_integer() or abs(value) >= 1000:
+    if float(value).is_integer() or abs(value) >= 100:
         return metric_text(f"{value:,.0f}")
     return metric_text(f"{value:.1f}" if abs(value) >= 10 else f"{value:.3g}")
 

@@ -73,7 +73,7 @@ JUDGED = Example(
     DATA / "stories" / "made-up-judged.csv.gz",
     (),
     N_("Made-up data: a lenient judge marks 20,000 answers, and 40 have a true label."),
-    N_("Made-up data. A few true labels correct the judge's pass rate, and more would narrow it."),
+    N_("Made-up data. A few true labels correct the judge's pass rate. Add more on the Data page."),
     positive="pass",
     judge="judge",
 )

@@ -10,6 +10,7 @@ from ..base.translation import _
 from ..dataset.dataset import Corrections, Dataset
 from ..dataset.labelling import STRATUM_COLUMN, NoLabels, depends_on_scores, with_estimate
 from ..reading.unlabelled import ask_how_chosen
+from ..sections.corrections import describe_skipped
 from ..sections.unlabelled.section import describe_worst_cases
 from .study import Study
 
@@ -30,6 +31,8 @@ def with_unlabelled_settled(study: Study, progress: Progress) -> Dataset:
     if recorded := drawn_strata(dataset.corrections):
         drawn += recorded
         is_all_drawn = is_all_drawn or not depends_on_scores(dataset.uncorrected or dataset)
+    if answer is None and (skipped := describe_skipped(dataset.corrections)):
+        raise ask_how_chosen(dataset, skipped)
     is_wanted = answer == "estimate" or (answer is None and is_all_drawn)
     if answer == "ignore" or not (is_wanted or depends_on_scores(dataset)):
         return replace(dataset, unlabelled=answer)

@@ -54,7 +54,8 @@ class LogisticFit:
         return float((fitted * (1 - fitted) * pulls**2 / cases.counts)[~cases.is_certain].sum())
 
     def _fitted(self, cases: Cases) -> Floats:
-        return ScoreScale.LOGIT.to_probability(self.slope * cases.logits + self.intercept)
+        logits = self.slope * cases.logits + self.intercept
+        return np.asarray(ScoreScale.LOGIT.to_probability(logits))
 
 
 def fit_line(cases: Cases, has_slope: bool) -> LogisticFit | None:
@@ -82,5 +83,5 @@ def fit_line(cases: Cases, has_slope: bool) -> LogisticFit | None:
     information, free = log_loss(sides, line, has_slope)[2], 0 if has_slope else 1
     if not np.linalg.cond(information[free:, free:]) < _MAX_CONDITION_NUMBER:
         return None
-    inverse = np.linalg.pinv(information)
+    inverse = np.linalg.pinv(information).astype(float)
     return LogisticFit(line[0], line[1], float(line[free]), inverse[free], inverse)

@@ -1,7 +1,9 @@
 """How many labels were corrected, and the results before and after."""
 
+import operator
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import dropwhile
 
 import numpy as np
 
@@ -33,7 +35,10 @@ def count_corrections(dataset: Dataset) -> dict[str, int]:
 
 def describe_corrections(dataset: Dataset) -> Iterator[str]:
     """Yield the counts, for every place where results are given."""
-    if any((counts := count_corrections(dataset)).values()):
+    counts = count_corrections(dataset)
+    if counts["added"] and not (counts["changed"] or counts["checked"]):
+        yield _("Labels added to those of the file: {count}.", count=display.count(counts["added"]))
+    elif any(counts.values()):
         yield _(
             "Labels were revised after the models were scored (changed: {changed}; checked and "
             "kept: {checked}; added: {added}).",
@@ -41,6 +46,8 @@ def describe_corrections(dataset: Dataset) -> Iterator[str]:
         )
     if counts["changed"]:
         yield _("Correcting only a model's mistakes flatters it.")
+    if skipped := describe_skipped(dataset.corrections):
+        yield skipped
 
 
 def drawn_listing(analysis: Analysis, corrections: Corrections) -> Listing:
@@ -50,10 +57,20 @@ def drawn_listing(analysis: Analysis, corrections: Corrections) -> Listing:
 
 
 def next_to_label(corrections: Corrections) -> tuple[int, int]:
-    """Return the index among the drawn rows after the last label, and how many rows are left."""
+    """Return the index of the first drawn row with no label, and how many have none."""
     given = [entry.is_given for entry in corrections.values() if entry.stratum]
-    left = [*reversed(given), True].index(True)
-    return len(given) - left, left
+    return [*given, False].index(False), given.count(False)
+
+
+def describe_skipped(corrections: Corrections) -> str:
+    """Return a sentence on the drawn rows that were passed over, or nothing."""
+    given = [entry.is_given for entry in corrections.values() if entry.stratum]
+    count = sum(not is_given for is_given in dropwhile(operator.not_, reversed(given)))
+    text = _(
+        "Drawn rows that were skipped: {count}. If they were the hard ones, an estimate is biased.",
+        count=display.count(count),
+    )
+    return text if count else ""
 
 
 class CorrectionsSection(Section):

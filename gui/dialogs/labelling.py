@@ -84,19 +84,22 @@ class BudgetDialog(FormDialog):
 
 
 class LabellingDialog(RowDialog):
-    """The drawn rows, from the first after the last that has a label."""
+    """The drawn rows, from the first that has no label."""
 
     describe = staticmethod(blind_detail)
 
     def __init__(self, parent: QWidget, store: Store, pictures: Pictures | None) -> None:
         listing = drawn_listing(store.analysis, store.state.corrections)
-        super().__init__(
-            parent, store, listing, pictures, next_to_label(store.state.corrections)[0]
-        )
+        first = next_to_label(store.state.corrections)[0]
+        super().__init__(parent, store, listing, pictures, min(first, len(listing) - 1))
         self.setWindowTitle(_("Label more rows"))
         self.text.setFont(theme.font(20))
         self.copy.hide()
         self.calls.hide()
+
+    def _last_index(self) -> int:
+        """No row can be skipped, since leaving out the hard ones would bias the estimate."""
+        return min(next_to_label(self._store.state.corrections)[0], super()._last_index())
 
     def _label(self, truth: tuple[int, ...], is_final: bool) -> None:
         super()._label(truth, is_final)
@@ -109,7 +112,7 @@ class LabellingDialog(RowDialog):
         corrections = self._store.state.corrections
         count = sum(entry.is_given for entry in corrections.values() if entry.stratum)
         text = _(
-            "Labelled: {count}. Each label is saved at once. → skips a row, and ← goes back.",
+            "Labelled: {count}. Each label is saved at once. ← goes back. Stop when you like.",
             count=display.count(count),
         )
         ending = "" if next_to_label(corrections)[1] else _("That was the last row of the draw.")

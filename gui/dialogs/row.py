@@ -114,10 +114,13 @@ class RowDialog(Dialog):
         self.picture.thumbnails.clear()
 
     def _step(self, by: int) -> None:
-        if 0 <= self.index + by < len(self._listing):
+        if 0 <= self.index + by <= self._last_index():
             self.index += by
             self._show_row()
             self.moved.emit(self.index)
+
+    def _last_index(self) -> int:
+        return len(self._listing) - 1
 
     @property
     def _row(self) -> int:
@@ -177,7 +180,7 @@ class RowDialog(Dialog):
         number, count = display.count(index + 1), display.count(len(listing))
         self.position.setText(_("{place} of {count}", place=number, count=count))
         self.back.setEnabled(index > 0)
-        self.forward.setEnabled(index + 1 < len(listing))
+        self.forward.setEnabled(index < self._last_index())
         self.calls.show_table(detail.calls)
         # It only grows, so that the rest holds still from row to row.
         height = _HEADING_HEIGHT + _ROW_HEIGHT * min(len(detail.calls.rows), _MAX_MODELS_IN_VIEW)

@@ -182,6 +182,16 @@ def test_a_draw_from_no_labels_comes_back_as_an_estimate(written, limen, report,
     assert low < TRUTH.mean() < high and model["n"] == approx(SIZE)
 
 
+def test_a_draw_with_skipped_rows_gives_no_estimate_unasked(written, report, refusal):
+    path = written(table(LUCK < 0.01))
+    drawn = to_label(analyse(load(path)), 100)
+    labels = pl.Series("label", TRUTH[drawn["row"] - 1]).scatter([3, 7, 98, 99], None)
+    words = path, "--corrections", written(drawn.with_columns(labels), "labels.csv")
+    assert "Drawn rows that were skipped: 2." in refusal(*words)
+    [model] = report(*words, "--unlabelled", "estimate")["models"]
+    assert model["n"] == approx(SIZE)
+
+
 def test_a_draw_goes_where_labels_are_lacking_and_the_estimate_can_be_made_again():
     dataset = load(table(SCORES >= 0.5), unlabelled="ignore")
     rows = to_label(analyse(dataset), 200)["row"].to_numpy() - 1

@@ -166,11 +166,11 @@ def test_a_draw_is_labelled_blind_and_goes_on_later(app, partly, answer, report,
     assert dialog.text.toPlainText() == f"note\nThe note on the case numbered {rows[0]}."
     assert dialog.cells.model().rowCount() == 1 and not dialog.calls.isVisible()  # only the id
     label_rows(app, 2)
-    app.press(Key.Key_Right)  # skips one
+    app.press(Key.Key_Right)  # skips none
     label_rows(app, 2)
     app.press(Key.Key_Left)
     app.press(Key.Key_2)  # in place of the last
-    assert app.analysis.dataset.truth[rows[:6]].tolist() == [1, 0, -1, 1, 1, -1]
+    assert app.analysis.dataset.truth[rows[:6]].tolist() == [1, 0, 1, 1, -1, -1]
     recall = app.analysis.counts.recall
     assert app.analysis.counts.total == approx(300) and f"{recall:.1%} (" in dialog.headline.text()
     dialog.close()
@@ -178,7 +178,7 @@ def test_a_draw_is_labelled_blind_and_goes_on_later(app, partly, answer, report,
     assert load(partly, corrections=corrections_path(saved)).unlabelled_count == 256
     app.open(saved)
     start_labelling(app)
-    assert (app.dialog.index, drawn(app)) == (5, rows)
+    assert (app.dialog.index, drawn(app)) == (4, rows)
 
 
 def test_labels_never_replace_those_of_another_window(app, partly, answer):

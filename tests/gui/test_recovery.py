@@ -41,10 +41,11 @@ WORK = {
     ),
 }
 KILLED = """
-import sys
+import gc, sys
 from PySide6.QtWidgets import QApplication
 from tests.gui.driver import Driver
 
+gc.disable()  # as in the app, where only the main thread collects
 application, app = QApplication([]), Driver(sys.argv[1])
 application.clipboard().setText(sys.argv[2])
 app.documents.paste()
