@@ -37,10 +37,11 @@ def pytest_collection_modifyitems(items):
     earlier_cases = Counter()
     for test in items:
         name = test.originalname
-        is_long = name in long.WHOLE or (name in long.SWEEPS and earlier_cases[name] % 5)
+        is_sweep = name in long.SWEEPS or test.path.parent.name == "gui"
+        is_long = name in long.WHOLE or (is_sweep and earlier_cases[test.function] % 5)
         if is_long and not test.get_closest_marker("slow"):
             test.add_marker("long")
-        earlier_cases[name] += 1
+        earlier_cases[test.function] += 1
 
 
 @pytest.hookimpl(wrapper=True)

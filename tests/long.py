@@ -2,20 +2,37 @@
 
 # Simulations, walks through the window, child processes and training.
 WHOLE = """
+    test_a_bound_is_added_to_an_aim_undone_and_removed
+    test_a_click_picks_a_point_and_a_drag_moves_the_threshold
     test_a_click_picks_the_same_point_when_the_text_is_larger
+    test_a_correction_of_a_translated_example_comes_back
+    test_a_count_of_broken_rows_lists_them_by_mouse_or_keyboard
     test_a_digit_picked_in_the_grid_is_the_one_taken_apart
     test_a_double_click_or_the_keyboard_fills_it_and_another_page_ends_that
+    test_a_drag_that_pauses_on_the_answer_and_goes_back_earns_no_tick
+    test_a_draw_is_labelled_blind_and_goes_on_later
+    test_a_fault_is_named_mended_and_undone
     test_a_fraud_model_goes_from_its_file_to_an_applied_decision
     test_a_line_that_runs_far_off_the_plot_is_still_exported
+    test_a_name_that_looks_like_markup_stays_text
+    test_a_new_language_keeps_the_step_and_what_was_done
     test_a_pane_still_fills_the_window_after_the_text_has_grown
     test_a_plain_report_does_not_load_scipy
+    test_a_plain_report_imports_neither_qt_nor_scikit_learn_nor_scipy
     test_a_png_has_its_size_in_print_and_is_white_in_the_dark
     test_a_report_that_cannot_be_printed_exits_with_2
     test_a_study_of_three_files_is_saved_reopened_and_reloaded
     test_a_trained_file_needs_no_options_and_carries_its_pictures
     test_a_trained_model_keeps_its_weights_when_saved
+    test_a_translated_example_is_saved_whole_and_a_users_words_stay
     test_a_tuned_cut_remembers_its_rows_through_a_slice
+    test_a_wide_table_leads_with_each_kind_of_column_and_finds_the_rest
+    test_all_models_can_be_set_to_one_recall
+    test_an_edit_made_while_the_study_is_read_is_kept
+    test_an_example_comes_back_as_itself
+    test_an_example_follows_the_language_and_gives_the_same_numbers
     test_bands_interval_and_caption_are_each_their_own_choice
+    test_cancel_stops_it_until_it_is_asked_for
     test_clinical_words_reach_the_window_and_are_remembered
     test_compare_goes_from_all_classes_to_one_and_back
     test_curves_painted_in_the_background_lie_where_they_belong
@@ -23,6 +40,7 @@ WHOLE = """
     test_each_band_agrees_with_its_curve_on_resampled_rows
     test_each_licence_that_a_notice_names_follows_it
     test_equal_models_are_seldom_told_apart_even_in_clusters
+    test_every_cell_leads_to_its_rows_and_all_fits
     test_every_control_can_be_used
     test_every_link_and_image_of_the_manual_leads_somewhere
     test_every_message_can_be_found_for_translation
@@ -30,87 +48,116 @@ WHOLE = """
     test_every_page_fits_a_small_screen_with_long_labels
     test_every_pane_fills_the_window_and_comes_back
     test_every_plot_is_copied_whole_even_when_zoomed
+    test_figures_come_first_and_rows_follow
     test_filters_hold_in_every_export
     test_flat_tables_are_read_without_a_question
     test_intervals_cover_and_false_claims_are_rare
     test_intervals_hold_on_hard_data
     test_intervals_hold_the_truth
     test_intervals_of_ranks_hold_in_small_samples
+    test_labels_survive_a_kill
     test_large_samples_meet_the_bootstrap
     test_launch_draws_the_overview_without_the_heavy_libraries
+    test_looking_or_undoing_leaves_nothing
     test_luck_seldom_asks
+    test_many_chips_move_nothing_and_can_all_be_reached
+    test_markers_with_different_gaps_are_ranked_and_tested_under_one_rule
     test_nasty_text
+    test_no_axis_title_is_clipped_at_large_text
+    test_no_display_is_an_error_that_points_to_the_report
+    test_no_step_needs_scrolling_in_spanish_at_large_text
+    test_no_text_is_clipped
     test_noise_seldom_yields_a_finding
+    test_one_click_makes_probabilities_of_the_shipped_margins_and_is_undone
     test_one_of_a_thousand_classes_can_be_found_by_name
     test_only_the_command_line_names_options
     test_opening_a_hundred_files_leaves_memory_flat
     test_openml_offline_points_to_the_built_in_mnist
+    test_other_data_is_offered_the_example_and_ten_classes_one_of_them
     test_parallel_folds_give_what_scikit_learn_gives_in_series
+    test_pasted_work_comes_back_after_a_kill
+    test_ratios_of_crossed_slices_follow_a_drag_and_are_saved
+    test_save_asks_before_it_replaces_another_windows_work
     test_text_grows_and_is_remembered_and_a_click_still_lands
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
     test_the_handle_of_a_tuned_threshold_can_be_nudged_but_a_click_on_it_does_nothing
     test_the_intervals_hold_where_the_rule_stops_on_luck
     test_the_library_offers_its_names_though_it_loads_late
+    test_the_menu_changes_the_language
+    test_the_methods_name_the_design_and_count_what_was_left_out
+    test_the_newest_drafts_are_kept_and_no_example_pushes_one_out
     test_the_pooled_bootstrap_of_many_rows_agrees_with_delong
     test_the_scatter_follows_the_picked_digit_to_its_fold_and_can_be_exported
     test_the_size_of_the_weights_changes_no_figure
+    test_the_step_and_the_ticks_outlast_the_window_until_started_again
     test_the_typed_threshold_comes_back
     test_the_whole_lesson_can_be_walked_in_a_small_window
     test_three_cross_validated_models_are_compared_from_one_long_file
     test_too_many_labels_are_refused
     test_training_with_its_defaults_adds_to_the_start_up_example
+    test_tuned_markers_with_different_gaps_are_tested_and_each_is_tuned_once
     test_two_equal_models_at_equal_recall_get_no_winner
+    test_two_windows_do_not_take_up_the_same_work
+    test_unsaved_work_is_as_it_was_left
+    test_what_a_page_needs_is_in_view_after_a_taller_layout
     test_what_was_refused_stays_in_its_field_and_says_that_it_is_not_in_force
+    test_work_comes_back_after_a_close
 """.split()
 
-# Sweeps over many cases, of which the everyday loop runs one in five.
+# The engine's sweeps over many cases. Of those, and of any test of the window, the everyday loop
+# runs one case in five.
 SWEEPS = """
     test_a_bare_flag_raises_a_question
+    test_a_class_that_was_left_out_fails_unless_allowed
+    test_a_code_for_no_score_is_left_out_and_counted
     test_a_development_cohort_is_training_data
     test_a_doubt_names_its_cause_and_an_option_that_settles_it
-    test_a_failed_open_says_why_and_leaves_the_data
     test_a_feature_is_no_design
     test_a_flag_that_can_only_be_a_split_is_read
+    test_a_gate_holds_each_ratio_to_its_bound_on_the_slices_that_were_saved
     test_a_layout_opens_reopens_and_is_read_row_by_row
-    test_a_name_that_looks_like_markup_stays_text
+    test_a_metric_of_three_rates_spans_its_extremes_within_their_intervals
     test_a_planted_slice_comes_first
-    test_a_plot_exports
-    test_a_raw_score_shows_what_it_means_and_offers_probabilities
+    test_a_repeat_adds_no_fold_and_no_case
     test_a_rule_is_tuned_on_validation_and_judged_on_test
     test_a_saved_analysis_reopens_with_the_same_figures
-    test_a_stray_click_leaves_a_rule_and_a_drag_says_how_to_get_it_back
     test_a_trace_takes_neither_new_rows_for_old_nor_old_for_new
     test_a_weak_subgroup_raises_no_question
     test_a_wide_table_of_features_changes_nothing
     test_an_aim_under_bounds_picks_what_brute_force_picks
-    test_an_edit_made_while_the_study_is_read_is_kept
     test_an_honest_batch_goes_on_to_the_requirements
     test_another_scale_is_refused
     test_awkward_scores_give_a_finite_drawing_or_a_reason
     test_both_verdicts_name_the_better_model
+    test_clusters_stretch_an_interval_by_how_its_rates_covary
+    test_counts_are_repeated_rows
+    test_counts_rows_and_bars_agree_with_brute_force
     test_designs_are_found_as_in_the_whole
-    test_drag_range_zoom_and_export
-    test_each_pane_draws_fits_and_names_its_controls
+    test_each_exported_name_has_an_example_that_runs
+    test_each_rate_allows_for_the_heavy_rows_that_its_sample_may_lack
     test_each_rule_picks_what_brute_force_picks
+    test_each_tools_layout_gives_the_same_numbers
     test_edited_rows_are_judged_as_if_opened_afresh
     test_every_answer_on_offer_opens_the_file
     test_every_answer_to_a_doubt_works
-    test_every_cell_leads_to_its_rows_and_all_fits
     test_every_figure_agrees_with_scikit_learn
     test_every_ready_answer_settles_its_doubt
     test_every_way_decides_every_label_of_every_row_alike
     test_every_way_decides_every_row_alike
+    test_fewer_cuts_far_from_the_chosen_ones_leave_the_optimism_as_it_was
     test_figures_agree_with_scikit_learn
     test_figures_and_rules_agree_with_brute_force
     test_figures_that_are_no_rate_agree_with_resampling_the_matrix
+    test_filters
     test_fixtures
+    test_format_1_gives_the_figures_of_the_release_that_saved_it
     test_formulas_that_no_figure_needs_are_left_out
-    test_going_back_to_all_classes_drops_a_selection_of_one
-    test_it_opens_on_an_axis_that_shows_both_classes
+    test_in_large_samples_the_areas_intervals_are_the_bootstraps
+    test_it_opens_with_no_question_and_reopens_alike
     test_mixed_models_with_rows_missing
     test_models_put_end_to_end
     test_no_sequence_of_views_changes_the_decision_or_a_number
-    test_no_text_is_clipped
+    test_only_quantities_are_cut_into_ranges
     test_order_and_the_names_of_features_change_no_role
     test_random_dialects_read_back_bit_for_bit
     test_reopening_restores_the_same_numbers_wherever_the_folder_goes
@@ -119,17 +166,16 @@ SWEEPS = """
     test_shuffled_runs_with_gaps_are_asked_about
     test_stacked_models_are_parted_and_paired
     test_test_rows_and_added_models
-    test_the_caption_and_the_export_follow_a_search_and_a_sort
     test_the_curve_and_every_figure_agree_with_scikit_learn
+    test_the_decisions_add_up_to_the_reports_matrix
     test_the_html_report_is_whole_offline_and_keeps_text_as_text
-    test_the_layout_says_which_pasted_count_is_which
-    test_the_line_follows_the_pointer
+    test_the_names_and_order_of_the_classes_change_nothing
     test_the_order_of_columns_changes_no_figure
-    test_the_point_slides_along_a_curve
+    test_the_order_of_the_rows_changes_nothing
+    test_the_overall_gain_is_the_comparisons_own_test
     test_the_simulations_truth_is_what_many_samples_give
     test_ties_between_the_splits_raise_none
-    test_typed_counts_are_opened_saved_and_opened_again
-    test_typing_stepping_dragging_and_undoing
+    test_totals_and_the_cheapest_cut_agree_with_brute_force
     test_unix_times_are_dates
     test_unrelated_columns_change_no_figure
     test_what_the_csv_module_writes_is_read_back
