@@ -118,7 +118,7 @@ class Conditions:
         if key != "f_beta":
             return getattr(counts, key)
         if self.beta is None:
-            raise Problem(_("F-beta needs a beta: give --beta, or set it in Metrics, under More…"))
+            raise Problem(_("F-beta needs a beta, which says how much more recall counts."))
         return f_beta(counts, self.beta)
 
     def total_cost(

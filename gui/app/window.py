@@ -60,6 +60,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.toolbar = Toolbar(self._context)
         self.tabs = tab_bar(_("Pages"))
+        self.tabs.setUsesScrollButtons(True)  # for large text on a small screen
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # ← and → are the threshold's; Ctrl+1…
         for page in PAGES:
             self.tabs.setTabToolTip(self.tabs.addTab(_(page.title)), _(page.question))

@@ -14,6 +14,7 @@ from tests.benchmarks.measuring import predictions
 
 RULE_OUT, RULE_IN = 0.2, 0.8
 """A drag runs from the first to the second, as shares of the plot's width."""
+_CALIBRATING = {"shows_calibration": True}
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,8 @@ SCENES = {
         Scene("Overview", "overview"),
         Scene("Decide", "decide"),
         Scene("Decide, with row costs and a band", "decide", settings=with_money_and_band),
-        Scene("Calibrate", "calibrate", "Decision curve"),
-        Scene("Calibrate, recalibrated", "calibrate", "Decision curve", recalibrated),
+        Scene("Calibration", "decide", "Decision curve", state=_CALIBRATING),
+        Scene("Calibration, recalibrated", "decide", "Decision curve", recalibrated, _CALIBRATING),
         Scene("Slices, 5 categories", "slices", settings=sliced_by("site")),
         Scene("Slices, 365 days", "slices", settings=sliced_by("day", "day")),
     ),

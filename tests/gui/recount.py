@@ -35,10 +35,8 @@ def _check(screen, pane):
                 assert_shows(row["Value"], screen.truth.under(row["Metric"]))
         case "ModelsPane":
             for row in cells_of(pane.table):
-                _assert_row(screen.of_model(row["Model"], screen.table), row)
-        case "ClassModelsPane":
-            for row in cells_of(pane.table):
-                _assert_row(screen.of_model(row["Model"], screen.table, True), row)
+                is_of_all = screen.app.analysis.is_multiclass
+                _assert_row(screen.of_model(row["Model"], screen.table, is_of_all), row)
         case "AgreementPane" | "ClassAgreementPane":
             _check_agreement(screen, pane)
         case "PartsPane":

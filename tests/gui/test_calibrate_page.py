@@ -51,7 +51,7 @@ def test_a_fault_is_named_mended_and_undone(app, saved_as):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_raw_score_shows_what_it_means_and_offers_probabilities(app, saved_as, sign):
     table = pl.DataFrame({"label": LABELS, "score": 3 * sign * LOGITS})
-    app.open(saved_as(table.to_dict()))
+    app.open(saved_as(table.to_dict()), scores=("score",))
     app.pick(app.window.toolbar.direction, "≥" if sign > 0 else "≤")
     app.calibrate()
     assert_screen(app, table)

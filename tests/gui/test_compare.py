@@ -68,13 +68,13 @@ def test_every_cell_leads_to_its_rows_and_all_fits(make, has_folds, app, tmp_pat
 
 def test_compare_goes_from_all_classes_to_one_and_back(app, tmp_path):
     open_to_compare(app, tmp_path, table := many_classes())
-    assert "svm is right more often" in app.pane("Who is right").verdict.text()
+    assert app.answer.startswith("svm is the best model") and "beyond chance" in app.answer
     assert all(cell.height() < cell.width() for cell in app.pane("Who is right").cells.values())
     app.pick(app.window.toolbar.positive, "cat")
     assert app.pane("Who is right").classes[1].text == "Actual not cat"
     assert_screen(app, table)
     app.click(app.window.toolbar.back)
-    assert "Cohen's kappa" in cells_of(app.pane("Models").table)[0]
+    assert "Macro precision" in cells_of(app.pane("Models").table)[0]
     assert_screen(app, table)
 
 

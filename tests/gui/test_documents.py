@@ -99,7 +99,7 @@ def test_a_plot_exports(ending, start, app, answer, saved_as, tmp_path):
 
 def test_a_line_that_runs_far_off_the_plot_is_still_exported(app, answer, saved_as, tmp_path):
     app.open(saved_as(FOUR))
-    app.command("Calibrate")
+    app.calibrate()
     path = answer(tmp_path / "decision.png")
     app.pane("Decision curve").export()
     app.click(app.dialog.save)

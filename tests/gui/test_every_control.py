@@ -290,6 +290,13 @@ def paste_a_table(app):
     app.command("Paste")
 
 
+def undo_an_edit(app):
+    """So that there is something to redo."""
+    paste_a_table(app)
+    app.store.type_threshold("0.4")
+    app.command("Undo")
+
+
 def show_an_error(app):
     """The one dialog that no control opens."""
     ErrorDialog(app.window, "details", None).open()
@@ -302,6 +309,7 @@ def test_every_control_can_be_used(tour, saved_as):
     for name, content in FILES.items():
         tour.explore(partial(Driver.open, path=saved_as(content, f"{name}.csv")))
     tour.explore(partial(Driver.open, path=TWELVE_DIGITS.path))
+    tour.explore(undo_an_edit)
     tour.explore(show_an_error)
 
     assert tour.lost - tour.used == set()

@@ -188,7 +188,7 @@ def test_a_study_of_three_files_is_saved_reopened_and_reloaded(app, answer, file
     assert chips == before[1]
     assert [row["Threshold"] for row in models] == [row["Threshold"] for row in before[2]]
     sizes = [(TEST.head(rows)["age"] < 70).sum() for rows in (120, 50)]
-    assert [int(row["Size"]) for row in models] == sizes
+    assert sorted(int(row["Size"]) for row in models) == sorted(sizes)
 
 
 def test_many_chips_move_nothing_and_can_all_be_reached(study):

@@ -65,7 +65,8 @@ def verdicts(comparison: Comparison, names: Mapping[str, str]) -> Iterator[str]:
     elif won:
         for side, metrics in won.items():
             listed = display.listing(map(name_of, metrics))
-            yield _(_AHEAD_IN.get(metrics, _AHEAD), model=names[side], metrics=listed)
+            text = _AHEAD_IN.get(metrics, _AHEAD)
+            yield _(text, model=names[side], metrics=listed)
     elif any(gap.interval for gap in tests.values()):
         yield _("At these thresholds the differences in errors could be chance.")
     elif comparison.is_tuned and "recall" in tests:

@@ -137,4 +137,5 @@ def _describe_part(answer: Answer) -> str:
     if field in FILES:
         value = Path(str(value)).name
     shown = display.listing(value if isinstance(value, tuple) else [value], 6)
-    return _(_WITH_A_VALUE.get(field, N_("Use {value}")), value=shown)
+    text = _WITH_A_VALUE.get(field, N_("Use {value}"))
+    return _(text, value=shown)
