@@ -231,8 +231,10 @@ def describe_gains(gains: Gains, key: str) -> str:
         text = N_("{metric}: {model} gained in {gained}.")
     elif lost:
         text = N_("{metric}: {model} lost in {lost}.")
-    else:
+    elif any(gain.changes[key].gain.interval for gain in gains.slices):
         text = N_("{metric}: no slice shows a gain or a loss beyond chance for {model}.")
+    else:
+        text = N_("{metric} is not tested by slice, because no slice has enough cases for it.")
     where = {
         "gained": display.listing(gained, _MOST_NAMED),
         "lost": display.listing(lost, _MOST_NAMED),
