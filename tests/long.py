@@ -3,6 +3,7 @@
 # Simulations, walks through the window, child processes and training.
 WHOLE = """
     test_a_bound_is_added_to_an_aim_undone_and_removed
+    test_a_click_makes_a_finding_the_filter
     test_a_click_picks_a_point_and_a_drag_moves_the_threshold
     test_a_click_picks_the_same_point_when_the_text_is_larger
     test_a_correction_of_a_translated_example_comes_back
@@ -12,33 +13,50 @@ WHOLE = """
     test_a_drag_that_pauses_on_the_answer_and_goes_back_earns_no_tick
     test_a_draw_is_labelled_blind_and_goes_on_later
     test_a_fault_is_named_mended_and_undone
+    test_a_forest_is_told_why_it_has_no_hyperplane
     test_a_fraud_model_goes_from_its_file_to_an_applied_decision
+    test_a_guarantee_that_needs_more_rows_says_how_many
+    test_a_key_corrects_a_label_and_undo_takes_it_back
+    test_a_label_opens_and_keeps_its_own_threshold
     test_a_line_that_runs_far_off_the_plot_is_still_exported
     test_a_name_that_looks_like_markup_stays_text
     test_a_new_language_keeps_the_step_and_what_was_done
+    test_a_new_threshold_never_shows_the_old_differences
     test_a_pane_still_fills_the_window_after_the_text_has_grown
     test_a_plain_report_does_not_load_scipy
     test_a_plain_report_imports_neither_qt_nor_scikit_learn_nor_scipy
     test_a_png_has_its_size_in_print_and_is_white_in_the_dark
+    test_a_question_need_not_be_answered_again
+    test_a_raw_score_shows_what_it_means_and_offers_probabilities
     test_a_report_that_cannot_be_printed_exits_with_2
+    test_a_row_closes_when_other_data_arrives_and_its_labels_outlast_any_limit
+    test_a_rule_outlives_a_stray_click_and_a_look_at_one_class
+    test_a_slice_of_rare_misses_says_so
+    test_a_stray_click_leaves_a_rule_and_a_drag_says_how_to_get_it_back
     test_a_study_of_three_files_is_saved_reopened_and_reloaded
     test_a_trained_file_needs_no_options_and_carries_its_pictures
     test_a_trained_model_keeps_its_weights_when_saved
     test_a_translated_example_is_saved_whole_and_a_users_words_stay
     test_a_tuned_cut_remembers_its_rows_through_a_slice
     test_a_wide_table_leads_with_each_kind_of_column_and_finds_the_rest
+    test_a_workbook_with_a_codebook_opens_and_its_sheet_can_be_picked_again
     test_all_models_can_be_set_to_one_recall
     test_an_edit_made_while_the_study_is_read_is_kept
     test_an_example_comes_back_as_itself
     test_an_example_follows_the_language_and_gives_the_same_numbers
+    test_an_untouched_example_is_not_unsaved_work
     test_bands_interval_and_caption_are_each_their_own_choice
     test_cancel_stops_it_until_it_is_asked_for
     test_clinical_words_reach_the_window_and_are_remembered
     test_compare_goes_from_all_classes_to_one_and_back
+    test_confident_mistakes_are_checked_or_changed_by_a_click_and_exported
     test_curves_painted_in_the_background_lie_where_they_belong
     test_damaged_files_never_end_in_a_traceback
+    test_dates_that_read_either_way_are_asked_about_and_the_answer_is_saved
     test_each_band_agrees_with_its_curve_on_resampled_rows
+    test_each_label_is_toggled_and_one_of_many_classes_is_typed
     test_each_licence_that_a_notice_names_follows_it
+    test_each_takes_a_rule_and_the_table_counts_the_misses
     test_equal_models_are_seldom_told_apart_even_in_clusters
     test_every_cell_leads_to_its_rows_and_all_fits
     test_every_control_can_be_used
@@ -68,6 +86,7 @@ WHOLE = """
     test_no_step_needs_scrolling_in_spanish_at_large_text
     test_no_text_is_clipped
     test_noise_seldom_yields_a_finding
+    test_one_action_chooses_for_every_label_and_model
     test_one_click_makes_probabilities_of_the_shipped_margins_and_is_undone
     test_one_of_a_thousand_classes_can_be_found_by_name
     test_only_the_command_line_names_options
@@ -80,6 +99,8 @@ WHOLE = """
     test_save_asks_before_it_replaces_another_windows_work
     test_text_grows_and_is_remembered_and_a_click_still_lands
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
+    test_the_caption_and_the_export_follow_a_search_and_a_sort
+    test_the_formulas_are_worked_in_the_live_counts_and_pointing_answers_nothing
     test_the_handle_of_a_tuned_threshold_can_be_nudged_but_a_click_on_it_does_nothing
     test_the_intervals_hold_where_the_rule_stops_on_luck
     test_the_library_offers_its_names_though_it_loads_late
@@ -90,6 +111,8 @@ WHOLE = """
     test_the_scatter_follows_the_picked_digit_to_its_fold_and_can_be_exported
     test_the_size_of_the_weights_changes_no_figure
     test_the_step_and_the_ticks_outlast_the_window_until_started_again
+    test_the_tab_counts_the_questions_as_they_are_answered
+    test_the_twelve_digits_show_their_fractions_and_the_moral_holds
     test_the_typed_threshold_comes_back
     test_the_whole_lesson_can_be_walked_in_a_small_window
     test_three_cross_validated_models_are_compared_from_one_long_file
@@ -98,8 +121,11 @@ WHOLE = """
     test_tuned_markers_with_different_gaps_are_tested_and_each_is_tuned_once
     test_two_equal_models_at_equal_recall_get_no_winner
     test_two_windows_do_not_take_up_the_same_work
+    test_typing_after_tab_replaces_the_next_cost
     test_unsaved_work_is_as_it_was_left
     test_what_a_page_needs_is_in_view_after_a_taller_layout
+    test_what_is_saved_is_what_was_previewed
+    test_what_ships_is_not_named_after_the_class_in_view
     test_what_was_refused_stays_in_its_field_and_says_that_it_is_not_in_force
     test_work_comes_back_after_a_close
 """.split()

@@ -145,7 +145,7 @@ def test_the_new_aims_find_the_best_cut(rule, oracle):
 
 
 @pytest.mark.parametrize(
-    ("options", "cause"), [({"choose": "f_beta"}, "--beta"), ({"at_fpr": 5}, "FPR")]
+    ("options", "cause"), [({"choose": "f_beta"}, "a beta"), ({"at_fpr": 5}, "FPR")]
 )
 def test_a_missing_or_impossible_number_is_refused(options, cause):
     with pytest.raises(Problem, match=cause):
