@@ -292,8 +292,9 @@ def paste_a_table(app):
 
 def undo_an_edit(app):
     """So that there is something to redo."""
-    paste_a_table(app)
+    app.open(TWELVE_DIGITS.path)
     app.store.type_threshold("0.4")
+    app.settle()
     app.command("Undo")
 
 
