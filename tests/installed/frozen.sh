@@ -79,7 +79,7 @@ printf 'y_true,y_pred\n1,1\n1,0\n0,0\n0,1\n1,1\n0,0\n' >yes-no.csv
 printf 'red_true,big_true,red_prob,big_prob\n1,0,.9,.2\n0,1,.3,.8\n1,1,.6,.4\n0,0,.1,.5\n' >tags.csv
 printf 'a\n0.99\n0.01\n' >new.csv
 prints "reports" "ROC" report windows.csv --require 'roc_auc>=1' --html a.html
-prints "compares" "a minus b" report "$data/twenty.csv" --label y --score a --score b
+prints "compares" "b minus a" report "$data/twenty.csv" --label y --score a --score b
 prints "reads a time zone" "ROC" report "$data/offset.parquet"
 prints "searches slices" "ROC" report "$examples/mnist-5.csv.gz" --find-slices --calibrate platt
 prints "reports in Spanish" "Matriz de confusión" report windows.csv --lang es
@@ -108,7 +108,7 @@ cp "$examples/mnist-ten.csv.gz" . # xdotool cannot be trusted to type the ñ in 
 open_file "$home/mnist-ten.csv.gz"
 settle Classes
 open_file "$home/yes-no.csv"
-shows "A yes/no test" ctrl+5
+shows "A yes-no test" ctrl+5
 open_file "$home/tags.csv"
 settle Labels
 shows Lesson F2
