@@ -21,14 +21,17 @@ from engine.dataset.dataset import Dataset, Sampling
 from engine.dataset.labelling import NoLabels, depends_on_scores, with_estimate
 from engine.dataset.model import Model
 from engine.decisions.rules import Rule, choose
+from engine.evaluators.estimates import Estimate
 from engine.evaluators.groups import Group
 from engine.evaluators.tasks import evaluator_of
 from engine.library.studies import analyse
 from engine.metrics.conditions import Conditions
 from engine.metrics.scales import ScoreScale
+from engine.sections.abstention.section import AbstentionSection
 from engine.sections.unlabelled.draw import draw_rows
 from tests.benchmarks.coverage.tally import simulate
 from tests.benchmarks.measuring import print_table
+from tests.engine.reporting import report_of, sliced
 
 RATES = "recall", "specificity", "precision", "npv", "accuracy", "prevalence"
 DERIVED = "f1", "mcc", "lr_positive", "lr_negative", "cost"
@@ -43,7 +46,9 @@ def sigmoid(values):
 
 def dataset_of(truth, models, clusters=None, classes=("0", "1")):
     positive = "1" if len(classes) == 2 else None
-    columns = Columns(pl.DataFrame({"id": np.arange(len(truth))}))
+    ids = np.arange(len(truth))
+    amounts = np.random.default_rng(len(ids)).lognormal(2, 1, len(ids))
+    columns = Columns(pl.DataFrame({"id": ids, "shift": ids % 5, "amount": amounts}))
     sampling = Sampling(clusters=clusters, cluster_column=None if clusters is None else "site")
     return Dataset("made up", "label", classes, truth, positive, tuple(models), columns, sampling)
 
@@ -116,6 +121,11 @@ def intervals(dataset):
         yield from (("Averages", key, estimates[key]) for key in AVERAGES if key in estimates)
         last = evaluator_of(evaluator.analysis.of_label("z")).estimates()
         yield from (("Rates", key, last[key]) for key in RATES)
+        if not dataset.is_multilabel:
+            report = report_of(analyse(dataset, abstain_under=0.7))
+            kept = report.sibling(AbstentionSection).estimates()
+            for key in "coverage", "error":
+                yield "Abstention", key, Estimate(key, kept.share(key), kept.intervals[key])
         return
     is_hard = dataset.models[0].is_hard
     for threshold in [None] if is_hard else [0.5, 0.2]:
@@ -124,6 +134,8 @@ def intervals(dataset):
         for kind, keys in ("Rates", RATES), ("F1, MCC, LR, cost", DERIVED):
             yield from ((kind, f"{key} at {threshold}", estimates[key]) for key in keys)
     yield from (("Areas", key, estimates[key]) for key in AREAS if not is_hard)
+    by_row = analyse(dataset, conditions=Conditions(cost_fn="amount"))
+    yield "Cost by row", "", evaluator_of(by_row).estimates()["cost"]
     [third] = evaluator.measure_groups([Group("", np.arange(len(dataset) // 3))])
     estimates = evaluator.current(third, with_intervals=True).estimates
     yield from (("In a slice", key, estimates[key]) for key in RATES)
@@ -158,6 +170,8 @@ def trial(design, random, tally):
     tally.claim("Refused", "", False)
     for kind, name, estimate in intervals(dataset):
         tally.interval(kind, name, estimate.interval, design.truths[kind, name])
+    verdicts = sliced(analyse(dataset), "shift").verdicts().values()
+    tally.claim("A worse slice", "", any(each.is_worse for each in verdicts))
     if len(dataset.models) == 1:
         return None
     analysis = Analysis.of(dataset)
