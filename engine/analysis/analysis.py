@@ -21,8 +21,9 @@ from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
 from .decider import Decider
 from .decision import Decision, ModelPolicies, Target
-from .evaluation import Evaluation, OneVsRest, Scope
+from .evaluation import Evaluation, Scope
 from .fitting import fit_at_once, fit_settings
+from .one_vs_rest import OneVsRest
 from .policy import Abstaining, FittedPolicy, Recalibration
 from .settings import Settings
 

@@ -17,7 +17,7 @@ from ..metrics.scales import ScoreScale
 from ..metrics.temperature import inverse_temperature
 from .cross_fitting import FoldAssignment, assign_folds
 from .decision import Target
-from .evaluation import OneVsRest
+from .one_vs_rest import OneVsRest
 from .policy import Recalibration
 
 

@@ -8,7 +8,7 @@ from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.model import Model
 from ..metrics.abstention import Confidences
-from .evaluation import OneVsRest
+from .one_vs_rest import OneVsRest
 
 
 def top_scores(model: Model, rows: Ints | None) -> Floats:

@@ -8,7 +8,7 @@ from ..metrics.conditions import Conditions
 from ..metrics.costs import RowCosts
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
-from .evaluation import OneVsRest
+from .one_vs_rest import OneVsRest
 
 
 class Totals(NamedTuple):

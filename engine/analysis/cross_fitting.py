@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, Weights, are_sampling_weights, pick
-from .evaluation import OneVsRest
+from .one_vs_rest import OneVsRest
 
 FOLDS = 5
 _MOST_FOLDS = 10

@@ -17,7 +17,8 @@ from ..reading.unlabelled import check_answered
 from .calibrating import CalibrationRows
 from .confidence import confidences_of
 from .decision import ModelPolicies, Target
-from .evaluation import Evaluation, OneVsRest
+from .evaluation import Evaluation
+from .one_vs_rest import OneVsRest
 from .policy import (
     KEEP,
     NO_CHANGE,

@@ -18,7 +18,7 @@ from ..metrics.scales import ScoreScale
 from .analysis import Analysis
 from .calibrating import CalibrationRows
 from .cross_fitting import FoldAssignment, joined
-from .evaluation import OneVsRest
+from .one_vs_rest import OneVsRest
 from .settings import Settings
 
 _UNSEEN = -1

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ..analysis.analysis import Analysis
-from ..analysis.evaluation import within
+from ..analysis.one_vs_rest import within
 from ..base.arrays import Floats, Ints, Mask, Weights, pick
 from ..base.spelling import find_name
 from ..dataset.columns import Columns

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..analysis.calibrating import CalibrationRows
 from ..analysis.decision import Decision, ModelPolicies, Target
-from ..analysis.evaluation import OneVsRest, within
+from ..analysis.one_vs_rest import OneVsRest, within
 from ..analysis.policy import Recalibration
 from ..analysis.settings import Settings
 from ..base import display

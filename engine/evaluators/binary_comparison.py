@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.evaluation import OneVsRest
+from ..analysis.one_vs_rest import OneVsRest
 from ..base.arrays import Floats, Ints, pick
 from ..base.progress import Progress, silent
 from ..decisions.retuning import Resamples, bootstrap_test

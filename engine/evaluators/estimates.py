@@ -12,7 +12,7 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.costs import total_of
-from ..analysis.evaluation import OneVsRest
+from ..analysis.one_vs_rest import OneVsRest
 from ..base import display
 from ..base.arrays import ratio
 from ..base.translation import _

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self, TypeVar
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.evaluation import within
+from ..analysis.one_vs_rest import within
 from ..analysis.recalibration import recalibrated
 from ..analysis.results import Pace, Results, if_ready
 from ..base.arrays import Floats, Ints, Mask

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.evaluation import OneVsRest
+from ..analysis.one_vs_rest import OneVsRest
 from ..base.arrays import Floats, Ints, Mask, pick, ratio
 from ..base.progress import Progress
 from ..base.translation import _

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ..analysis.confidence import top_scores
-from ..analysis.evaluation import OneVsRest
+from ..analysis.one_vs_rest import OneVsRest
 from ..analysis.recalibration import recalibrated_classes
 from ..analysis.results import Pace, if_ready
 from ..base.arrays import Floats, Ints, Mask, pick

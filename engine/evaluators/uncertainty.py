@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.evaluation import OneVsRest
+from ..analysis.one_vs_rest import OneVsRest
 from ..analysis.policy import FittedPolicy
 from ..base.arrays import Ints
 from ..base.errors import Problem

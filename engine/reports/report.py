@@ -12,7 +12,8 @@ from ..sections.label_errors.section import LabelErrorsSection
 from ..sections.plan import PlanSection
 from ..sections.section import Block, Json, Section
 from ..sections.slice_search.section import SliceSearchSection
-from ..sections.slices.section import GainsSection, SlicesSection
+from ..sections.slices.gains_section import GainsSection
+from ..sections.slices.section import SlicesSection
 from ..sections.tasks import task_sections
 from ..sections.unlabelled.section import UnlabelledSection
 

@@ -8,7 +8,7 @@ from sklearn import metrics
 from engine import Analysis, Conditions, Problem, analyse, label_figures, load, summarise
 from engine.base.examples import DATA
 from engine.sections.comparison.section import ComparisonSection
-from engine.sections.slices.section import GainsSection
+from engine.sections.slices.gains_section import GainsSection
 from engine.sections.table import ResultTable
 from tests.engine.reporting import report_of, searched, sliced
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from engine.analysis.evaluation import OneVsRest
+from engine.analysis.one_vs_rest import OneVsRest
 from engine.dataset import dataset
 from tests.engine.test_row_costs import by_hand, payments
 from tests.gui.truths import assert_shows

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...analysis.analysis import Analysis
-from ...analysis.evaluation import OneVsRest
+from ...analysis.one_vs_rest import OneVsRest
 from ...analysis.results import Results
 from ...base import display, translation
 from ...base.errors import Problem

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...analysis.analysis import Analysis
-from ...analysis.evaluation import within
+from ...analysis.one_vs_rest import within
 from ...base import display
 from ...base.arrays import Ints, pick
 from ...base.translation import _

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...analysis.analysis import Analysis
-from ...analysis.evaluation import OneVsRest
+from ...analysis.one_vs_rest import OneVsRest
 from ...base.arrays import Floats, Ints, Mask
 from ...base.errors import Problem
 from ...base.translation import _

@@ -16,7 +16,7 @@ import polars as pl
 
 from ...analysis.analysis import Analysis
 from ...analysis.calibrating import CalibrationRows
-from ...analysis.evaluation import OneVsRest
+from ...analysis.one_vs_rest import OneVsRest
 from ...base.arrays import Floats, Ints
 from ...base.errors import Problem
 from ...base.progress import Progress, silent

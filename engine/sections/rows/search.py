@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from ...analysis.evaluation import OneVsRest
+from ...analysis.one_vs_rest import OneVsRest
 from ...base.arrays import Mask, pick
 from ...base.progress import Progress, silent
 from ...base.translation import _

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ...analysis.analysis import Analysis
-from ...analysis.evaluation import OneVsRest
+from ...analysis.one_vs_rest import OneVsRest
 from ...base import display
 from ...base.arrays import Ints
 from ...base.numerals import guess_numbers

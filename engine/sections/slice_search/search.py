@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis.analysis import Analysis
-from ...analysis.evaluation import within
+from ...analysis.one_vs_rest import within
 from ...base.arrays import Ints, Mask, pick
 from ...base.progress import Progress, silent
 from ...base.translation import _

@@ -1,4 +1,4 @@
-"""A model on each slice of one column, and where a challenger gained on a baseline."""
+"""A model on each slice of one column."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -25,14 +25,12 @@ from ..section import Block, Json, Plots, Section
 from ..tasks import group_summary, leading_section, task_sections
 from .calibration import Calibrations, calibrate_slices
 from .charts import Plotted, slices_forest
-from .gains import TRUE_CLASS, Gains, gains_by_slice
+from .gains import Gains, gains_by_slice
 from .results import SliceResults, ratios
 from .slicing import OTHER, Slicing, slicing_of
 from .tables import (
     SliceTable,
     calibration_table,
-    describe_gains,
-    gains_table,
     ratios_table,
     slices_table,
 )
@@ -41,7 +39,6 @@ from .verdicts import Verdict, judge_slices
 
 _MOST_SORTED_AT_ONCE, _MOST_IN_A_FRAME = 40, 8
 _TIMES_SLOWER_BY_MOVER = 4
-_OUTCOMES = {"a": "gained", "b": "lost", None: None}
 
 
 class NoSlices(Problem):
@@ -302,50 +299,3 @@ class SlicesSection(Section):
                 "A time counts on the date that it is written with, in its own zone. Weeks start "
                 "on Monday and are numbered as in ISO 8601."
             )
-
-
-class GainsSection(Section):
-    """Each later model against the first, slice by slice."""
-
-    def applies(self) -> bool:
-        return bool(self.slice_spec.columns) and self.analysis.model_count > 1
-
-    def _each_challenger(self) -> Iterator[Gains]:
-        for challenger in range(1, self.analysis.model_count):
-            keys = self.evaluator.compared_by_slice(0, challenger)
-            yield self.sibling(SlicesSection).gains(0, challenger, keys)
-
-    def blocks(self) -> Iterator[Block]:
-        for gains in self._each_challenger():
-            if gains.slices:
-                yield gains_table(gains)
-                yield " ".join(describe_gains(gains, key) for key in gains.keys)
-        yield _(
-            "In a slice, a row is fixed if only the challenger gets it right, and broken if only "
-            "the baseline does. Each Δ is the challenger's metric less the baseline's on the same "
-            "rows. ▲ and ▼ mark those beyond chance after Holm's correction over the slices, for "
-            "each metric apart, and the 95% intervals are widened to match."
-        )
-
-    def summary(self) -> Json:
-        gains = map(_gains_summary, self._each_challenger())
-        return {"gains": list(gains)} if self.applies() else {}
-
-
-def _gains_summary(gains: Gains) -> Json:
-    slices = []
-    for gain in gains.slices:
-        summary: Json = {"value": gain.name, "rows": gain.rows}
-        summary |= {"fixed": gain.fixed, "broken": gain.broken}
-        for key, change in gain.changes.items():
-            summary[key] = {
-                "gain": change.gain.value,
-                "interval": change.gain.interval,
-                "interval_adjusted": change.gain.adjusted_interval,
-                "p": change.gain.adjusted_p,
-                "verdict": _OUTCOMES[change.gain.winner],
-            }
-            if key in TRUE_CLASS:
-                summary[key] |= {"fixed": change.fixed, "broken": change.broken}
-        slices.append(summary)
-    return {"baseline": gains.baseline.name, "challenger": gains.challenger.name, "slices": slices}

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ...analysis.analysis import Analysis
-from ...analysis.evaluation import within
+from ...analysis.one_vs_rest import within
 from ...base.arrays import Floats, Ints
 from ...base.errors import Problem
 from ...base.translation import _
