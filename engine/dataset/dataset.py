@@ -247,6 +247,12 @@ class Dataset:
         """How many rows have some model's answer, and no truth."""
         return 0 if self.labelled is None else int(pick(~self.labelled, self.covered).sum())
 
+    def without_estimate(self) -> "Dataset":
+        """Return the dataset with no weights by which its labelled rows stand for the rest."""
+        if not self.strata:
+            return self
+        return replace(self, strata=None, sampling=replace(self.sampling, weights=None))
+
     def known(self, index: int) -> Mask | None:
         """Return the rows known to have or to lack that class or label; `None` for all."""
         if not self.is_multilabel:

@@ -80,9 +80,7 @@ def with_estimate(
     Call it again whenever the truth has changed. `drawn` are the cells of `STRATUM_COLUMN`, from
     any draws by Limen. Raises `NoLabels` if a range of scores has none.
     """
-    if dataset.strata:
-        dataset = replace(dataset, strata=None, sampling=replace(dataset.sampling, weights=None))
-    dataset = replace(_case_by_case(dataset), unlabelled="estimate")
+    dataset = replace(_case_by_case(dataset.without_estimate()), unlabelled="estimate")
     if _labels_known_apart(dataset):
         text = _(
             "The labels are known on different rows, so no one sample stands for all. To estimate "

@@ -97,8 +97,7 @@ def corrections_table(dataset: Dataset, corrections: Corrections) -> pl.DataFram
 
 def with_corrections(dataset: Dataset, corrections: Corrections) -> Dataset:
     """Return the dataset with these corrections in place of any others, and with no estimate."""
-    if dataset.strata:
-        dataset = replace(dataset, strata=None, sampling=replace(dataset.sampling, weights=None))
+    dataset = dataset.without_estimate()
     original = dataset.uncorrected or dataset
     rows, truth = (
         [row for row in corrections if corrections[row].is_given],

@@ -56,15 +56,19 @@ def drawn_listing(analysis: Analysis, corrections: Corrections) -> Listing:
     return Listing(analysis, None, "", "", (np.array(rows),))
 
 
+def _drawn_are_labelled(corrections: Corrections) -> list[bool]:
+    return [entry.is_given for entry in corrections.values() if entry.stratum]
+
+
 def next_to_label(corrections: Corrections) -> tuple[int, int]:
     """Return the index of the first drawn row with no label, and how many have none."""
-    given = [entry.is_given for entry in corrections.values() if entry.stratum]
+    given = _drawn_are_labelled(corrections)
     return [*given, False].index(False), given.count(False)
 
 
 def describe_skipped(corrections: Corrections) -> str:
     """Return a sentence on the drawn rows that were passed over, or nothing."""
-    given = [entry.is_given for entry in corrections.values() if entry.stratum]
+    given = _drawn_are_labelled(corrections)
     count = sum(not is_given for is_given in dropwhile(operator.not_, reversed(given)))
     text = _(
         "Drawn rows that were skipped: {count}. If they were the hard ones, an estimate is biased.",
