@@ -16,6 +16,7 @@ from ..reading.ambiguities import Question
 from ..reading.corrections import corrections_table, read_corrections, with_corrections
 from ..reading.formats.files import read_table
 from ..reading.table import Table
+from ..sections.corrections import describe_skipped
 from ..sections.exports import write_table
 from ..sections.unlabelled.draw import draw_rows
 from .study import Study
@@ -75,7 +76,7 @@ def corrected(study: Study, corrections: Corrections, progress: Progress) -> Stu
     if study.main.choices.unlabelled != "ignore":
         with suppress(Question):
             return replace(study, dataset=with_unlabelled_settled(study, progress))
-    if drawn_strata(corrections):
+    if drawn_strata(corrections) and not describe_skipped(corrections):
         with suppress(Question):
             return _answered(study, "estimate", progress)
     return _answered(study, "ignore", progress)

@@ -192,6 +192,16 @@ def test_a_draw_with_skipped_rows_gives_no_estimate_unasked(written, report, ref
     assert model["n"] == approx(SIZE)
 
 
+def test_a_draw_with_skipped_rows_overrules_no_saved_answer(written, report, tmp_path):
+    path, saved = written(table(LUCK < 0.01)), tmp_path / "work.limen"
+    [before] = report(path, "--unlabelled", "ignore", "--save", saved)["models"]
+    drawn = to_label(analyse(load(path)), 100)
+    labels = pl.Series("label", TRUTH[drawn["row"] - 1]).scatter([3, 7], None)
+    filled = written(drawn.with_columns(labels), "labels.csv")
+    [after] = report(saved, "--corrections", filled)["models"]
+    assert after["n"] == before["n"] + 98
+
+
 def test_a_draw_goes_where_labels_are_lacking_and_the_estimate_can_be_made_again():
     dataset = load(table(SCORES >= 0.5), unlabelled="ignore")
     rows = to_label(analyse(dataset), 200)["row"].to_numpy() - 1

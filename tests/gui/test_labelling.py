@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from pytest import approx
 
-from engine import load
+from engine import load, to_label
 from engine.base.examples import DISEASE, FIVES
 from engine.documents.corrections import corrections_path
 from engine.sections.rows.section import Mistakes
@@ -179,6 +179,14 @@ def test_a_draw_is_labelled_blind_and_goes_on_later(app, partly, answer, report,
     app.open(saved)
     start_labelling(app)
     assert (app.dialog.index, drawn(app)) == (4, rows)
+
+
+def test_an_imported_draw_with_a_skipped_row_raises_the_question(app, partly, answer):
+    app.open(partly)
+    drawn = to_label(app.analysis, 4).with_columns(label=pl.Series(["yes", None, "no", "no"]))
+    drawn.write_csv(answer(partly.with_name("drawn.csv")))
+    use_corrections(app, "Import…")
+    assert app.store.state.question and app.analysis.dataset.strata is None
 
 
 def test_labels_never_replace_those_of_another_window(app, partly, answer):
