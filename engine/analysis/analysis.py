@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import product
 
 from ..base import display
-from ..base.arrays import Ints, Mask
+from ..base.arrays import Ints, Mask, ratio
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
@@ -19,6 +19,7 @@ from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
+from .costs import policy_cost
 from .decider import Decider
 from .decision import Decision, ModelPolicies, Target
 from .evaluation import Evaluation, Scope
@@ -299,8 +300,10 @@ class Analysis:
         return self.policy.fitted_on == self.subset
 
     def figure(self, key: str) -> float:
-        losses = self.sample.row_costs(self.conditions).losses(self.counts)
-        return float(self.conditions.figure(key, self.counts, losses))
+        if key == "cost":
+            total = policy_cost(self.sample, self.policy, self.conditions)
+            return float(ratio(total, self.counts.total))
+        return float(self.conditions.figure(key, self.counts))
 
     def _require_one_class(self) -> None:
         """Refuse to answer for the first class alone, which would pass for the answer for all."""

@@ -1,14 +1,15 @@
 """What a threshold costs in all, and what doing without the model would."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from ..decisions.bands import Band
 from ..decisions.rules import Rule, choose
 from ..metrics.conditions import Conditions
 from ..metrics.costs import RowCosts
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
 from .one_vs_rest import OneVsRest
+from .policy import FittedPolicy
 
 
 class Totals(NamedTuple):
@@ -25,14 +26,45 @@ def total_cost(sample: OneVsRest, threshold: float, conditions: Conditions) -> f
     return total_of(sample.ranking.at(threshold), sample.row_costs(conditions), conditions)
 
 
+def policy_cost(sample: OneVsRest, policy: FittedPolicy, conditions: Conditions) -> float:
+    """Return the `total_cost` of a policy, with its reviews if they have a cost."""
+    ranking, row_costs = sample.ranking, sample.row_costs(conditions)
+    lenient = before_review(ranking, policy, conditions)
+    return total_of(ranking.at(policy.threshold), row_costs, conditions, lenient=lenient)
+
+
+def is_review_priced(policy: FittedPolicy, conditions: Conditions) -> bool:
+    return policy.rule_out is not None and conditions.cost_review is not None
+
+
+def before_review(ranking: Ranking, policy: FittedPolicy, conditions: Conditions) -> Counts | None:
+    """Return the matrix at the rule-out threshold, if there is one and a review has a cost."""
+    if policy.rule_out is None or conditions.cost_review is None:
+        return None
+    return ranking.at(policy.rule_out.threshold)
+
+
 def total_of(
-    counts: Counts, row_costs: RowCosts, conditions: Conditions, whole: Counts | None = None
+    counts: Counts,
+    row_costs: RowCosts,
+    conditions: Conditions,
+    whole: Counts | None = None,
+    lenient: Counts | None = None,
 ) -> float:
     """Return the cost of a confusion matrix.
 
-    For a slice, pass the matrix of the `whole` that it is cut from, so that slices add up.
+    For a slice, pass the matrix of the `whole` that it is cut from, so that slices add up. The
+    cases that only a `lenient` matrix flags each cost a review, which finds their truth.
     """
-    total = conditions.total_cost(counts, row_costs.losses(counts), whole)
+    total = 0.0
+    if lenient and conditions.cost_review is not None:
+        reviewed = Counts(0, counts.tn - lenient.tn, counts.fn - lenient.fn, 0)
+        cases = Conditions(prevalence=conditions.prevalence).total_cost(
+            reviewed, whole=whole or counts
+        )
+        total = conditions.cost_review * cases
+        counts = Counts(lenient.tp, counts.fp, lenient.fn, counts.tn)
+    total += conditions.total_cost(counts, row_costs.losses(counts), whole)
     return float(f"{total:.13g}")  # so that cents which add up to a bound do not pass it by 1e-12
 
 
@@ -51,12 +83,10 @@ def cheapest_threshold(sample: OneVsRest, conditions: Conditions) -> float:
     return choose(sample.ranking, Rule("cost"), conditions, sample.row_costs(conditions))
 
 
-def cost_in_review(sample: OneVsRest, band: Band, conditions: Conditions) -> float:
-    """The part of the total that is for the positives in review, and that finding them saves."""
+def cost_in_review(sample: OneVsRest, policy: FittedPolicy, conditions: Conditions) -> float:
+    """Return the part of the total that is for the cases in review.
 
-    def cost_of_misses(threshold: float) -> float:
-        counts = sample.ranking.at(threshold)
-        without_alarms = Counts(counts.tp, 0, counts.fn, counts.negatives)
-        return total_of(without_alarms, sample.row_costs(conditions), conditions)
-
-    return cost_of_misses(band.rule_in) - cost_of_misses(band.rule_out)
+    That is their reviews if those have a cost, and otherwise their positives, as misses.
+    """
+    if_free = policy_cost(sample, policy, replace(conditions, cost_review=0))
+    return float(f"{policy_cost(sample, policy, conditions) - if_free:.11g}")

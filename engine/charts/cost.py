@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.costs import cheapest_threshold, total_cost, totals
+from ..analysis.costs import cheapest_threshold, is_review_priced, policy_cost, total_cost, totals
 from ..base import display
 from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
@@ -139,6 +139,10 @@ class CostChart(ByThreshold):
         dot = handle(float(x), max(float(y), 0), self.inks["cost"], 5)
         line = line_x(view, analysis.threshold)
         shapes = [*ThresholdChart.marks(self, view, analysis), *self._label(view, line), *dot]
+        if is_review_priced(analysis.policy, analysis.conditions):  # the curve is of one threshold
+            cost = policy_cost(analysis.sample, analysis.policy, analysis.conditions)
+            text = _("With review: {cost}", cost=display.count(cost))
+            shapes += _reference_line(view, cost, text, line < view.width / 2, "review")
         if y < 0:  # or the dot at the edge would pass for the cost
             cost = total_cost(analysis.sample, analysis.threshold, analysis.conditions)
             is_right = line > view.width / 2
@@ -161,12 +165,14 @@ class CostChart(ByThreshold):
         return _("{rates}, cost {cost}", rates=rates, cost=display.count(cost))
 
 
-def _reference_line(view: View, cost: float, text: str, is_right: bool) -> list[Shape]:
+def _reference_line(
+    view: View, cost: float, text: str, is_right: bool, ink: str = "faint"
+) -> list[Shape]:
     """Return a labelled dashed line at a cost; if above the view, the label with an arrow."""
     y, shapes = float(view.y(cost)), list[Shape]()
     if y < 0:
         text = f"↑ {text}"
     else:
-        shapes.append(Line.between((0, y), (view.width, y), "faint", 1, dashed=True))
+        shapes.append(Line.between((0, y), (view.width, y), ink, 1, dashed=True))
     x, height = view.width - 6 if is_right else 6, max(y - 9, 9)
     return [*shapes, Text(x, height, text, anchor="end" if is_right else "start", has_halo=True)]

@@ -20,6 +20,7 @@ from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import RULE_FORMS, Rule
 from ..documents.opening import Request
 from ..documents.saved import SUFFIX, is_analysis
+from ..metrics.conditions import Conditions
 from ..reading.ambiguities import Ambiguity, Answer, Question
 from ..reading.options import ReadOptions
 
@@ -176,6 +177,8 @@ _GROUPS = {
         Option("--guarantee", "guarantee", "C", N_("the rule holds with this confidence"), _share),
         Option("--cost-fp", "cost_fp", "X", N_("the cost of a false alarm, or its column"), _cost),
         Option("--cost-fn", "cost_fn", "Y", N_("the cost of a miss, or its column"), _cost),
+        Option("--cost-review", "cost_review", "X",
+               N_("the cost of a review, which then finds the truth"), float),
         Option("--prevalence", "prevalence", "P", N_("the positives' share in the field"), _share),
         Option("--calibrate", "calibrate", "platt|isotonic|temperature|shift",
                N_("recalibrate the scores, or make probabilities of them")),
@@ -225,7 +228,7 @@ def request_of(args: argparse.Namespace) -> Request:
     if args.data and not (args.file and is_analysis(args.file)):
         text = _("--data applies a saved analysis, so FILE must be a {ending} file.", ending=SUFFIX)
         raise Problem(text)
-    conditions = {key: getattr(args, key) for key in ("cost_fp", "cost_fn", "prevalence", "beta")}
+    conditions = {field.name: getattr(args, field.name) for field in fields(Conditions)}
     overrides = Overrides(
         args.lower_is_positive,
         None

@@ -187,7 +187,7 @@ class Rule:
     def depends_on(self, old: Conditions, new: Conditions) -> bool:
         """Whether its answer may change between these conditions."""
         if self.aim == "cost":
-            return replace(old, beta=new.beta) != new
+            return replace(old, beta=new.beta, cost_review=new.cost_review) != new
         if self.aim == "f_beta" and old.beta != new.beta:
             return True
         keys = {self.key, *(bound.key for bound in self.also)}

@@ -110,13 +110,13 @@ class BinaryEvaluator(Evaluator):
 
     def estimates(self) -> BinaryEstimates:
         analysis, intervals, awaits_cost = self.analysis, if_ready(self.intervals), False
-        if intervals and any(analysis.conditions.cost_columns):
+        if intervals and intervals.is_cost_by_row:
             pace = Pace.INSTANT if len(analysis.sample) <= FEW_ROWS else Pace.DEBOUNCED
             ask = partial(self.cached, "cost", intervals, lambda _: intervals.around("cost"), pace)
             awaits_cost = if_ready(ask) is None
         return self.cached(
             "estimates",
-            (self.inputs, analysis.threshold, analysis.conditions, intervals, awaits_cost),
+            (self.inputs, analysis.policy, analysis.conditions, intervals, awaits_cost),
             lambda _progress: replace(estimates_of(analysis, intervals), awaits_cost=awaits_cost),
             Pace.INSTANT,
         )

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.costs import total_of
+from ..analysis.costs import before_review, total_of
 from ..analysis.one_vs_rest import OneVsRest
 from ..base import display
 from ..base.arrays import ratio
@@ -172,7 +172,8 @@ class BinaryEstimates(Estimates):
             case "total_cost" if self.row_costs is not None:
                 whole = self.analysis.counts if self.is_slice else None
                 conditions = self.assumed or self.analysis.conditions
-                return total_of(self.counts, self.row_costs, conditions, whole)
+                lenient = before_review(self.ranking, self.analysis.policy, conditions)
+                return total_of(self.counts, self.row_costs, conditions, whole, lenient)
             case "cost":
                 return float(ratio(self.value("total_cost"), self.size))
         if key in MATRIX_METRICS:

@@ -1,15 +1,16 @@
 """The intervals at one threshold, given how the rows were drawn and the cut chosen."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from ..analysis.analysis import Analysis
+from ..analysis.costs import is_review_priced, policy_cost
 from ..analysis.one_vs_rest import OneVsRest
 from ..analysis.policy import FittedPolicy
-from ..base.arrays import Ints
+from ..base.arrays import Ints, ratio
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..dataset.dataset import Dataset
@@ -22,7 +23,6 @@ from ..inference.rates import Interval, complement
 from ..inference.resampling import DRAWS
 from ..metrics.cases import Cases
 from ..metrics.conditions import Conditions
-from ..metrics.costs import NO_ROW_COSTS
 from ..metrics.counts import Counts
 from ..metrics.registry import METRICS
 from ..metrics.survey import SurveyCounts
@@ -54,10 +54,16 @@ class Intervals:
         rows = analysis.sample, analysis.policy
         return Intervals(analysis.counts, analysis.conditions, optimism, False, *rows)
 
+    @property
+    def is_cost_by_row(self) -> bool:
+        """Whether the cost's interval needs the rows, since the matrix does not tell it."""
+        has_reviews = self.policy is not None and is_review_priced(self.policy, self.conditions)
+        return has_reviews or any(self.conditions.cost_columns)
+
     def around(self, key: str) -> Interval | None:
         if key in ("recall", "fnr") and (recall := self._recall_at_tuned_fpr):
             return recall if key == "recall" else complement(recall)
-        is_by_row = key == "cost" and any(self.conditions.cost_columns)
+        is_by_row = key == "cost" and self.is_cost_by_row
         bounds = self._cost_by_row if is_by_row else interval(key, self.counts, self.conditions)
         if self.is_slice:
             value_in = partial(self._value, key)
@@ -67,7 +73,8 @@ class Intervals:
             bounds = widened_for_folds(bounds, key, values, self.sample.ranking.folds_per_repeat)
         if bounds is None or self.optimism is None:
             return bounds
-        metric, value = METRICS[key], self._value(key, self.conditions)
+        # The bootstrap chose and scored one threshold, with no review.
+        metric, value = METRICS[key], self._value(key, replace(self.conditions, cost_review=None))
         if is_by_row:  # no matrix tells what its errors cost
             expected = self.optimism.expected.get(key, value)
         else:
@@ -81,8 +88,10 @@ class Intervals:
         return min(bounds[0], moved[0]), max(bounds[1], moved[1])
 
     def _value(self, key: str, conditions: Conditions) -> float:
-        costs = self.sample.row_costs(conditions) if self.sample and key == "cost" else NO_ROW_COSTS
-        return float(conditions.figure(key, self.counts, costs.losses(self.counts)))
+        if key == "cost" and self.sample and self.policy:
+            total = policy_cost(self.sample, self.policy, conditions)
+            return float(ratio(total, self.counts.total))
+        return float(conditions.figure(key, self.counts))
 
     @cached_property
     def _with_folds(self) -> Counts | None:
@@ -103,16 +112,24 @@ class Intervals:
     @cached_property
     def _cost_by_row(self) -> Interval | None:
         """Fay and Feuer's interval, which allows for one more error as dear as the dearest row."""
-        costed = self.sample.costed_rows(self.conditions) if self.sample else None
-        if not (costed and self.sample and self.policy and has_class_rates(self.counts)):
+        sample, policy, conditions = self.sample, self.policy, self.conditions
+        if not (sample and policy and has_class_rates(self.counts)):
             return None
-        (rows, costs), ranking = costed, self.sample.ranking
-        is_wrong = (rows.cuts >= ranking.sign * self.policy.threshold) != rows.is_positive
-        cases = Cases.of_rows(rows, self.conditions)
+        if costed := sample.costed_rows(conditions):
+            rows, costs = costed
+        else:
+            rows = sample.as_survey()
+            costs = np.where(rows.is_positive, conditions.cost_fn, conditions.cost_fp)
+        is_flagged = rows.cuts >= sample.ranking.sign * policy.threshold
+        losses = costs * (is_flagged != rows.is_positive)
+        if policy.rule_out and conditions.cost_review is not None:
+            in_review = ~is_flagged & (rows.cuts >= sample.ranking.sign * policy.rule_out.threshold)
+            losses = np.where(in_review, conditions.cost_review, losses)
+        cases = Cases.of_rows(rows, conditions)
         dearest = float((costs * cases.shares / cases.counts).max())
         critical = max(rate.critical for rate in class_rates(self.counts))
         value = self._value("cost", self.conditions)
-        return loss_interval(value, costs * is_wrong, cases, critical, dearest)
+        return loss_interval(value, losses, cases, critical, dearest)
 
 
 def are_instant(analysis: Analysis) -> bool:

@@ -28,6 +28,9 @@ class Conditions:
         no rate within one class.
     beta : float, optional
         How many times as much recall matters as precision. It adds the metric `"f_beta"`.
+    cost_review : float, optional
+        The cost of reviewing one case between two thresholds. The review is then taken to find
+        the truth. With `None` it is free, and the total cost counts its positives as missed.
 
     Raises
     ------
@@ -49,12 +52,15 @@ class Conditions:
     cost_fn: float | str = 1.0
     prevalence: float | None = None
     beta: float | None = None
+    cost_review: float | None = None
 
     def __post_init__(self) -> None:
         costs = (self.cost_fp, self.cost_fn)
         is_sound = all(cost if isinstance(cost, str) else 0 <= cost < math.inf for cost in costs)
         if not is_sound or not any(costs):
             raise Problem(_("Costs must be zero or more, and at least one must be above zero."))
+        if isinstance(self.cost_review, str) or not 0 <= (self.cost_review or 0) < math.inf:
+            raise Problem(_("The cost of a review must be a number, and zero or more."))
         if self.prevalence is not None and not 0 < self.prevalence < 1:
             raise Problem(_("The prevalence must lie strictly between 0 and 1 (0% and 100%)."))
         if self.beta is not None and not 0.001 <= self.beta <= 1000:
@@ -63,7 +69,7 @@ class Conditions:
     @property
     def has_costs(self) -> bool:
         """Whether any were given, so that a total says more than the number of errors."""
-        return (self.cost_fp, self.cost_fn) != (1, 1)
+        return (self.cost_fp, self.cost_fn, self.cost_review) != (1, 1, None)
 
     @property
     def cost_columns(self) -> tuple[str | None, str | None]:
@@ -147,18 +153,19 @@ class Conditions:
 
     def describe(self) -> str:
         """What is in force, or nothing when the file is taken as it is."""
+        parts = []
+        if self.prevalence is not None:
+            prevalence = display.stated_percent(self.prevalence)
+            parts.append(_("prevalence {prevalence}", prevalence=prevalence))
         costs = {"cost_fp": describe_cost(self.cost_fp), "cost_fn": describe_cost(self.cost_fn)}
-        if self.prevalence is None:
-            text = _("a false alarm costs {cost_fp}, a miss {cost_fn}", **costs)
-            return text if self.has_costs else ""
-        prevalence = display.stated_percent(self.prevalence)
-        if not self.has_costs:
-            return _("prevalence {prevalence}", prevalence=prevalence)
-        return _(
-            "prevalence {prevalence}; a false alarm costs {cost_fp}, a miss {cost_fn}",
-            prevalence=prevalence,
-            **costs,
-        )
+        if self.cost_review is not None:
+            costs["review"] = describe_cost(self.cost_review)
+            parts.append(
+                _("a false alarm costs {cost_fp}, a miss {cost_fn}, a review {review}", **costs)
+            )
+        elif self.has_costs:
+            parts.append(_("a false alarm costs {cost_fp}, a miss {cost_fn}", **costs))
+        return "; ".join(parts)
 
 
 AS_IN_FILE = Conditions()

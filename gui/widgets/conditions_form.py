@@ -25,10 +25,15 @@ class ConditionsForm(QWidget):
         self.store = store
         self.cost_fp = CostField(_("Cost of a false alarm"))
         self.cost_fn = CostField(_("Cost of a miss"))
+        self.cost_review = Field(_("Cost of a review"), 70)
+        self.cost_review.setToolTip(_("With a cost, a review is taken to find the truth"))
+        self.review = QWidget()
+        self.review.setLayout(_titled(_("Review cost"), across(self.cost_review, None)))
         self.prevalence = Field(_("Prevalence in the field, in percent"), 90, _("as in file"))
         for cost in (self.cost_fp, self.cost_fn):
             cost.submitted.connect(self.apply)
-        self.prevalence.editingFinished.connect(self.apply)
+        for field in (self.cost_review, self.prevalence):
+            field.editingFinished.connect(self.apply)
         self._columns: list[str] = []
         self._shown = AS_IN_FILE
         self.is_in_force = True
@@ -37,6 +42,7 @@ class ConditionsForm(QWidget):
             across(
                 _titled(_("False alarm cost"), across(self.cost_fp)),
                 _titled(_("Miss cost"), across(self.cost_fn)),
+                self.review,
                 _titled(_("Field prevalence"), across(self.prevalence, "%")),
                 spacing=10,
             )
@@ -50,25 +56,33 @@ class ConditionsForm(QWidget):
         """Show the conditions last asked for. A column takes a while, and may be refused."""
         if self._shown != self.store.wanted.conditions:
             self._show(self.store.wanted.conditions)
+        policy = self.store.wanted.policy
+        self.review.setVisible(bool((policy and policy.rule_out) or self.cost_review.text()))
 
     def _show(self, conditions: Conditions) -> None:
         self._shown = conditions
         self.is_in_force = True
         self.cost_fp.show_cost(conditions.cost_fp, self._columns)
         self.cost_fn.show_cost(conditions.cost_fn, self._columns)
-        share = conditions.prevalence
+        review, share = conditions.cost_review, conditions.prevalence
+        self.cost_review.show_text("" if review is None else display.in_full(review))
         self.prevalence.show_text("" if share is None else display.as_percentage(share))
 
     def apply(self) -> None:
-        edits = self.cost_fp.edit, self.cost_fn.edit, self.prevalence
+        edits = self.cost_fp.edit, self.cost_fn.edit, self.cost_review, self.prevalence
         if not any(edit.isModified() for edit in edits):
             return
-        typed = self.prevalence.text().strip()
+        typed, review = self.prevalence.text().strip(), self.cost_review.text().strip()
         self.is_in_force = False
         with self.store.complaining():
             prevalence = display.read_number(typed, "prevalence", True) if typed else None
-            beta = self.store.wanted.conditions.beta
-            conditions = Conditions(self.cost_fp.cost(), self.cost_fn.cost(), prevalence, beta)
+            conditions = Conditions(
+                self.cost_fp.cost(),
+                self.cost_fn.cost(),
+                prevalence,
+                self.store.wanted.conditions.beta,
+                display.read_number(review, "cost") if review else None,
+            )
             for column in filter(None, conditions.cost_columns):
                 find_cost_column(self.store.analysis.dataset.columns, column)
             self._show(conditions)

@@ -7,6 +7,7 @@ import pytest
 
 from engine.analysis.one_vs_rest import OneVsRest
 from engine.dataset import dataset
+from tests.engine.test_review_cost import row_losses
 from tests.engine.test_row_costs import by_hand, payments
 from tests.gui.truths import assert_shows
 
@@ -41,6 +42,21 @@ def test_a_band_says_what_a_review_could_save(shop):
     saved = ROWS["amount"][in_review].sum()
     assert saved > 0
     assert_shows(re.search(r"take (\S+) off", said)[1], saved)
+
+
+def test_with_a_cost_for_review_the_total_moves_with_the_band(shop):
+    rule = shop.pane("Rule")
+    assert not rule.conditions.cost_review.isVisible()
+    shop.click(rule.switch)
+    shop.type(rule.conditions.cost_review, "3")
+    for low in (-0.5, -1):
+        shop.type(rule.rule_out, str(low))
+        total = row_losses(ROWS, low, shop.analysis.threshold, 3).sum()
+        assert_shows(re.search(r"is (\S+),", shop.pane("What to expect").total.text())[1], total)
+    shop.type(rule.conditions.cost_review, "-3")
+    assert rule.refused.text == "not in force" and shop.analysis.conditions.cost_review == 3
+    shop.type(rule.conditions.cost_review, "")
+    assert shop.analysis.conditions.cost_review is None
 
 
 def test_a_bound_is_added_to_an_aim_undone_and_removed(shop):

@@ -32,6 +32,10 @@ _MISSES = (
     N_("Missed among those ruled out: {missed}, or {share} of the positives."),
 )
 _RULE_OUT = N_("Clear a case when {test}."), N_("Rule out a case when {test}.")
+_REVIEW_IN_BOUND = (
+    N_("Review does not count towards “{bound}”: flagged and review together are {share}."),
+    N_("Review counts towards “{bound}”: flagged and review together are {share}."),
+)
 
 
 class BandSection(Section):
@@ -75,7 +79,9 @@ class BandSection(Section):
                 "rule_in": band.rule_in,
                 "rule": rule and str(rule),
                 "guarantee": rule and rule.confidence,
-                "cost_in_review": cost_in_review(analysis.sample, band, analysis.conditions),
+                "cost_in_review": cost_in_review(
+                    analysis.sample, analysis.policy, analysis.conditions
+                ),
                 **zones,
             }
         }
@@ -164,11 +170,31 @@ def describe_zones(analysis: Analysis) -> list[str]:
         sentences.append(either(*_MISSES, missed=missed, share=share))
     if band.is_closed:
         sentences.append(_("The two thresholds meet, so nothing lies between them."))
-    return [*sentences, *describe_review_cost(analysis)]
+    return [*sentences, *describe_review_cost(analysis), *explain_rules(analysis)]
 
 
-def explain_other_metrics() -> str:
-    return _("The metrics and the cost count a case in review as predicted negative.")
+def explain_other_metrics(analysis: Analysis) -> str:
+    if analysis.conditions.cost_review is None:
+        return _("The metrics and the cost count a case in review as predicted negative.")
+    return _(
+        "The cost takes each review to find the truth. The other metrics count a case in review "
+        "as predicted negative."
+    )
+
+
+def explain_rules(analysis: Analysis) -> Iterator[str]:
+    """Yield what the two rules make of a review, since each sees only its own threshold."""
+    strict, lenient = analysis.policy.rule, analysis.at_rule_out().policy.rule
+    seeks_cost = any(rule and rule.aim == "cost" for rule in (strict, lenient))
+    if seeks_cost and analysis.conditions.cost_review is not None:
+        yield _(
+            "“Lowest cost” is that of one threshold with no review, so another band may cost less."
+        )
+    for rule, text in zip((strict, lenient), _REVIEW_IN_BOUND, strict=True):
+        for bound in rule.bounds if rule else ():
+            if bound.key in ("flagged", "flagged_share"):
+                share = display.percent(analysis.at_rule_out().figure("flagged_share"))
+                yield _(text, bound=bound.describe(), share=share)
 
 
 def zones_table(

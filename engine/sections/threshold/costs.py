@@ -3,7 +3,7 @@
 import math
 
 from ...analysis.analysis import Analysis
-from ...analysis.costs import Totals, cost_in_review, totals
+from ...analysis.costs import Totals, cost_in_review, policy_cost, totals
 from ...base import display
 from ...base.translation import _
 
@@ -15,7 +15,9 @@ def is_about_money(analysis: Analysis) -> bool:
 
 
 def totals_of(analysis: Analysis) -> Totals:
-    return totals(analysis.sample, analysis.threshold, analysis.conditions)
+    sample, conditions = analysis.sample, analysis.conditions
+    costs = totals(sample, analysis.threshold, conditions)
+    return costs._replace(at_threshold=policy_cost(sample, analysis.policy, conditions))
 
 
 def describe_total(analysis: Analysis) -> list[str]:
@@ -36,15 +38,15 @@ def describe_total(analysis: Analysis) -> list[str]:
 
 
 def describe_review_cost(analysis: Analysis) -> list[str]:
-    """The total counts the positives in review as missed, so say how much that is."""
+    """Return a sentence on the part of the total that is for the cases in review, if any."""
     if analysis.band is None or analysis.band.is_closed or not describe_total(analysis):
         return []
-    cost = cost_in_review(analysis.sample, analysis.band, analysis.conditions)
-    text = _(
-        "A review that found every positive would take {cost} off the total cost.",
-        cost=display.count(cost),
-    )
-    return [text]
+    cost = display.count(cost_in_review(analysis.sample, analysis.policy, analysis.conditions))
+    if analysis.conditions.cost_review is not None:
+        return [_("The reviews make up {cost} of the total cost.", cost=cost)]
+    return [
+        _("A review that found every positive would take {cost} off the total cost.", cost=cost)
+    ]
 
 
 def cost_summary(analysis: Analysis) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...analysis.analysis import Analysis
+from ...analysis.costs import is_review_priced
 from ...base import display
 from ...base.translation import _
 from ...dataset.follow_up import describe_follow_up
@@ -47,6 +48,8 @@ def on_costs(analysis: Analysis) -> Iterator[str]:
         "The total cost adds up the cost of each false alarm and each miss, times any weight of "
         "its row. A right call costs nothing."
     )
+    if is_review_priced(analysis.policy, conditions):
+        yield _("A case in review costs one review instead, whatever its class.")
     if conditions.prevalence is not None:
         yield _(
             "At the assumed prevalence, the total cost is that of as many cases from the field."
@@ -64,7 +67,8 @@ def on_intervals(analysis: Analysis, is_bootstrapped: bool) -> Iterator[str]:
         "F1 has the interval of Jaccard's index, of which it is a function. Other metrics of the "
         "matrix, cost and net benefit combine those of recall, specificity and prevalence by MOVER."
     )
-    if any(analysis.conditions.cost_columns):
+    conditions = analysis.conditions
+    if any(conditions.cost_columns) or is_review_priced(analysis.policy, conditions):
         yield _("A cost that differs by row has a gamma interval (Fay & Feuer 1997).")
     yield from on_areas(analysis)
     yield from on_sampling(analysis)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ...analysis.analysis import Analysis
+from ...analysis.costs import is_review_priced
 from ...base import display
 from ...base.translation import N_, _, ngettext
 from ...decisions.optimism import Optimism
@@ -108,6 +109,8 @@ def describe_tuning(analysis: Analysis) -> str:
 def _here_and_expected(analysis: Analysis, key: str, expected: float) -> str:
     if key == "cost":
         total = display.count(expected * analysis.counts.total)
+        if is_review_priced(analysis.policy, analysis.conditions):
+            return _("With no review, as many new cases should cost {cost}.", cost=total)
         return _("On as many new cases, expect a cost of {cost}.", cost=total)
     return _(
         "{metric} is {here} here; expect {expected} on new data.",
@@ -140,7 +143,7 @@ def describe_threshold(
             if sentence not in trust
         )
         sentences.append(
-            " ".join([*describe_rule_out(analysis), *of_rule_out, explain_other_metrics()])
+            " ".join([*describe_rule_out(analysis), *of_rule_out, explain_other_metrics(analysis)])
         )
     return sentences
 
