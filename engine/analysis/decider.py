@@ -1,5 +1,6 @@
 """Turning one model's scores into decisions for each row, with no truth and no dataset."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, count
@@ -74,6 +75,14 @@ class Decider:
             rest = classes[1 - classes.index(target)] if len(classes) == 2 else f"not {target}"
             names, has_review = (target, rest), self.policies.by_target[target].rule_out is not None
         return (*names, Namer(classes).marked("review")) if has_review else names
+
+    def values(self, target: Target) -> tuple[str | int | bool, ...]:
+        """Return the outcomes as programs get them: as integers or booleans, if all of them are."""
+        names = self.outcomes(target)
+        if {name.lower() for name in names} == {"true", "false"}:
+            return tuple(name.lower() == "true" for name in names)
+        are_integers = all(re.fullmatch("0|-?[1-9][0-9]{0,17}", name) for name in names)
+        return tuple(map(int, names)) if are_integers else names
 
     def added_columns(self, taken: Iterable[str]) -> AddedColumns:
         """Return names that are not `taken`. Each label's end in its own name."""
@@ -154,26 +163,34 @@ class Decisions:
     def undecided(self) -> int:
         return int(np.count_nonzero(self.by_target[0].indices == NO_CLASS))
 
+    @property
+    def reviewed(self) -> int | None:
+        """How many rows go to review, on any target; `None` if none could."""
+        decision = self.decider.decision
+        review = len(decision.classes) if None in decision.shipped_targets else 2
+        sent = [column.indices == review for column in self.by_target if column.outcomes[review:]]
+        return int(np.count_nonzero(np.any(sent, axis=0))) if sent else None
+
     def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Return the rows' frame with the decisions, under column names that it has not used."""
         names = self.decider.added_columns(frame.columns)
         added = [self._listing().alias(names.listing)] if names.listing else []
-        for name, target in zip(names.decisions, self.by_target, strict=True):
-            added.append(
-                pl.Series(name, [*target.outcomes, None], pl.String).gather(target.indices)
-            )
+        values = map(self.decider.values, self.decider.decision.shipped_targets)
+        for name, cells, target in zip(names.decisions, values, self.by_target, strict=True):
+            added.append(pl.Series(name, [*cells, None]).gather(target.indices))
         for name, target in zip(names.probabilities, self.by_target, strict=True):
             if target.probabilities is not None:
                 added.append(pl.Series(name, target.probabilities, nan_to_null=True))
         return frame.hstack(added)
 
     def tally(self) -> dict[str, int]:
-        """Return how many rows are given each label, or else each outcome."""
+        """Return how many rows are given each label, or else each outcome but review."""
         if labels := self.decider.decision.labels:
             return dict(zip(labels, map(len, self._flagged_rows()), strict=True))
         [(outcomes, indices, _probabilities)] = self.by_target
         counts = np.bincount(indices[indices != NO_CLASS], minlength=len(outcomes))
-        return dict(zip(outcomes, counts.tolist(), strict=True))
+        names = outcomes if self.reviewed is None else outcomes[:-1]
+        return dict(zip(names, counts.tolist(), strict=False))
 
     def _flagged_rows(self) -> list[Ints]:
         return [np.flatnonzero(target.indices == FLAGGED) for target in self.by_target]

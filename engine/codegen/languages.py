@@ -53,12 +53,12 @@ class Sql:
     def is_among(self, column: Column, cells: Sequence[Cell | None]) -> str:
         cell, known = (
             self.score(column),
-            [self._literal(value) for value in cells if value is not None],
+            [self.literal(value) for value in cells if value is not None],
         )
         tests = [f"{cell} IN ({', '.join(known)})"] if known else []
         return self.either([*tests, f"{cell} IS NULL"] if None in cells else tests)
 
-    def _literal(self, cell: Cell) -> str:
+    def literal(self, cell: Cell) -> str:
         if isinstance(cell, str):
             return self.text(cell)
         return self.number(cell) if isinstance(cell, float) else str(cell).upper()
@@ -126,8 +126,8 @@ class Python:
     def number(self, value: float) -> str:
         return repr(float(value))
 
-    def text(self, value: str) -> str:
-        return repr(value)
+    def literal(self, cell: Cell) -> str:
+        return repr(cell)
 
     def score(self, column: Column) -> str:
         count = len(self._scores)

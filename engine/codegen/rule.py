@@ -138,7 +138,7 @@ def _never_scored(decider: Decider, label: str, source: ScoreSource, language: L
     lowest = np.array([-np.inf if source.is_signed else 0.0])
     outcomes, [outcome], probabilities = decider.by_threshold(label, lowest)
     return _Code(
-        [("", language.text(outcomes[outcome]))],
+        [("", language.literal(outcomes[outcome]))],
         None if probabilities is None else [("", language.number(probabilities[0]))],
         language.always if outcome == FLAGGED else language.never,
     )

@@ -91,6 +91,11 @@ class Applied:
                 "The column “{column}” has {counts}.", column=column, counts=display.listing(counts)
             )
             sentences.append(text)
+        if (reviewed := self.decisions.reviewed) is not None:
+            shown = display.count(reviewed)
+            sentences.append(
+                ngettext("{n} row goes to review.", "{n} rows go to review.", reviewed, n=shown)
+            )
         return " ".join((*sentences, *self.caveats()))
 
     def caveats(self) -> Iterator[str]:

@@ -4,6 +4,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from ..base.errors import Problem
 from ..base.translation import _
 from ..documents.shipping import OtherScale, Shipment, WhichModel
@@ -14,6 +16,8 @@ from .frames import Data, as_frame
 from .studies import as_choices, with_keywords
 
 Location = str | PathLike[str]
+_NULLABLE = {pl.Int64(): "Int64", pl.Boolean(): "boolean"}
+"""pandas' types that stay the same whether or not some row has no score."""
 
 
 def apply(
@@ -49,9 +53,10 @@ def apply(
     Returns
     -------
     Every row, in order, with a `decision`: a class, `"review"`, or nothing if the row has no
-    score. With a calibrator there is a `probability` too, of the positive class or else of the
-    top one. A name that is taken, by a column or by a class, gets `limen_` before it. The result
-    is a pandas frame if `data` is one, and otherwise a Polars frame.
+    score. It holds integers or booleans if the classes are, and no row can go to review. With a
+    calibrator there is a `probability` too, of the positive class or else of the top one. A name
+    that is taken, by a column or by a class, gets `limen_` before it. The result is a pandas frame
+    if `data` is one, and otherwise a Polars frame.
 
     Raises
     ------
@@ -80,9 +85,9 @@ def apply(
         raise OtherScale(f"{problem} {advice}") from None
     frame, width = applied.frame, applied.rows.frame.width
     if hasattr(data, "assign") and hasattr(data, "index"):
-        return data.assign(
-            **{cells.name: cells.to_numpy() for cells in frame.get_columns()[width:]}
-        )
+        added = frame.get_columns()[width:]
+        kinds = {cells.name: _NULLABLE[cells.dtype] for cells in added if cells.dtype in _NULLABLE}
+        return data.assign(**{cells.name: cells.to_numpy() for cells in added}).astype(kinds)
     return with_numbers(frame, width) if applied.is_text else frame
 
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from engine import Problem, apply
+from engine import Problem, apply, as_python, as_sql
 from engine.analysis.policy import Abstaining, Recalibration, RuleOut
 from engine.documents.opening import Request
 from engine.documents.saving import save
@@ -17,7 +17,7 @@ from engine.metrics.scales import ScoreScale
 from engine.reading.options import ReadOptions
 from engine.sections.exports import all_predictions, write_table
 from tests.oracle import DATA
-from tests.shipping import as_text
+from tests.shipping import as_text, in_python, in_sqlite
 
 PLAIN = "label,score\n1,.9\n0,.1\n1,.6\n0,.4\n"
 THREE = "label,p_a,p_b,p_c\na,.6,.3,.1\nb,.2,.7,.1\nc,.1,.2,.7\n"
@@ -66,7 +66,7 @@ def test_every_row_comes_out_in_order_with_its_own_cells(ending, keep, run):
         keep(PLAIN, rule_out=RuleOut(0.3)), "id,note,score\n" + "\n".join(rows) + "\n" + ending
     )
     assert done.text.splitlines()[1:] == list(map(",".join, zip(rows, decided, strict=True)))
-    assert "400 “1”, 1 “0”, 1 “review”. 2 rows have no score" in done.out
+    assert "400 “1”, 1 “0”. 1 row goes to review. 2 rows have no score" in done.out
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,8 @@ def test_the_decisions_add_up_to_the_reports_matrix(words, report, tmp_path, mon
     monkeypatch.chdir(DATA)
     found = report(*words.split(), "--save", tmp_path / "a.limen")
     for model in found["models"]:
-        decisions = apply(tmp_path / "a.limen", words.split()[0], model=model["name"])["decision"]
+        decided = apply(tmp_path / "a.limen", words.split()[0], model=model["name"])
+        decisions = decided["decision"].cast(pl.String)
         assert decisions.count() == model["n"]
         if "tp" in model:
             assert (decisions == found["positive"]).sum() == model["tp"] + model["fp"]
@@ -113,9 +114,9 @@ def test_parquet_keeps_its_types_and_text_gets_some(keep, limen, saved_as, tmp_p
     new.write_parquet(tmp_path / "new.parquet")
     out = tmp_path / "out.parquet"
     assert limen("apply", kept, tmp_path / "new.parquet", "--out", out).status == 0
-    assert pl.read_parquet(out).equals(new.with_columns(decision=pl.Series(["1", None])))
+    assert pl.read_parquet(out).equals(new.with_columns(decision=pl.Series([1, None])))
     limen("apply", keep(PLAIN), saved_as("id,n,score\n007,3,.50\n"), "--out", out)
-    assert pl.read_parquet(out).row(0) == ("007", 3, 0.5, "1")
+    assert pl.read_parquet(out).row(0) == ("007", 3, 0.5, 1)
 
 
 def test_a_workbook_keeps_its_text_and_a_time_its_offset(keep, run, tmp_path):
@@ -266,8 +267,41 @@ def test_a_pandas_frame_comes_back_as_one(keep):
     frame = pd.DataFrame({"score": [0.9, np.nan, 0.1]}, index=pd.Index([7, 7, 3], name="id"))
     found = apply(keep(PLAIN, recalibration=HALVED), frame)
     assert list(frame) == ["score"] and found.index.equals(frame.index)
-    assert found["decision"].fillna("").tolist() == ["1", "", "0"]
+    assert found["decision"].tolist() == [1, pd.NA, 0]
     assert found["probability"].tolist() == pytest.approx([0.75, np.nan, 0.25], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "policy", "wanted"),
+    [
+        ("1.0", "-1.0", {}, [1, None, -1]),
+        ("TRUE", "FALSE", {}, [True, None, False]),
+        ("yes", "no", {}, ["yes", None, "no"]),
+        ("1", "0", {"rule_out": RuleOut(0.05)}, ["1", None, "review"]),
+    ],
+)
+def test_a_decision_has_the_type_of_the_labels(yes, no, policy, wanted, keep, tmp_path):
+    kept = keep(f"label,score\n{yes},.9\n{no},.1\n", **policy)
+    new = pl.DataFrame({"score": [0.9, None, 0.1]})
+    frame = apply(kept, new, out=tmp_path / "out.parquet")
+    for decisions in (
+        frame["decision"].to_list(),
+        pd.read_parquet(tmp_path / "out.parquet", dtype_backend="pyarrow")["decision"],
+        apply(kept, new.to_pandas())["decision"].astype(object),
+        in_python(as_python(kept), new),
+    ):
+        assert repr([None if pd.isna(cell) else cell for cell in decisions]) == repr(wanted)
+    assert [row["decision"] for row in in_sqlite(as_sql(kept), new)] == wanted
+    assert apply(kept, new[1]).schema == apply(kept, new[0]).schema == frame.schema
+
+
+def test_the_summary_counts_the_review_among_many_classes(keep, run):
+    header = ",".join(f"p_c{index}" for index in range(20))
+    rows = [",".join(".81" if at == top else ".01" for at in range(20)) for top in range(20)]
+    table = f"label,{header}\n" + "".join(f"c{top},{row}\n" for top, row in enumerate(rows))
+    kept, unsure = keep(table, abstaining=Abstaining(0.5)), ",".join([".05"] * 20)
+    assert "3 rows go to review" in run(kept, "\n".join([header, *rows, *[unsure] * 3])).out
+    assert "0 rows go to review" in run(kept, "\n".join([header, *rows])).out
 
 
 def test_exported_predictions_carry_the_decision_and_open_again(keep, saved_as, report, tmp_path):

@@ -1,6 +1,8 @@
 """The analysis, `apply`, the copied Python and the copied SQL decide every row alike."""
 
 import math
+import re
+from ast import literal_eval
 from dataclasses import replace
 
 import numpy as np
@@ -205,6 +207,8 @@ def test_every_way_decides_every_row_alike(case, tmp_path, seeds=range(3)):
         data.unlink()
 
         new, wanted = labelled.drop("y"), list(by_hand(analysis))
+        if all(re.fullmatch("[0-9]|True|False", name) for name in wanted if name):
+            wanted = [name and literal_eval(name) for name in wanted]
         applied, python, sql = apply(kept, new), as_python(kept), in_sqlite(as_sql(kept), new)
         exported = all_predictions(analysis)
         assert applied["decision"].to_list() == exported["decision"].to_list() == wanted
@@ -241,23 +245,23 @@ def test_backticks_quote_names_and_backslashes_escape_text(shipped, limen):
 def test_a_name_with_a_line_break_in_a_csv_is_spelt_as_the_file_has_it(shipped, limen):
     kept = shipped({"label": [1, 0], "my\nscore": [0.9, 0.1]}, "--score", "my score")
     new = pl.DataFrame({"my\nscore": [0.5, 0.4]})
-    assert in_python(limen("apply", kept, "--python").out, new) == ["1", "0"]
+    assert in_python(limen("apply", kept, "--python").out, new) == [1, 0]
     assert [row["decision"] for row in in_sqlite(limen("apply", kept, "--sql").out, new)] == [
-        "1",
-        "0",
+        1,
+        0,
     ]
 
 
 def test_the_query_adds_no_column_that_the_table_has(shipped):
     columns = {"label": [1, 0], "score": [0.9, 0.1], "Decision": ["x", "y"]}
     [row, _] = in_sqlite(as_sql(shipped(columns, "--score", "score")), pl.DataFrame(columns))
-    assert (row["Decision"], row["limen_decision"]) == ("x", "1")
+    assert (row["Decision"], row["limen_decision"]) == ("x", 1)
 
 
 def test_only_its_own_rows_of_a_stack_are_decided(shipped):
     columns = {"id": [1, 2] * 2, "model": ["a", "a", "b", "b"], "label": [1, 0] * 2}
     frame = pl.DataFrame(columns | {"score": [0.9, 0.1, 0.2, 0.6]})
-    kept, wanted = shipped(frame.to_dict()), [None, None, "0", "1"]
+    kept, wanted = shipped(frame.to_dict()), [None, None, 0, 1]
     assert apply(kept, frame, model="b")["decision"].to_list() == wanted
     assert in_python(as_python(kept, model="b"), frame) == wanted
     assert [row["decision"] for row in in_sqlite(as_sql(kept, model="b"), frame)] == wanted
@@ -269,4 +273,4 @@ def test_the_python_takes_numpys_32_bits_and_pandas_gaps(shipped):
     module = {}
     exec(as_python(shipped({"label": [1, 0], "score": [0.9, 0.1]}, "--threshold", "0.7")), module)
     cells = np.float32(0.7), 0.7, "0.7", pd.NA, None, math.nan
-    assert [module["decide"]({"score": cell}) for cell in cells] == ["0", "1", "1", *[None] * 3]
+    assert [module["decide"]({"score": cell}) for cell in cells] == [0, 1, 1, *[None] * 3]

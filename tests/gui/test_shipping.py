@@ -41,7 +41,7 @@ def test_the_window_and_all_that_it_hands_over_decide_alike(app, apply_to, answe
         f"Predict {flagged} when {name} ≥ 0.7, and otherwise review the case when {name} ≥ 0.3."
     )
     assert as_text(out)["decision"].to_list() == wanted
-    assert f"{wanted.count('review')} “review”" in app.notices
+    assert f"{wanted.count('review')} rows go to review" in app.notices
     app.use("Ship", "SQL", "Copy")
     assert [row["decision"] for row in in_sqlite(QApplication.clipboard().text(), frame)] == wanted
     app.use("Ship", "SQL for Spark, BigQuery or MySQL", "Copy")
