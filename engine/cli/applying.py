@@ -7,6 +7,7 @@ from pathlib import Path
 from ..base.errors import Problem
 from ..base.progress import Progress
 from ..base.translation import N_, _
+from ..codegen.dialects import DIALECTS, find_dialect
 from ..documents.saved import SUFFIX
 from ..documents.shipping import OtherScale, Shipment, WhichModel
 from ..reports.text import printable
@@ -14,14 +15,17 @@ from .options import Option, Parser, option_for, read_options
 
 _USAGE = f"""
   limen apply A{SUFFIX} NEW --out OUT [options]
-  limen apply A{SUFFIX} --sql [--backticks]
+  limen apply A{SUFFIX} --sql [--dialect NAME]
   limen apply A{SUFFIX} --python"""
 _OPTIONS = (
     Option("--out", "out", "OUT", N_(".csv, .tsv, .csv.gz or .parquet"), Path),
     Option("--model", "model", "NAME", N_("which model, if the analysis has several")),
     Option("--trust-scale", "trust_scale", "", N_("go on though the scale seems to differ")),
-    Option("--sql", "sql", "", N_("print the rule as standard SQL")),
-    Option("--backticks", "backticks", "", N_("make that SQL for Spark, BigQuery or MySQL")),
+    Option("--sql", "sql", "", N_("print the rule as SQL")),
+    Option(
+        "--dialect", "dialect", "|".join(DIALECTS), N_("the database to write it for"), str.lower
+    ),
+    Option("--backticks", "backticks", "", N_("or only what Spark, BigQuery and MySQL share")),
     Option("--python", "python", "", N_("print the rule as Python")),
 )
 _READ_OPTIONS = (
@@ -43,9 +47,8 @@ def apply_command(words: Sequence[str], progress: Progress) -> int:
         raise Problem(f"{problem} {_('Answer with {option}.', option='--model NAME')}") from None
     if options.new is None:
         progress("", None)
-        print(
-            shipment.as_python() if options.python else shipment.as_sql(options.backticks), end=""
-        )
+        dialect = find_dialect(options.dialect, options.backticks)
+        print(shipment.as_python() if options.python else shipment.as_sql(dialect), end="")
         return 0
     try:
         applied = shipment.write(
@@ -72,13 +75,11 @@ def _options(words: Sequence[str]) -> argparse.Namespace:
     for field in _READ_OPTIONS:
         option_for(field).add_to(file_options)
     options = parser.read(words)
-    code_flags = options.sql + options.python
+    code_flags = any((options.sql, options.dialect, options.backticks)) + options.python
     is_about_rows = any(
         getattr(options, key) for key in ("new", "out", "trust_scale", *_READ_OPTIONS)
     )
     is_complete = not is_about_rows if code_flags else options.new and options.out
     if code_flags > 1 or not is_complete:
         parser.error(_("give either NEW and --out, or --sql, or --python"))
-    if options.backticks and not options.sql:
-        parser.error(_("--backticks needs --sql"))
     return options

@@ -1,67 +1,73 @@
 """How SQL and Python each spell the steps of a decision."""
 
+import json
 import math
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 
 from ..analysis.decider import Namer
 from ..reading.score_source import Cell, Column
+from .dialects import Dialect
 from .steps import Cases
+
+_ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r"})
+_SHORT = 12
+"""A decimal of no more characters becomes the nearest double, even by way of a `DECIMAL`."""
 
 
 class Sql:
     always, never, equals, exp, log = "1 = 1", "1 = 0", "=", "EXP", "LN"
 
-    def __init__(self, has_backticks: bool, taken: Collection[str]) -> None:
-        self.has_backticks, self._namer = has_backticks, Namer(taken)
+    def __init__(self, dialect: Dialect, taken: Collection[str]) -> None:
+        self.dialect, self._namer = dialect, Namer(taken)
         self.steps: list[tuple[str, Cases]] = []
 
     def quoted(self, name: str) -> str:
-        quote = "`" if self.has_backticks else '"'
-        return quote + name.replace(quote, quote * 2) + quote
-
-    def number(self, value: float) -> str:
-        """Write an exponent, which makes it a double rather than a decimal or a whole number."""
-        value = float(value)
-        text = repr(value)
-        # Some parsers round twice, and miss by one bit where the shortest text is near a tie.
-        if abs(Fraction(text) - Fraction(value)) > Fraction(math.ulp(value)) * Fraction(45, 100):
-            text = f"{value:.17g}"
-        return text if "e" in text else f"{text.removesuffix('.0')}e0"
+        return _enclosed(name, self.dialect.quote, self.dialect.escapes_names)
 
     def text(self, value: str) -> str:
-        if not self.has_backticks:
-            return "'" + value.replace("'", "''") + "'"
-        escapes = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r"}
-        return "'" + value.translate(str.maketrans(escapes)) + "'"
+        return _enclosed(value, "'", self.dialect.escapes_text)
+
+    def literal(self, cell: str | int | bool) -> str:
+        return self.text(cell) if isinstance(cell, str) else str(cell).upper()
+
+    def number(self, value: float) -> str:
+        """Write the shortest text that every database reads as this very double."""
+        text = repr(value := float(value))
+        # SQLite rounds twice, and can miss by one bit where the text is near a tie.
+        error = abs(Fraction(text) - Fraction(value)) / Fraction(math.ulp(value))
+        if error > (0.499 if len(text) <= _SHORT and "e" not in text else 0.45):
+            text = f"{value:.16e}" if "e" in text else f"{value:#.17g}"
+        return text if "e" in text or len(text) <= _SHORT else f"{text}e0"
+
+    def _cell(self, column: Column) -> str:
+        # With its table named, a column that is not there is an error even in SQLite.
+        cell, dialect = f"t.{self.quoted(column.path[0])}", self.dialect
+        for key in column.path[1:]:
+            path = self.text(f"$.{json.dumps(key, ensure_ascii=False)}")
+            cell = dialect.field.format(cell, name=self.quoted(key), key=self.text(key), path=path)
+        if (index := column.place) is None:
+            return cell
+        item = (column.holds == "text" and dialect.text_item) or dialect.item
+        return item.format(cell, index=index, position=index + 1, path=f"'$[{index}]'")
 
     def score(self, column: Column) -> str:
-        # With its table named, a column that is not there is an error even in SQLite.
-        cell = ".".join(("t", *map(self.quoted, column.path)))
-        if column.place is None:
-            return cell
-        if self.has_backticks:
-            return f"{cell}[{column.place}]"
-        if column.holds == "text":
-            return f"CAST({cell} ->> {column.place} AS DOUBLE PRECISION)"
-        return f"{cell}[{column.place + 1}]"
+        template = self.dialect.single if "32 bits" in column.holds else self.dialect.double
+        return template.format(self._cell(column))
 
-    def is_score(self, score: str) -> str:
-        """Test for neither NULL nor NaN, whether NaN compares as false or as the highest number."""
-        return f"({score} <= 0 OR -{score} < 0)"
+    def is_score(self, column: Column) -> str:
+        return self.dialect.is_score.format(self._cell(column))
 
     def is_among(self, column: Column, cells: Sequence[Cell | None]) -> str:
-        cell, known = (
-            self.score(column),
-            [self.literal(value) for value in cells if value is not None],
-        )
-        tests = [f"{cell} IN ({', '.join(known)})"] if known else []
-        return self.either([*tests, f"{cell} IS NULL"] if None in cells else tests)
-
-    def literal(self, cell: Cell) -> str:
-        if isinstance(cell, str):
-            return self.text(cell)
-        return self.number(cell) if isinstance(cell, float) else str(cell).upper()
+        """Compare as text, whatever the column's type. Only fractions have no one spelling."""
+        fractions = [cell for cell in cells if isinstance(cell, float) and not cell.is_integer()]
+        texts = _spellings(cell for cell in cells if cell not in (None, *fractions))
+        lists = {
+            self.dialect.text.format(self._cell(column)): ", ".join(map(self.text, texts)),
+            self.score(column): ", ".join(map(self.number, fractions)),
+        }
+        tests = [f"{value} IN ({listed})" for value, listed in lists.items() if listed]
+        return self.either([*tests, f"{self._cell(column)} IS NULL"] if None in cells else tests)
 
     def rounded(self, value: str, decimals: int) -> str:
         return f"(ROUND({value} * 1e{decimals}) / 1e{decimals})"
@@ -92,7 +98,8 @@ READ_SCORE = '''def _score(cell, place=None):
     """In 64 bits, as the thresholds are; NaN if it is missing."""
     try:
         if place is not None:
-            cell = cell.strip(" []()").replace(",", " ").split() if isinstance(cell, str) else cell
+            if isinstance(cell, str):
+                cell = cell.strip(" [](){}").replace(",", " ").split()
             cell = cell[place]
         return float(cell)
     except (TypeError, ValueError, IndexError):
@@ -133,13 +140,12 @@ class Python:
         count = len(self._scores)
         return self._scores.setdefault(column, f"score_{count + 1}" if count else "score")
 
-    def is_score(self, score: str) -> str:
-        return f"-math.inf <= {score} <= math.inf"
+    def is_score(self, column: Column) -> str:
+        return f"not math.isnan({self.score(column)})"
 
     def is_among(self, column: Column, cells: Sequence[Cell | None]) -> str:
         """Compare as text, since one table's 1 is another's 1.0 or "1"."""
-        texts = dict.fromkeys(text for cell in cells for text in _spellings(cell))
-        return f"str({self._cell(column)}).strip() in {list(texts)!r}"
+        return f"str({self._cell(column)}).strip() in {_spellings(cells)!r}"
 
     def rounded(self, value: str, decimals: int) -> str:
         return f"round({value}, {decimals})"
@@ -167,13 +173,22 @@ def _any_of(conditions: list[str], word: str) -> str:
     return "(" + f" {word} ".join(f"({condition})" for condition in conditions) + ")"
 
 
-def _spellings(cell: Cell | None) -> list[str]:
-    """Return each way in which `str` may print this cell, as libraries read it."""
-    if cell is None:
-        return ["None", "nan", "<NA>", ""]
-    if isinstance(cell, bool):
-        return [str(cell), str(cell).lower(), str(int(cell))]
-    if isinstance(cell, str):  # pandas and Spark read a file's "true" as a Boolean
-        text = cell.strip()
-        return [text, text.title()] if text.lower() in ("true", "false") else [text]
-    return [str(int(cell)), str(float(cell))] if cell == int(cell) else [str(cell)]
+def _enclosed(text: str, quote: str, has_escapes: bool) -> str:
+    if has_escapes:
+        return quote + text.translate(_ESCAPES).replace(quote, "\\" + quote) + quote
+    return quote + text.replace(quote, quote * 2) + quote
+
+
+def _spellings(cells: Iterable[Cell | None]) -> list[str]:
+    """Return each way in which these cells may print, once the spaces around them are gone."""
+    texts = []
+    for cell in cells:
+        if cell is None:
+            texts += ["None", "nan", "<NA>", ""]
+        elif isinstance(cell, bool):
+            texts += [str(cell), str(cell).lower(), str(int(cell))]
+        elif isinstance(cell, str):
+            texts += [cell.strip(), cell.strip(" ")]  # SQL trims only spaces
+        else:
+            texts += [str(int(cell)), str(float(cell))] if cell == int(cell) else [str(cell)]
+    return list(dict.fromkeys(texts))

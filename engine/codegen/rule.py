@@ -13,6 +13,7 @@ from ..base import display
 from ..base.errors import Problem
 from ..base.translation import _
 from ..reading.score_source import ScoreSource
+from .dialects import Dialect
 from .languages import READ_SCORE, Python, Sql
 from .steps import Cases, Language, Steps, requirements
 
@@ -39,13 +40,13 @@ def as_sql(
     name: str,
     decider: Decider,
     source: ScoreSource,
-    taken: Collection[str] = (),
-    has_backticks: bool = False,
+    taken: Collection[str],
+    dialect: Dialect,
 ) -> str:
     """Return a query for the model `name`. `taken` are the names that its table already uses."""
     _check_can_be_written(decider, source)
     taken = [*taken, *(column.path[0] for column in source.columns)]
-    sql, names = Sql(has_backticks, taken), decider.added_columns(taken)
+    sql, names = Sql(dialect, taken), decider.added_columns(taken)
     conditions, codes = requirements(decider, source, sql), list(_codes(decider, source, sql))
     is_scored, join = "\n      AND ".join(conditions), ""
     columns = [
@@ -66,14 +67,10 @@ def as_sql(
         for column, cases in columns
         if cases
     ]
-    if sql.has_backticks:
-        dialect = _("This is SQL for Spark, BigQuery and MySQL.")
-    else:
-        dialect = _(
-            "This is standard SQL. Spark, BigQuery and MySQL take its double quotes for text, "
-            "and need the version with backticks."
-        )
-    advice = dialect, _("Put your table's name in place of “{table}”.", table=_TABLE)
+    advice = [_("Dialect: {name}.", name=dialect.title)]
+    if dialect.double != dialect.single:
+        advice.append(_("Each score is read as it is exported, so that a 32-bit 0.7 reaches 0.7."))
+    advice.append(_("Put your table's name in place of “{table}”.", table=_TABLE))
     lines, table = list(_comments("--", name, source, *advice)), _TABLE
     for number, (column, cases) in enumerate(sql.steps, 1):
         lines.append(f"{'WITH ' if number == 1 else ''}step_{number} AS (")
@@ -150,7 +147,9 @@ def _listing(decider: Decider, codes: list[_Code], sql: Sql) -> str:
         sql.choice([(code.is_flagged, sql.text(decider.separator + label)), ("", sql.text(""))])
         for label, code in zip(decider.decision.labels, codes, strict=True)
     ]
-    opening, between = ("CONCAT(", ",\n      ") if sql.has_backticks else ("(", "\n      || ")
+    opening, between = (
+        ("CONCAT(", ",\n      ") if sql.dialect.quote == "`" else ("(", "\n      || ")
+    )
     return f"SUBSTR({_nested(given, opening, between)}, 2)"
 
 

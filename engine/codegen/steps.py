@@ -19,7 +19,6 @@ from ..analysis.decision import Target
 from ..analysis.policy import FittedPolicy
 from ..base.numerals import SINGLE_DECIMALS, widened
 from ..metrics.calibrators import EDGE, Calibrator
-from ..reading.classes import is_numeral
 from ..reading.layouts.confidence import from_confidence
 from ..reading.score_source import Cell, Column, ScoreSource
 
@@ -29,6 +28,8 @@ _LARGEST = sys.float_info.max
 _MAX_EXPONENT = 700
 """Past this, `EXP` overflows or underflows, which some databases take for an error."""
 _MAX_COMPARED = 10
+_BOOLEANS = dict.fromkeys(("true", "True", "TRUE", "t", "1", "1.0"), True)
+_BOOLEANS |= dict.fromkeys(("false", "False", "FALSE", "f", "0", "0.0"), False)
 
 
 class Language(Protocol):
@@ -43,7 +44,7 @@ class Language(Protocol):
     def number(self, value: float) -> str: ...
     def literal(self, cell: str | int | bool) -> str: ...
     def score(self, column: Column) -> str: ...
-    def is_score(self, score: str) -> str: ...
+    def is_score(self, column: Column) -> str: ...
     def is_among(self, column: Column, cells: Sequence[Cell | None]) -> str: ...
     def rounded(self, value: str, decimals: int) -> str: ...
     def both(self, conditions: Iterable[str]) -> str: ...
@@ -56,31 +57,27 @@ class Language(Protocol):
 def requirements(decider: Decider, source: ScoreSource, language: Language) -> list[str]:
     """Return the conditions that a row is this model's, and has all of its output."""
     is_of_model = [language.is_among(key.column, key.cells) for key in source.stack]
-    scores = list(map(language.score, source.scores))
     are_no_codes = (
         language.either((f"{score} < {code}", f"{score} > {code}"))
-        for score in scores
+        for score in map(language.score, source.scores)
         for code in map(language.number, source.no_score_codes)
     )
-    conditions = [*is_of_model, *map(language.is_score, scores), *are_no_codes]
+    conditions = [*is_of_model, *map(language.is_score, source.scores), *are_no_codes]
     if source.prediction:
-        conditions.append(_predicts(source, language, *decider.decision.classes))
+        spellings = _spellings(source, decider.decision.classes)
+        conditions.append(language.is_among(source.prediction, list(spellings)))
     return conditions
 
 
-def _predicts(source: ScoreSource, language: Language, *names: str) -> str:
-    """Return the condition that the hard prediction is one of these classes."""
-    assert source.prediction
-    cells = [spelling.cell for spelling in source.spellings if spelling.meaning in names]
-    seen = {spelling.meaning for spelling in source.spellings}
-    for name in (name for name in names if name not in seen):
-        if source.prediction.holds == "text":
-            cells.append(name)
-        elif any(isinstance(spelling.cell, bool) for spelling in source.spellings):
-            cells += {True, False} - {spelling.cell for spelling in source.spellings}
-        elif is_numeral(name):
-            cells.append(int(name) if name.lstrip("-").isdigit() else float(name))
-    return language.is_among(source.prediction, cells) if cells else language.never
+def _spellings(source: ScoreSource, classes: Sequence[str]) -> dict[Cell, str]:
+    """Return the class that each cell of a hard prediction stands for."""
+    meanings = {seen.cell: seen.meaning for seen in source.spellings if seen.meaning}
+    meanings = {name: name for name in classes if name not in meanings.values()} | meanings
+    sides = {(_BOOLEANS.get(str(cell)), name) for cell, name in meanings.items()}
+    if len(sides) == 2 and (by_side := dict(sides)).keys() == {True, False}:
+        # A database and its export may each spell true and false in their own way.
+        return {text: by_side[side] for text, side in _BOOLEANS.items()}
+    return meanings
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +178,7 @@ class Steps:
             share = language.score(source.scores[0])
             share += f" / {language.number(100)}" if source.is_percent_confidence else ""
             return language.named(
-                "score", [(_predicts(source, language, positive), share), ("", f"1 - {share}")]
+                "score", [(self._predicts(positive), share), ("", f"1 - {share}")]
             )
         if not source.scored:
             return language.score(source.scores[0])
@@ -196,11 +193,20 @@ class Steps:
             return language.named("score", [tie, ("", f"{score} - {other}")])
         return score
 
+    def _predicts(self, name: str) -> str:
+        """Return the condition that the hard prediction is this class."""
+        assert self.source.prediction
+        spellings = _spellings(self.source, self._classes)
+        cells = [cell for cell, meaning in spellings.items() if meaning == name]
+        return (
+            self.language.is_among(self.source.prediction, cells) if cells else self.language.never
+        )
+
     def _reaches(self, limit: float) -> str:
         """Return the condition that the score is at `limit` or beyond it, on the positive side."""
         language, source, is_lower = self.language, self.source, self._policy.lower_is_positive
         if source.is_hard(self._classes):
-            return _predicts(source, language, self._positive)
+            return self._predicts(self._positive)
         if source.prediction:
             sides = (self._confidence_reaches(name, limit) for name in self._classes)
             return language.either(sides)
@@ -222,7 +228,7 @@ class Steps:
         sign, ends = (">=", (0, whole)) if is_positive != is_lower else ("<=", (whole, 0))
         column, language = source.scores[0], self.language
         is_sure = self._compared(language.score(column), sign, _boundary(reaches, *ends), column)
-        return language.both((_predicts(source, language, predicted), is_sure))
+        return language.both((self._predicts(predicted), is_sure))
 
     def _compared(self, score: str, sign: str, limit: float, column: Column | None) -> str:
         """Return the comparison. Infinity has no standard literal: the largest float stands in."""
@@ -239,10 +245,7 @@ class Steps:
     def _by_top_score(self, names: Sequence[str]) -> Cases:
         language, source, classes = self.language, self.source, self._classes
         if source.prediction:
-            cases = [
-                (_predicts(source, language, name), names[index])
-                for index, name in enumerate(classes)
-            ]
+            cases = [(self._predicts(name), names[index]) for index, name in enumerate(classes)]
         else:
             cases = [
                 (f"{self._by_class[name]} {language.equals} {self._top}", names[index])

@@ -18,6 +18,7 @@ from ..base.files import check_destination
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _, ngettext
+from ..codegen.dialects import Dialect
 from ..codegen.rule import as_python, as_sql
 from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset
@@ -192,8 +193,8 @@ class Shipment:
         assert self.model.source, "a shipment is made only from a model that has one"
         return self.model.source
 
-    def as_sql(self, has_backticks: bool = False) -> str:
-        return as_sql(self.model.name, self.decider, self.source, self.taken, has_backticks)
+    def as_sql(self, dialect: Dialect) -> str:
+        return as_sql(self.model.name, self.decider, self.source, self.taken, dialect)
 
     def as_python(self) -> str:
         return as_python(self.model.name, self.decider, self.source)

@@ -8,6 +8,7 @@ import polars as pl
 
 from ..base.errors import Problem
 from ..base.translation import _
+from ..codegen.dialects import find_dialect
 from ..documents.shipping import OtherScale, Shipment, WhichModel
 from ..reading.ambiguities import Question
 from ..reading.table import Table
@@ -91,7 +92,13 @@ def apply(
     return with_numbers(frame, width) if applied.is_text else frame
 
 
-def as_sql(analysis: Location, *, model: str | None = None, backticks: bool = False) -> str:
+def as_sql(
+    analysis: Location,
+    *,
+    model: str | None = None,
+    dialect: str | None = None,
+    backticks: bool = False,
+) -> str:
     """A saved analysis's decision as one query, for use without Limen.
 
     Parameters
@@ -100,8 +107,11 @@ def as_sql(analysis: Location, *, model: str | None = None, backticks: bool = Fa
         The path of a `.limen` file.
     model
         Which of its models, if it has several.
+    dialect
+        `"postgresql"`, `"mysql"`, `"sqlite"`, `"duckdb"`, `"snowflake"`, `"bigquery"`, `"spark"`,
+        or by default `"ansi"`, which runs in PostgreSQL, SQLite and DuckDB.
     backticks
-        For Spark, BigQuery and MySQL, which take a name in double quotes for text.
+        With no dialect, write only what Spark, BigQuery and MySQL have in common.
 
     Returns
     -------
@@ -120,11 +130,11 @@ def as_sql(analysis: Location, *, model: str | None = None, backticks: bool = Fa
     >>> saved = DATA / "stories/made-up-login.limen"
     >>> database = sqlite3.connect(":memory:")
     >>> _ = database.execute("CREATE TABLE predictions AS SELECT 0.9 AS similarity")
-    >>> database.execute(as_sql(saved)).fetchall()
+    >>> database.execute(as_sql(saved, dialect="sqlite")).fetchall()
     [(0.9, 'genuine')]
     >>> database.close()
     """
-    return _shipment(analysis, model).as_sql(backticks)
+    return _shipment(analysis, model).as_sql(find_dialect(dialect, backticks))
 
 
 def as_python(analysis: Location, *, model: str | None = None) -> str:

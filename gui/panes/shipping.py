@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.results import Pace
 from engine.analysis.settings import Settings
 from engine.base.translation import _
+from engine.codegen.dialects import DIALECTS
 from engine.documents.shipping import Shipment
 from engine.sections.shipping import describe_output, name_shipped
 
@@ -58,24 +60,28 @@ class DecisionPane(Pane):
 
 
 class CodePane(Pane):
-    """The decision of the model in view, in one language."""
+    """The decision of the model in view, as Python."""
 
-    def __init__(self, store: Store, title: str, write: Callable[[Shipment], str]) -> None:
+    def __init__(self, store: Store, title: str = "Python") -> None:
         super().__init__(store, title)
-        self._write = write
         self.code = code_view(title)
         self.code.setFrameShape(self.code.Shape.NoFrame)
         self._text = ""
         self.copy = button(_("Copy"), lambda: store.after_edits(self._copy))
-        self.header.addLayout(across(None, self.copy))
+        self.controls = across(None, self.copy)
+        self.header.addLayout(self.controls)
         self.fill(down(self.code))
 
+    def writer(self) -> tuple[object, Callable[[Shipment], str]]:
+        """Return what the code depends on besides the decision, and the function that writes it."""
+        return None, Shipment.as_python
+
     def inputs(self, analysis: Analysis) -> str:
-        document = self.store.document
+        document, (variant, write) = self.store.document, self.writer()
         return self.store.results.get(
             f"code {self.accessibleName()}",
-            (document.study, analysis.decision, analysis.model),
-            lambda _progress: self._write(Shipment.of(document)),
+            (document.study, analysis.decision, analysis.model, variant),
+            lambda _progress: write(Shipment.of(document)),
             Pace.BACKGROUND,
             _("Writing the code…"),
         )
@@ -93,3 +99,22 @@ class CodePane(Pane):
         if self.copy.isEnabled():
             QApplication.clipboard().setText(self._text)
             self.store.update(status=_("Copied the code"))
+
+
+class SqlPane(CodePane):
+    """The same as SQL, for the database that was last picked."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "SQL")
+        options = ((dialect.title, name) for name, dialect in DIALECTS.items())
+        self.dialect = Choice(_("SQL dialect"), self._pick, options)
+        self.dialect.select(QSettings().value("dialect"))
+        self.controls.insertWidget(1, self.dialect)
+
+    def writer(self) -> tuple[object, Callable[[Shipment], str]]:
+        dialect = DIALECTS[self.dialect.value]
+        return dialect, partial(Shipment.as_sql, dialect=dialect)
+
+    def _pick(self, name: str) -> None:
+        QSettings().setValue("dialect", name)
+        self.refresh()

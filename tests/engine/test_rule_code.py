@@ -239,7 +239,7 @@ def test_backticks_quote_names_and_backslashes_escape_text(shipped, limen):
     columns = {"label": ["it's\\", "no"], "a`b": [0.9, 0.1]}
     kept = shipped(columns, "--score", "a`b", "--positive", "it's\\")
     query = limen("apply", kept, "--sql", "--backticks").out
-    assert "t.`a``b` >= 0.5e0 THEN 'it\\'s\\\\'" in query and '"' not in query
+    assert "(t.`a``b` * 1e0) >= 0.5 THEN 'it\\'s\\\\'" in query and '"' not in query
 
 
 def test_a_name_with_a_line_break_in_a_csv_is_spelt_as_the_file_has_it(shipped, limen):

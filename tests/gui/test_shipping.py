@@ -4,8 +4,10 @@ import pytest
 from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
 from engine.analysis.policy import PolicySpec
+from engine.codegen.dialects import DIALECTS
 from gui.dialogs.files import file_to_write
 from gui.files.exporting import TABLES
+from gui.panes.shipping import SqlPane
 from tests.shipping import as_text, in_python, in_sqlite
 
 
@@ -43,9 +45,11 @@ def test_the_window_and_all_that_it_hands_over_decide_alike(app, apply_to, answe
     assert as_text(out)["decision"].to_list() == wanted
     assert f"{wanted.count('review')} rows go to review" in app.notices
     app.use("Ship", "SQL", "Copy")
+    assert "Dialect: PostgreSQL" in QApplication.clipboard().text()
+    app.pick_at(app.pane("SQL").dialect, list(DIALECTS).index("sqlite"))
+    app.use("Ship", "SQL", "Copy")
     assert [row["decision"] for row in in_sqlite(QApplication.clipboard().text(), frame)] == wanted
-    app.use("Ship", "SQL for Spark, BigQuery or MySQL", "Copy")
-    assert f"`{name}`" in QApplication.clipboard().text()
+    assert SqlPane(app.store).dialect.currentText() == "SQLite"
     app.use("Ship", "Python", "Copy")
     assert in_python(QApplication.clipboard().text(), frame) == wanted
     exported = answer(out.with_name("exported.csv"))
