@@ -17,7 +17,7 @@ from gui.app.launcher import DOCUMENT_TYPES, save_icon
 
 # What our libraries can use if it is there, and Limen never asks them to.
 UNUSED_MODULES = """
-    IPython PIL matplotlib mypy pandas pyarrow pytest readline rich setuptools tkinter xlsxwriter
+    IPython PIL matplotlib mypy pandas pyarrow pytest readline rich setuptools tkinter
     PySide6.QtDBus PySide6.QtNetwork PySide6.QtTest PySide6.QtUiTools
 """.split()
 UNUSED_FILES = re.compile(

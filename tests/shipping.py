@@ -4,6 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 
+import openpyxl
 import polars as pl
 
 
@@ -30,3 +31,12 @@ def in_python(source, frame, function="decide"):
 
 def as_text(path):
     return pl.read_csv(path, infer_schema=False)
+
+
+def rows_in(path):
+    """The rows of a file that has types, by a reader that did not write it."""
+    if path.suffix == ".xlsx":
+        return list(openpyxl.load_workbook(path).active.values)[1:]
+    if path.suffix == ".jsonl":
+        return [tuple(json.loads(line).values()) for line in path.read_bytes().splitlines()]
+    return pl.read_parquet(path).rows()

@@ -171,11 +171,13 @@ class Decisions:
         sent = [column.indices == review for column in self.by_target if column.outcomes[review:]]
         return int(np.count_nonzero(np.any(sent, axis=0))) if sent else None
 
-    def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
+    def beside(self, frame: pl.DataFrame, is_typed: bool = True) -> pl.DataFrame:
         """Return the rows' frame with the decisions, under column names that it has not used."""
-        names = self.decider.added_columns(frame.columns)
+        decider, names = self.decider, self.decider.added_columns(frame.columns)
         added = [self._listing().alias(names.listing)] if names.listing else []
-        values = map(self.decider.values, self.decider.decision.shipped_targets)
+        values = map(
+            decider.values if is_typed else decider.outcomes, decider.decision.shipped_targets
+        )
         for name, cells, target in zip(names.decisions, values, self.by_target, strict=True):
             added.append(pl.Series(name, [*cells, None]).gather(target.indices))
         for name, target in zip(names.probabilities, self.by_target, strict=True):
@@ -186,21 +188,17 @@ class Decisions:
     def tally(self) -> dict[str, int]:
         """Return how many rows are given each label, or else each outcome but review."""
         if labels := self.decider.decision.labels:
-            return dict(zip(labels, map(len, self._flagged_rows()), strict=True))
+            flagged = (int((target.indices == FLAGGED).sum()) for target in self.by_target)
+            return dict(zip(labels, flagged, strict=True))
         [(outcomes, indices, _probabilities)] = self.by_target
         counts = np.bincount(indices[indices != NO_CLASS], minlength=len(outcomes))
         names = outcomes if self.reviewed is None else outcomes[:-1]
         return dict(zip(names, counts.tolist(), strict=False))
 
-    def _flagged_rows(self) -> list[Ints]:
-        return [np.flatnonzero(target.indices == FLAGGED) for target in self.by_target]
-
     def _listing(self) -> pl.Series:
         """Return each row's labels as one text."""
-        rows, names = self._flagged_rows(), pl.Series(self.decider.decision.labels)
-        labels = names.gather(np.repeat(np.arange(len(rows)), list(map(len, rows))))
-        given = pl.DataFrame({"row": np.concatenate(rows), "label": labels}).group_by("row")
-        joined = given.agg(pl.col("label").str.join(self.decider.separator)).sort("row")
-        is_unscored = self.by_target[0].indices == NO_CLASS
-        listing = pl.Series(["", None], dtype=pl.String).gather(is_unscored.astype(int))
-        return listing.scatter(joined["row"], joined["label"]) if len(joined) else listing
+        labels = zip(self.decider.decision.labels, self.by_target, strict=True)
+        given = (pl.when(pl.Series(t.indices == FLAGGED)).then(pl.lit(name)) for name, t in labels)
+        listing = pl.concat_str(given, separator=self.decider.separator, ignore_nulls=True)
+        is_scored = pl.Series(self.by_target[0].indices != NO_CLASS)
+        return pl.select(pl.when(is_scored).then(listing)).to_series()

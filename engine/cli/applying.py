@@ -11,6 +11,7 @@ from ..codegen.dialects import DIALECTS, find_dialect
 from ..documents.saved import SUFFIX
 from ..documents.shipping import OtherScale, Shipment, WhichModel
 from ..reports.text import printable
+from ..sections.exports import ENDINGS
 from .options import Option, Parser, option_for, read_options
 
 _USAGE = f"""
@@ -18,7 +19,7 @@ _USAGE = f"""
   limen apply A{SUFFIX} --sql [--dialect NAME]
   limen apply A{SUFFIX} --python"""
 _OPTIONS = (
-    Option("--out", "out", "OUT", N_(".csv, .tsv, .csv.gz or .parquet"), Path),
+    Option("--out", "out", "OUT", ENDINGS, Path),
     Option("--model", "model", "NAME", N_("which model, if the analysis has several")),
     Option("--trust-scale", "trust_scale", "", N_("go on though the scale seems to differ")),
     Option("--sql", "sql", "", N_("print the rule as SQL")),

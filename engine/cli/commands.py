@@ -22,7 +22,7 @@ from ..reports.report import Report
 from ..reports.text import printable, text_report
 from ..sections.corrections import describe_corrections
 from ..sections.dataset.descriptions import row_count
-from ..sections.exports import check_table_name, write_table
+from ..sections.exports import ENDINGS, check_table_name, write_table
 from ..sections.label_errors.section import LabelErrorsSection, label_errors_table
 from ..sections.plan import Goal
 from ..sections.section import ReportOptions
@@ -180,8 +180,7 @@ def train_command(words: Sequence[str]) -> int:
     source = parser.add_mutually_exclusive_group()
     Option("--idx", "idx", "FOLDER", N_("other 28x28 images, as IDX files"), Path).add_to(source)
     Option("--openml", "openml", "NAME", N_("other 28x28 images, from OpenML")).add_to(source)
-    endings = _(".csv, .tsv, .csv.gz or .parquet")
-    add("--out", action=Once, type=Path, required=True, metavar="FILE", help=endings)
+    add("--out", action=Once, type=Path, required=True, metavar="FILE", help=ENDINGS)
     options = parser.read(words)
     digit = None if options.digit == "all" else int(options.digit or 5)
     models = tuple(dict.fromkeys(options.model or ["sgd"]))

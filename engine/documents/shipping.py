@@ -26,11 +26,12 @@ from ..dataset.model import NO_CLASS
 from ..reading.ambiguities import Question
 from ..reading.bad_rows import ask_to_skip
 from ..reading.classes import ClassColumn, Classes
+from ..reading.formats.column_types import typed
 from ..reading.new_rows import NewRows, Output, read_new_rows, read_output
 from ..reading.options import ReadOptions
 from ..reading.score_source import ScoreSource
 from ..reading.table import Table
-from ..sections.exports import check_table_name, write_as_read
+from ..sections.exports import TYPED_ENDINGS, check_table_name, write_table
 from .opening import Document, Request
 from .saved import SUFFIX, is_analysis, read_saved
 from .saved_models import SavedModel
@@ -63,12 +64,23 @@ class Applied:
         names = [headings.get(name, name) for name in frame.columns]
         if len(set(names)) == len(names):
             frame.columns = names
-        return self.decisions.beside(frame)
+        return self.decisions.beside(frame, is_typed=False)
 
-    @property
-    def is_text(self) -> bool:
-        """Whether its file knew no types, so that numbers too are text here."""
-        return self.rows.unit == "line" or bool(self.rows.sheet or self.rows.dialect)
+    def with_types(self) -> pl.DataFrame:
+        """Return `frame` with typed decisions, and with numbers though its file had only text."""
+        rows, columns = self.rows, self.frame.get_columns()[: self.rows.frame.width]
+        if (rows.dialect or rows.sheet) and not rows.kinds and pl.Float64 not in rows.frame.dtypes:
+            columns = [self._as_numbers(c) if c.dtype == pl.String else c for c in columns]
+        return self.decisions.beside(pl.DataFrame({cells.name: cells for cells in columns}))
+
+    def _as_numbers(self, cells: pl.Series) -> pl.Series:
+        """Return text as the reader stores it, unless two spellings would become one number."""
+        if self.rows.separator != "," and self.rows.decimal_mark == "comma":
+            numbers = typed(cells.str.replace_many([",", "."], [".", ","]))
+        else:
+            numbers = typed(cells, may_group_thousands=self.rows.separator in (";", "\t"))
+        is_merged = numbers.dtype.is_float() and numbers.n_unique() < cells.n_unique()
+        return cells if is_merged or numbers.dtype == pl.String else numbers
 
     def summary(self, path: Path) -> str:
         count, tally = self.rows.frame.height, self.decisions.tally()
@@ -121,6 +133,8 @@ class Applied:
                 unread,
                 count=display.count(unread),
             )
+        if names := display.listing(self.rows.unreadable):
+            yield _("Formulas that were never calculated are left blank, in {names}.", names=names)
         width = self.rows.frame.width
         renamed = [name for name in self.frame.columns[width:] if name.startswith("limen_")]
         for name in renamed[:2]:  # a thousand labels' would all say the same
@@ -239,8 +253,8 @@ class Shipment:
         check_destination(out, inputs)
         check_table_name(out)
         applied = self.apply(new, options, trusts_scale, progress)
-        width = applied.rows.frame.width
-        write_as_read(applied.frame, width, applied.is_text, out, inputs, progress)
+        frame = applied.with_types() if out.name.lower().endswith(TYPED_ENDINGS) else applied.frame
+        write_table(frame, out, inputs, progress, applied.rows)
         return applied
 
     def _mismatch(self, table: Table, output: Output) -> str | None:

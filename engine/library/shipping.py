@@ -4,20 +4,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from ..base.errors import Problem
 from ..base.translation import _
 from ..codegen.dialects import find_dialect
 from ..documents.shipping import OtherScale, Shipment, WhichModel
 from ..reading.ambiguities import Question
 from ..reading.table import Table
-from ..sections.exports import with_numbers
 from .frames import Data, as_frame
 from .studies import as_choices, with_keywords
 
 Location = str | PathLike[str]
-_NULLABLE = {pl.Int64(): "Int64", pl.Boolean(): "boolean"}
+_NULLABLE = {"Int64": "Int64", "Boolean": "boolean"}
 """pandas' types that stay the same whether or not some row has no score."""
 
 
@@ -44,7 +41,7 @@ def apply(
     model
         Which of the analysis's models, if it has several.
     out
-        A `.csv`, `.tsv`, `.csv.gz` or `.parquet` file to write the result to as well.
+        A `.csv`, `.tsv`, `.csv.gz`, `.parquet`, `.jsonl` or `.xlsx` file to write the result to.
     trust_scale
         Whether to go on though the scores seem to be on another scale than the analysis's.
     **choices
@@ -84,12 +81,12 @@ def apply(
     except OtherScale as problem:
         advice = _("To go on regardless, add {option}.", option="trust_scale=True")
         raise OtherScale(f"{problem} {advice}") from None
-    frame, width = applied.frame, applied.rows.frame.width
+    frame, width = applied.with_types(), applied.rows.frame.width
     if hasattr(data, "assign") and hasattr(data, "index"):
         added = frame.get_columns()[width:]
-        kinds = {cells.name: _NULLABLE[cells.dtype] for cells in added if cells.dtype in _NULLABLE}
+        kinds = {cells.name: kind for cells in added if (kind := _NULLABLE.get(str(cells.dtype)))}
         return data.assign(**{cells.name: cells.to_numpy() for cells in added}).astype(kinds)
-    return with_numbers(frame, width) if applied.is_text else frame
+    return frame
 
 
 def as_sql(

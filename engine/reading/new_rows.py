@@ -43,8 +43,8 @@ class NewRows:
 
     @staticmethod
     def of(as_written: Table) -> "NewRows":
-        for cause in as_written.unreadable.values():  # or blanks would be passed on as its cells
-            raise Problem(cause)
+        if as_written.unreadable and not as_written.sheet:  # a bare formula has no value to lose
+            raise Problem(next(iter(as_written.unreadable.values())))
         if as_written.frame.is_empty() and as_written.malformed:
             raise Question(bad_rows.ask_to_skip(as_written.malformed[0], as_written, "separator"))
         spread = read_frame(as_written.frame, as_written.name).frame
@@ -112,6 +112,7 @@ def read_output(
     """
     mark = options.decimal or table.decimal_mark or source.decimal
     output, is_of_model = _locate(source, table, options), _model_rows(table, source.stack)
+    table.check_readable((output.name, output.names_from or "", *output.members.values()), "scores")
     cells = _cells_to_read(table, output, source, is_of_model)
     parsed = ParsedTable(replace(table, cells=cells), mark, source.ranks_limits)
     block = BlockReader(parsed, classes, widen=source.columns[0].widened).read(output)

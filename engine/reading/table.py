@@ -64,6 +64,8 @@ class Table:
     """Why each column whose cells cannot be read is blank in `frame`, and has no role."""
     dialect: Dialect | None = None
     """The dialect that it was read with, if it is text."""
+    separator: str | None = None
+    """The separator that it turned out to have."""
     path: Path | None = None
     stamp: tuple[tuple[int, int], ...] = ()
     """The size and time of the file when it was read."""
@@ -247,7 +249,9 @@ def tidied(
     named = [column for column in table.frame if column.name not in unnamed]
     if {column.dtype for column in named} == {pl.String()}:
         texts = (column.str.strip_chars("\ufeff ").str.to_lowercase() for column in named)
-        table = table.without(reduce(and_, (text.eq_missing(text.name.lower()) for text in texts)))
+        repeats = (text.eq_missing(text.name.lower()) for text in texts)
+        if (is_repeat := next(repeats)).any():  # one column nearly always tells
+            table = table.without(reduce(and_, repeats, is_repeat))
     return table if is_verbatim else _without_totals(table)
 
 

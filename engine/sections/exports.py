@@ -1,13 +1,17 @@
 """Tables that leave Limen, as files or on the clipboard."""
 
 import gzip
+import math
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from functools import partial
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
-import numpy as np
 import polars as pl
+import xlsxwriter
 
 from ..analysis.analysis import Analysis
 from ..analysis.decider import Namer
@@ -18,133 +22,155 @@ from ..base.translation import _, in_english
 from ..dataset.subset import ALL_ROWS
 from ..metrics.counts import CELLS
 from ..metrics.registry import LISTED
-from ..reading.formats.column_types import typed
 from ..reading.formats.columnar import without_offset
 from ..reading.new_rows import read_output
 from ..reading.options import ReadOptions
 from ..reading.score_source import ScoreSource
 from ..reading.table import Table, unique_names
 
+ENDINGS = ".csv, .tsv, .csv.gz, .parquet, .jsonl, .xlsx"
+TYPED_ENDINGS = ".parquet", ".xlsx", ".jsonl", ".jsonl.gz"
 _BATCH_CELLS = 2_000_000
+_EXCEL_FORMATS = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
+_AS_TEXT = {"strings_to_formulas": False, "strings_to_urls": False}
 _FORMULA = r"^\s*[=+@-]|^[\t\r]"
-_COMMAND = r"^\s*=|^\s*[+@-].*[(|!]"
+_COMMAND = r"^\s*(?:=|[+@-].*[(|!])"
 """The formulas that could do something. A class such as + or -ve is none."""
 _NUMBER = r"^\s*[-+]?([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?\s*%?\s*$"
 
 
 def check_table_name(path: Path) -> None:
-    if path.suffix.lower() in (".xlsx", ".xls", ".json", ".jsonl", ".limen"):
-        text = _(
-            "Tables are written as .csv, .tsv, .csv.gz or .parquet, not {ending}.",
-            ending=path.suffix,
-        )
-        raise Problem(text)
+    if path.suffix.lower() in (".xls", ".xlsm", ".ods", ".json", ".ndjson", ".limen"):
+        raise Problem(_("A table is written as one of {endings}.", endings=ENDINGS))
 
 
 def write_table(
-    frame: pl.DataFrame, path: Path, inputs: Iterable[Path] = (), progress: Progress = silent
-) -> None:
-    """Write Parquet, TSV or CSV by the name's ending, and gzip it if that is `.gz`."""
-    _write(frame, path, inputs, progress, _for_a_spreadsheet)
-
-
-def write_as_read(
     frame: pl.DataFrame,
-    file_width: int,
-    is_text: bool,
     path: Path,
-    inputs: Iterable[Path],
+    inputs: Iterable[Path] = (),
     progress: Progress = silent,
+    source: Table | None = None,
 ) -> None:
-    """Write a table for a program: no cell changes, but for text that a spreadsheet would run.
+    """Write a table in the format that its name ends in, and gzip text if that is `.gz`.
 
-    The first `file_width` columns came from a file. With `is_text` that had no types, so Parquet
-    is given some.
+    Delimited text is for a spreadsheet, unless it is to be written as its `source` was.
     """
-
-    def encoded(rows: pl.DataFrame, separator: str, is_first: bool) -> bytes:
-        names = _defused(pl.Series(rows.columns), _COMMAND)
-        columns = [
-            _defused(cells, _COMMAND).alias(name) for cells, name in zip(rows, names, strict=True)
-        ]
-        text = _side_by_side(columns).write_csv(separator=separator, include_header=is_first)
-        return text.encode()
-
-    is_typed = is_text and path.suffix.lower() == ".parquet"
-    _write(with_numbers(frame, file_width) if is_typed else frame, path, inputs, progress, encoded)
-
-
-def with_numbers(frame: pl.DataFrame, file_width: int) -> pl.DataFrame:
-    """Cast any of the first `file_width` columns that plainly hold numbers, unlike an id of 007."""
-    columns = frame.get_columns()
-    numbers = (typed(c) if c.dtype == pl.String else c for c in columns[:file_width])
-    return _side_by_side([*numbers, *columns[file_width:]])
-
-
-def _side_by_side(columns: list[pl.Series]) -> pl.DataFrame:
-    """Return a frame, built by name so that Polars makes up none for an unnamed column."""
-    return pl.DataFrame({cells.name: cells for cells in columns})
-
-
-def _write(
-    frame: pl.DataFrame,
-    path: Path,
-    inputs: Iterable[Path],
-    progress: Progress,
-    encoded: Callable[[pl.DataFrame, str, bool], bytes],
-) -> None:
     check_table_name(path)
-    endings = [suffix.lower() for suffix in path.suffixes] or [""]
+    name, report = path.name.lower(), partial(progress, _("Writing {name}", name=path.name))
     with replacing(path, inputs) as file:
-        if endings[-1] == ".parquet":
-            progress(_("Writing {name}", name=path.name), None)
+        report(None)
+        if name.endswith(".parquet"):
             frame.write_parquet(buffer := BytesIO())
-            progress(_("Writing {name}", name=path.name), None)  # a last chance to cancel
+            report(None)  # a last chance to cancel
             file.write(buffer.getbuffer())
-            return
-        is_packed = endings[-1] == ".gz"
-        with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_packed else nullcontext(file) as out:
-            rows = max(1, _BATCH_CELLS // frame.width)
-            for start in range(0, max(frame.height, 1), rows):
-                progress(_("Writing {name}", name=path.name), start / max(frame.height, 1))
-                separator = "\t" if ".tsv" in endings else ","
-                out.write(encoded(frame.slice(start, rows), separator, not start))
+        elif name.endswith(".xlsx"):
+            _write_workbook(frame, file, report)
+        else:
+            is_packed, step = name.endswith(".gz"), max(1, _BATCH_CELLS // frame.width)
+            with gzip.GzipFile("", "wb", 6, file, 0) if is_packed else nullcontext(file) as out:
+                for start in range(0, max(frame.height, 1), step):
+                    report(start / max(frame.height, 1))
+                    out.write(_encoded(frame.slice(start, step), name, source, not start))
 
 
-def _for_a_spreadsheet(rows: pl.DataFrame, separator: str, is_first: bool) -> bytes:
-    text = as_text(rows, separator, has_header=is_first)
+def _encoded(rows: pl.DataFrame, name: str, source: Table | None, is_first: bool) -> bytes:
+    """Return a block of rows as JSON Lines or delimited text, by the file's name."""
+    if name.endswith(TYPED_ENDINGS):
+        columns = {cells.name: _as_cells(cells, nests=True) for cells in rows}
+        return pl.DataFrame(columns).write_ndjson().encode()
+    separator = source.separator if source and source.separator in (";", "|") else ","
+    text = as_text(rows, "\t" if ".tsv" in Path(name).suffixes else separator, is_first, source)
     # Without the mark, Excel takes accents for the local code page.
-    return text.encode("utf-8-sig" if is_first and not text.isascii() else "utf-8")
+    is_marked = is_first and (source is None or separator == ";") and not text.isascii()
+    return text.encode("utf-8-sig" if is_marked else "utf-8")
 
 
-def as_text(frame: pl.DataFrame, separator: str = "\t", has_header: bool = True) -> str:
-    """Return delimited text in which a spreadsheet finds no formula."""
-    names = unique_names(_defused(pl.Series(frame.columns)))
-    safe = pl.DataFrame({name: _defused(column) for name, column in zip(names, frame, strict=True)})
-    return safe.write_csv(separator=separator, include_header=has_header)
+def as_text(
+    frame: pl.DataFrame, separator: str = "\t", has_header: bool = True, source: Table | None = None
+) -> str:
+    """Return delimited text with no formula; or, from a `source`, with none that could do harm."""
+    formula = _COMMAND if source else _FORMULA
+    names = _defused(pl.Series(frame.columns), formula)
+    columns = zip(names if source else unique_names(names), frame, strict=True)
+    return pl.DataFrame({name: _defused(cells, formula) for name, cells in columns}).write_csv(
+        separator=separator,
+        include_header=has_header,
+        decimal_comma=bool(source and separator != "," and source.decimal_mark == "comma"),
+        datetime_format="%F %T%.f" if source and source.sheet else None,
+        time_format="%T%.f",
+    )
 
 
-def _as_cells(cells: pl.Series) -> pl.Series:
-    """Return a column in a type that delimited text can hold."""
+class _Exact(float):
+    """A number that is written in full. At XlsxWriter's 16 digits it may cross a threshold."""
+
+    def __format__(self, _spec: str) -> str:
+        return repr(self)
+
+
+def _write_workbook(frame: pl.DataFrame, file: BinaryIO, report: Callable[[float], None]) -> None:
+    """Write row by row, since Polars' `write_excel` holds every cell and cannot be cancelled."""
+    if frame.height >= 2**20 or frame.width > 2**14:
+        raise Problem(_("Excel holds only 1,048,576 rows of 16,384 columns. Use .csv or .parquet."))
+    columns = [_as_excel_cells(_as_cells(cells)) for cells in frame]
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, **_AS_TEXT})
+        book.use_zip64()
+        sheet = book.add_worksheet()
+        for index, kind in enumerate(cells.dtype for cells in columns):
+            shown = "0" if kind.is_integer() else _EXCEL_FORMATS.get(type(kind), "General")
+            sheet.set_column(index, index, 20, book.add_format({"num_format": shown}))
+        sheet.write_row(0, 0, frame.columns)
+        for number, row in enumerate(zip(*columns, strict=True), 1):
+            if number % 500 == 0:
+                report(number / frame.height)
+            sheet.write_row(number, 0, map(_as_excel_value, row))
+        book.close()
+
+
+def _as_excel_value(cell: object) -> object:
+    if not isinstance(cell, float):
+        return cell
+    return _Exact(cell) if math.isfinite(cell) else str(cell)
+
+
+def _as_excel_cells(cells: pl.Series) -> pl.Series:
+    """Return a column as text if Excel would lose its digits, its time zone or its early dates."""
+    kind = cells.dtype
+    long = cells.filter(cells.str.len_bytes() >= 2**15) if kind == pl.String else ()
+    if any(len(text.encode("utf-16-le")) >= 2**16 for text in long):
+        text = _("“{column}” has a cell longer than Excel's 32,767 characters.", column=cells.name)
+        raise Problem(text)
+    if kind in (pl.Date, pl.Datetime):
+        is_lost = getattr(kind, "time_zone", None) or (cells.dt.year() < 1900).any()
+    else:
+        is_exact = kind.is_integer() or kind.is_decimal()
+        is_lost = is_exact and (cells.to_physical().cast(pl.Float64).abs() >= 1e15).any()
+    return cells.cast(pl.String) if is_lost else cells
+
+
+def _as_cells(cells: pl.Series, nests: bool = False) -> pl.Series:
+    """Return a column in a type that delimited text can hold, or with `nests` that JSON can."""
     if isinstance(cells.dtype, pl.BaseExtension):
-        return _as_cells(cells.ext.storage())
-    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
+        return _as_cells(cells.ext.storage(), nests)
+    has_bytes = "Binary" in str(cells.dtype)
+    if has_bytes or cells.dtype == pl.Duration or (cells.dtype.is_nested() and not nests):
         texts = [None if cell is None else str(cell) for cell in cells.to_list()]
         return pl.Series(cells.name, texts, pl.String)
     if isinstance(cells.dtype, pl.Datetime) and (cells.dtype.time_zone or "")[:1] in ("+", "-"):
         clock = without_offset(cells).dt.to_string("%Y-%m-%dT%H:%M:%S%.f")
         return clock + cells.dtype.time_zone
-    return cells
+    return cells.cast(pl.String) if cells.dtype in (pl.Categorical, pl.Enum) else cells
 
 
-def _defused(cells: pl.Series, formula: str = _FORMULA) -> pl.Series:
+def _defused(cells: pl.Series, formula: str) -> pl.Series:
     cells = _as_cells(cells)
     if cells.dtype != pl.String:
         return cells
     texts = cells.alias("")  # Polars takes a name such as ^a.*$ for a pattern
-    is_formula = texts.str.contains(formula) & ~texts.str.contains(_NUMBER)
-    if not is_formula.any():
+    if not (is_formula := texts.str.contains(formula)).any():
         return cells
+    is_formula &= ~texts.str.contains(_NUMBER)
     return ("'" + texts).zip_with(is_formula.fill_null(False), texts).alias(cells.name)
 
 
@@ -171,11 +197,10 @@ def all_thresholds(analysis: Analysis) -> pl.DataFrame:
     return table
 
 
-def all_predictions(analysis: Analysis, source: ScoreSource | None = None) -> pl.DataFrame:
+def all_predictions(analysis: Analysis, source: ScoreSource) -> pl.DataFrame:
     """Return the table as read, or only the judged rows if a split or a filter is in force.
 
-    Each row has the decision of the model in view. A row that was left out for want of a label
-    has one only if the model's `source` is given.
+    Each row has the decision of the model in view, even if it was left out for want of a label.
     """
     dataset, subset, decider = analysis.dataset, analysis.subset, analysis.decider
     columns, model = dataset.columns, analysis.sample.model
@@ -183,13 +208,9 @@ def all_predictions(analysis: Analysis, source: ScoreSource | None = None) -> pl
     if subset != ALL_ROWS:
         rows = subset.rows(dataset)
         frame, model = columns.take(rows), model.on_rows(rows)
-    elif columns.rows is not None and source:
+    elif columns.rows is not None:
         options = ReadOptions(decimal=source.decimal, skip_bad_rows=True)
         model = read_output(Table.of(frame, dataset.name), source, dataset.classes, options).model
-    elif columns.rows is not None:
-        indices = np.full(frame.height, -1)
-        indices[columns.rows] = np.arange(len(dataset))
-        model = model.on_rows(indices)
     frame = decider.decide(model).beside(frame)
     if len(dataset.models) == 1:
         return frame

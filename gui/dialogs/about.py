@@ -32,8 +32,8 @@ class AboutDialog(Dialog):
                 "3rd edition."
             ),
             _(
-                "Built with Qt {version} and PySide6 (LGPL 3), pyqtgraph, NumPy, SciPy, "
-                "scikit-learn, Polars, fastexcel, chardet, liac-arff, msgspec and psutil.",
+                "Built with Qt {version} and PySide6 (LGPL 3), pyqtgraph, NumPy, SciPy, Polars, "
+                "scikit-learn, fastexcel, XlsxWriter, chardet, liac-arff, msgspec and psutil.",
                 version=qVersion(),
             ),
         )

@@ -40,7 +40,9 @@ _PICTURES = {".png": N_("PNG image"), ".svg": N_("SVG drawing"), ".pdf": N_("PDF
 TABLES = {
     ".csv": N_("CSV"),
     ".tsv": N_("Tab-separated"),
+    ".xlsx": N_("Excel workbook"),
     ".parquet": N_("Parquet"),
+    ".jsonl": N_("JSON Lines"),
     ".csv.gz": N_("Gzipped CSV"),
 }
 _PAPERS = {".html": N_("Web page, which Word opens"), ".tsv": N_("Tab-separated")}

@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from engine.metrics.scales import ScoreScale
 from engine.reading.options import ReadOptions
 from engine.sections.exports import all_predictions, write_table
 from tests.oracle import DATA
-from tests.shipping import as_text, in_python, in_sqlite
+from tests.shipping import as_text, in_python, in_sqlite, rows_in
 
 PLAIN = "label,score\n1,.9\n0,.1\n1,.6\n0,.4\n"
 THREE = "label,p_a,p_b,p_c\na,.6,.3,.1\nb,.2,.7,.1\nc,.1,.2,.7\n"
@@ -74,7 +75,7 @@ def test_every_row_comes_out_in_order_with_its_own_cells(ending, keep, run):
     [
         ("score\n0.50\n", "score,decision\n0.50,1\n"),
         ("0.2\n\n0.7\n", "column 1,decision\n0.2,0\n,\n0.7,1\n"),
-        ("id;Score\n01;0,7\n", 'id,Score,decision\n01,"0,7",1\n'),
+        ("id;Score\n01;0,7\n", "id;Score;decision\n01;0,7;1\n"),
         ("score\n0,7\n0,2\n", 'score,decision\n"0,7",1\n"0,2",0\n'),
         (",score\n0,70%\n", '"",score,decision\n0,70%,1\n'),
         ("^i.*$,score\n1,.7\n", "^i.*$,score,decision\n1,.7,1\n"),
@@ -127,6 +128,81 @@ def test_a_workbook_keeps_its_text_and_a_time_its_offset(keep, run, tmp_path):
     kept = keep(PLAIN)
     assert run(kept, tmp_path / "new.xlsx").text.endswith("\n007,12,0.4999999999999999,0\n")
     assert "T00:15:00+05:30," in run(kept, DATA / "offset.parquet").text
+
+
+def test_a_semicolon_file_comes_back_as_one(keep, run, tmp_path):
+    kept, new = keep(PLAIN, recalibration=HALVED), tmp_path / "excel.csv"
+    new.write_bytes("país;pagado;personas;score\nEspaña;12,5;1.234;0,5\n".encode("cp1252"))
+    assert run(kept, new).text == (
+        "\ufeffpaís;pagado;personas;score;decision;probability\nEspaña;12,5;1.234;0,5;1;0,5\n"
+    )
+    assert apply(kept, new).row(0) == ("España", 12.5, "1.234", 0.5, 1, 0.5)
+
+
+def test_text_keeps_the_spelling_of_true_and_false(keep, run):
+    assert run(keep("label,score\nTRUE,.9\nFALSE,.1\n"), "score\n.9\n").text.endswith(",TRUE\n")
+
+
+@pytest.mark.parametrize("ending", [".parquet", ".jsonl", ".xlsx"])
+def test_no_two_spellings_become_one_number(ending, keep, saved_as, tmp_path):
+    new = saved_as(
+        "icd,version,risk,ward,card,n,score\n"
+        "250.00,1,250.00,007,1234567890123456789012,3,0.25\n"
+        "250.0,1.0,250.0,7,1234567890123456789013,4,0.75\n"
+    )
+    apply(keep(PLAIN), new, out=(out := tmp_path / f"out{ending}"))
+    assert rows_in(out) == [
+        ("250.00", "1", "250.00", "007", "1234567890123456789012", 3, 0.25, 0),
+        ("250.0", "1.0", "250.0", "7", "1234567890123456789013", 4, 0.75, 1),
+    ]
+
+
+def test_a_string_in_json_stays_one(keep, saved_as):
+    new = saved_as('{"zip": "28001", "n": 3, "score": 0.7}\n', "new.jsonl")
+    assert apply(keep(PLAIN), new).row(0) == ("28001", 3, 0.7, 1)
+
+
+@pytest.mark.parametrize("date_1904", [False, True])
+def test_a_workbooks_cells_keep_their_kinds(date_1904, keep, run, tmp_path):
+    day, new, kept = date(2026, 1, 31), tmp_path / "new.xlsx", keep(PLAIN)
+    columns = {
+        "at": ([time(9, 30), time(0, 0)], "hh:mm"),
+        "day": ([day, None], "dd/mm/yyyy"),
+        "seen": ([datetime(2026, 1, 31), datetime(2026, 1, 31, 8, 5)], "dd/mm/yyyy hh:mm"),
+        "wait": ([timedelta(hours=36), timedelta(minutes=5)], "[h]:mm"),
+        "left": ([day, "unknown"], "dd/mm/yyyy"),
+        "paid": ([True, False], "General"),
+        "zip": (["28001", "41001"], "@"),
+        "age": ([41, 7], "General"),
+        "score": ([0.75, 0.25], "0%"),
+    }
+    with xlsxwriter.Workbook(new, {"date_1904": date_1904}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, columns)
+        for index, (cells, shown) in enumerate(columns.values()):
+            sheet.write_column(1, index, cells, book.add_format({"num_format": shown}))
+    assert run(kept, new).text.splitlines()[1:] == [
+        "09:30:00,2026-01-31,2026-01-31 00:00:00,36:00:00,2026-01-31,true,28001,41,0.75,1",
+        "00:00:00,,2026-01-31 08:05:00,00:05:00,unknown,false,41001,7,0.25,0",
+    ]
+    midnight, rest = datetime(2026, 1, 31), ("36:00:00", "2026-01-31", True, "28001", 41, 0.75, 1)
+    for ending, read_day in (".parquet", day), (".xlsx", midnight):  # openpyxl has no plain dates
+        apply(kept, new, out=(out := tmp_path / f"out{ending}"))
+        assert repr(rows_in(out)[0]) == repr((time(9, 30), read_day, midnight, *rest))
+
+
+def test_only_a_formula_that_is_needed_must_have_been_calculated(keep, run, tmp_path):
+    def workbook(*rows):
+        with xlsxwriter.Workbook(tmp_path / "new.xlsx") as book:
+            sheet = book.add_worksheet()
+            for index, row in enumerate([("id", "bmi", "score"), *rows]):
+                sheet.write_row(index, 0, row)
+        return tmp_path / "new.xlsx"
+
+    done = run(keep(PLAIN), workbook((1, "=5*5", 0.9), (2, 31, 0.1)))
+    assert done.text == "id,bmi,score,decision\n1,,0.9,1\n2,31,0.1,0\n"
+    assert "never calculated are left blank, in bmi" in done.out
+    assert "cell C3" in run(keep(PLAIN), workbook((1, 25, 0.9), (2, 31, "=1/10"))).err
 
 
 def test_a_longer_list_is_refused(keep):
@@ -314,8 +390,10 @@ def test_exported_predictions_carry_the_decision_and_open_again(keep, saved_as, 
 
 
 def test_an_exported_decision_is_not_taken_for_a_score(report, tmp_path):
-    analysis = Request(DATA / "int-float.csv").open().analysis
-    write_table(all_predictions(analysis), tmp_path / "out.csv")
+    document = Request(DATA / "int-float.csv").open()
+    write_table(
+        all_predictions(document.analysis, document.study.source_of(0)), tmp_path / "out.csv"
+    )
     assert report(tmp_path / "out.csv")["models"] == report(DATA / "int-float.csv")["models"]
 
 

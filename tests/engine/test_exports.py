@@ -1,16 +1,21 @@
 import csv
+import math
 import re
+from datetime import UTC, date, datetime
+from decimal import Decimal
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import openpyxl
 import polars as pl
 import pytest
 
-from engine import analyse, load
+from engine import Problem, analyse, load
 from engine.analysis.results import Results
 from engine.sections.exports import all_thresholds, write_table
 from engine.sections.threshold.section import ThresholdSection
 from tests.oracle import DATA, MARKUP, recount, tied_scores
+from tests.shipping import rows_in
 
 OUR_TAGS = set(
     "html head meta title style body h1 h2 p div table caption tr th td small ul li footer "
@@ -80,11 +85,64 @@ def test_formulas_stay_text_and_negative_numbers_stay_numbers(tmp_path):
     assert rows[1][1] == "-1.5"
 
 
-@pytest.mark.parametrize("ending", [".csv", ".tsv", ".csv.gz", ".parquet"])
+@pytest.mark.parametrize("ending", [".csv", ".tsv", ".csv.gz", ".parquet", ".jsonl", ".xlsx"])
 def test_exported_predictions_open_again_as_they_were(ending, saved_as, report, tmp_path):
     path = saved_as({"actual": [*MARKUP, "año"] * 2, "predicted": sorted([*MARKUP, "año"] * 2)})
     write_table(load(path).columns.frame, tmp_path / f"out{ending}")
     assert report(tmp_path / f"out{ending}") == report(path)
+
+
+def test_a_workbook_makes_nothing_of_text(tmp_path):
+    texts = ["=1+1", "{=A1}", "https://example.org", "007", "1e3", "<r><t>a</t></r>", " a ", "#N/A"]
+    frame = pl.DataFrame({"=head": texts, "=HEAD": pl.Series(texts, dtype=pl.Categorical)})
+    write_table(frame, tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert list(sheet.values) == [tuple(frame.columns), *frame.rows()]
+    assert {(cell.data_type, cell.hyperlink) for row in sheet for cell in row} == {("s", None)}
+
+
+def test_a_workbook_has_as_text_what_excel_would_lose(tmp_path):
+    columns = {
+        "id": [2**53 + 1, 5],
+        "n": [999_999_999_999_999, None],
+        "score": [0.1 + 0.2, -math.inf],
+        "money": [Decimal("1.50"), None],
+        "exact": [Decimal("0.1234567890123456789"), None],
+        "born": [date(1850, 1, 1), None],
+        "at": [datetime(2026, 1, 1, tzinfo=UTC), None],
+        "list": [[1, 2], None],
+    }
+    write_table(pl.DataFrame(columns), tmp_path / "out.xlsx")
+    first, second = rows_in(tmp_path / "out.xlsx")
+    assert first[:4] == ("9007199254740993", 999_999_999_999_999, 0.30000000000000004, 1.5)
+    assert first[4:] == (
+        "0.1234567890123456789",
+        "1850-01-01",
+        "2026-01-01 00:00:00.000000+00:00",
+        "[1, 2]",
+    )
+    assert second[:3] == ("5", None, "-inf")
+
+
+@pytest.mark.parametrize(
+    ("frame", "cause"),
+    [
+        (lambda: pl.DataFrame({"a": range(1_048_576)}), "1,048,576 rows"),
+        (lambda: pl.DataFrame({str(name): [] for name in range(16_385)}), "16,384 columns"),
+        (lambda: pl.DataFrame({"note": ["a", "x" * 32_768]}), "“note” has a cell longer"),
+        (lambda: pl.DataFrame({"note": ["😀" * 16_384]}), "32,767 characters"),
+    ],
+)
+def test_what_excel_cannot_hold_is_refused(frame, cause, tmp_path):
+    with pytest.raises(Problem, match=cause):
+        write_table(frame(), tmp_path / "out.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
+def test_json_lines_keep_lists_and_objects(tmp_path):
+    columns = {"p": [[0.25, 0.75]], "who": [{"a": 1}], "raw": [b"a"], "id": [2**62], "x": ["=1"]}
+    write_table(pl.DataFrame(columns), tmp_path / "out.jsonl")
+    assert rows_in(tmp_path / "out.jsonl") == [([0.25, 0.75], {"a": 1}, "b'a'", 2**62, "=1")]
 
 
 def test_the_table_of_all_thresholds_equals_a_recount(saved_as):

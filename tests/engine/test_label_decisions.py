@@ -14,6 +14,7 @@ from engine.base.errors import Problem
 from engine.decisions.rules import Rule
 from engine.documents.opening import Request
 from engine.documents.saving import save
+from engine.documents.shipping import Shipment
 from engine.reading.options import ReadOptions
 from engine.sections.exports import all_predictions
 from tests.engine.label_data import columns_of, draw
@@ -86,7 +87,7 @@ def test_every_way_decides_every_label_of_every_row_alike(layout, keep):
     assert (in_python(python, new), in_python(python, new, "decide_each")) == (listed, rows)
     shares = in_python(python, new, "probabilities")
     queried = pl.DataFrame(in_sqlite(as_sql(path), new))
-    for found in apply(path, new), all_predictions(analysis), queried:
+    for found in apply(path, new), all_predictions(analysis, Shipment.read(path).source), queried:
         assert found["decision"].to_list() == listed
         assert {name: found[f"decision_{name}"].to_list() for name in names} == wanted
         for name in names[1::2]:

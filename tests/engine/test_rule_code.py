@@ -210,7 +210,7 @@ def test_every_way_decides_every_row_alike(case, tmp_path, seeds=range(3)):
         if all(re.fullmatch("[0-9]|True|False", name) for name in wanted if name):
             wanted = [name and literal_eval(name) for name in wanted]
         applied, python, sql = apply(kept, new), as_python(kept), in_sqlite(as_sql(kept), new)
-        exported = all_predictions(analysis)
+        exported = all_predictions(analysis, document.study.source_of(0))
         assert applied["decision"].to_list() == exported["decision"].to_list() == wanted
         assert in_python(python, new) == wanted
         assert [row["decision"] for row in sql] == wanted

@@ -7,6 +7,7 @@ from pytest import approx
 from sklearn.metrics import roc_auc_score
 
 from engine import analyse, load
+from engine.documents.opening import Request
 from engine.sections.exports import all_predictions, all_thresholds
 from tests.engine.study_tables import (
     AGES,
@@ -136,6 +137,9 @@ def test_slices_folds_and_exports_stay_within_the_filters(study, file):
         site: auc(WEAK, rows & (site == SITES)) for site in ("north", "south")
     }
     assert sum(fold["rows"] for fold in model["folds"]) == rows.sum()
-    analysis = analyse(load(frame), where="age>=40")
-    assert all_predictions(analysis)["id"].to_list() == IDS[rows].tolist()
+    analysis, source = (
+        analyse(load(frame), where="age>=40"),
+        Request(file(frame)).open().study.source_of(0),
+    )
+    assert all_predictions(analysis, source)["id"].to_list() == IDS[rows].tolist()
     assert all_thresholds(analysis)["tp"].max() == LABELS[rows].sum()

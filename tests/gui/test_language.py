@@ -44,7 +44,8 @@ def test_a_comma_is_typed_and_exported_data_stays_the_same(spanish, saved_as):
     assert spanish.analysis.threshold == 0.625
 
     def exported():
-        return [as_text(table(spanish.analysis)) for table in (all_thresholds, all_predictions)]
+        predictions = all_predictions(spanish.analysis, spanish.store.study.source_of(0))
+        return as_text(all_thresholds(spanish.analysis)), as_text(predictions)
 
     in_spanish = exported()
     language.choose("en")

@@ -102,7 +102,8 @@ def table_of(frame: pl.DataFrame, blocks: Sequence[RowBlock], layout: TextLayout
     lines: Ints | range = range(layout.first_line + 1, end)
     if any(block.lines is not None for block in blocks):
         lines = np.concatenate(list(map(RowBlock.lines_from, blocks, firsts)))
-    return Table(layout.name, frame, lines, "line", _describe_ragged(ragged, layout))
+    malformed = _describe_ragged(ragged, layout)
+    return Table(layout.name, frame, lines, "line", malformed, separator=layout.separator)
 
 
 def parse(text: bytes, layout: TextLayout, names: Sequence[str]) -> pl.DataFrame | None:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from io import BytesIO
 from xml.etree import ElementTree
 
+from xlsxwriter.utility import xl_cell_to_rowcol
+
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _CELL = rb'<(?:\w+:)?c\b[^<>]*?\br="([A-Z]{1,3})(\d{1,7})"'
 _FILLED = _CELL + rb"[^<>]*(?<!/)>"
@@ -36,7 +38,8 @@ class SheetXml:
                 columns, numbers = zip(*matches, strict=True)
                 letters.update(columns)
                 rows, cells = max(rows, *map(int, set(numbers))), cells + len(matches)
-        return rows, max(map(_column_number, letters), default=0), cells
+        ends = (xl_cell_to_rowcol(f"{name.decode()}1")[1] + 1 for name in letters)
+        return rows, max(ends, default=0), cells
 
     def uncalculated(self) -> list[tuple[int, int, str]]:
         """The column, row and name of each formula with no result, or with a writer's 0 for one.
@@ -53,7 +56,7 @@ class SheetXml:
         formulas: list[tuple[int, int, str]] = []
         for letters, results in by_column.items():
             are_stand_ins = self.awaits_calculation and set(results.values()) == {b"0"}
-            column = _column_number(letters.encode()) - 1
+            column = xl_cell_to_rowcol(f"{letters}1")[1]
             rows = (row for row, value in results.items() if value is None or are_stand_ins)
             formulas += [(column, row, f"{letters}{row}") for row in rows]
         return formulas
@@ -85,7 +88,7 @@ def sheets_of(files: dict[str, bytes]) -> dict[str, SheetXml]:
 def _xlsx_merges(xml: bytes) -> Iterator[tuple[int, int, int]]:
     for letters, top, bottom in re.findall(_MERGE, xml):
         if int(bottom) > int(top) > 0:
-            yield _column_number(letters) - 1, int(top) - 1, int(bottom) - 1
+            yield xl_cell_to_rowcol(f"{letters.decode()}1")[1], int(top) - 1, int(bottom) - 1
 
 
 def _ods_merges(table: ElementTree.Element) -> Iterator[tuple[int, int, int]]:
@@ -110,11 +113,3 @@ def with_errors_as_text(data: bytes, files: dict[str, bytes]) -> bytes:
                 content = re.sub(rb' t="e"(?=[^<>]*>)', b' t="str"', content)
             archive.writestr(path, content)
     return buffer.getvalue()
-
-
-def _column_number(letters: bytes) -> int:
-    """Return 1 for A, and 27 for AA."""
-    number = 0
-    for letter in letters:
-        number = 26 * number + letter - ord("A") + 1
-    return number

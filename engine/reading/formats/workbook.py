@@ -20,6 +20,10 @@ from .column_types import typed
 from .header import SAMPLE_ROWS, Header, find_header, is_number, mostly_numbers
 from .sheet_xml import SheetXml, sheets_of, with_errors_as_text
 
+_KINDS: tuple[fastexcel.DType, ...] = "float", "duration", "boolean"
+_TIMES = {pl.Date: "%F", pl.Time: "%T%.f", pl.Datetime: "%F %T%.f"}
+_DAY = 86_400_000
+
 SheetTables = dict[str, tuple[Header, pl.DataFrame]]
 """The header and the cells, as text, of each sheet that holds a table."""
 
@@ -44,7 +48,7 @@ def read_workbook(
         title, likely = pick_sheet(shapes, name, sheet)
         header, cells = tables[title]
         source = sources.get(title, SheetXml())
-        numbers = _load(book, title, "float", source)
+        loads = [cells, *(_load(book, title, kind, source) for kind in _KINDS)]
     except (fastexcel.FastExcelError, ParseError, LookupError, ValueError) as error:
         raise Problem(
             _(
@@ -54,12 +58,12 @@ def read_workbook(
             )
         ) from error
     names = [*header.cells, *[""] * cells.width][: cells.width]
-    columns = [
-        _as_written(text[header.first_row :], number[header.first_row :]).alias(column)
-        for text, number, column in zip(cells, numbers, unique_names(names), strict=True)
-    ]
-    frame = pl.DataFrame(columns if dialect.is_verbatim else list(map(typed, columns)))
-    table = Table(name, frame, np.arange(header.first_row, cells.height) + 1)
+    texts, numbers, spans, flags = (load[header.first_row :] for load in loads)
+    texts.columns = unique_names(names)
+    texts = pl.DataFrame(map(_as_written, texts, numbers, spans))
+    columns = map(_in_own_type, texts, spans, flags) if dialect.is_verbatim else map(typed, texts)
+    frame = pl.DataFrame(columns)
+    table = Table(name, frame, np.arange(header.first_row, cells.height) + 1, kinds=frame.schema)
     if cells.width > 1:  # a lone column keeps its blanks, to be matched by order
         table = tidied(table, names, dialect.is_verbatim)
     named = dict(zip(map(int, cells.columns), frame.columns, strict=True))
@@ -123,10 +127,27 @@ def _load(
     return frame.with_columns(frame[c].gather(rows) for c, rows in origins.items() if c in frame)
 
 
-def _as_written(text: pl.Series, numbers: pl.Series) -> pl.Series:
+def _as_written(text: pl.Series, numbers: pl.Series, spans: pl.Series) -> pl.Series:
     """Return a column as text, so that 007 stays so, but in full where a number was rounded."""
     is_rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-    return numbers.cast(pl.String).zip_with(is_rounded, text)
+    text, ticks = text.zip_with(~is_rounded, numbers.cast(pl.String)), spans.to_physical()
+    # Dates, times and durations are all spans since 1900, and only their sizes tell them apart.
+    if ((ticks % _DAY == 0) & (ticks > 0)).all():
+        return text.zip_with(spans.is_null(), text.str.head(10))
+    hours = spans.dt.total_hours().cast(pl.String).str.zfill(2)
+    clock = hours + ticks.cast(pl.Datetime("ms")).dt.to_string(":%M:%S%.f")
+    return text.zip_with(spans.is_null(), clock) if ticks.is_between(0, 999 * _DAY).all() else text
+
+
+def _in_own_type(text: pl.Series, spans: pl.Series, flags: pl.Series) -> pl.Series:
+    """Return a column in the type that all its cells have. A cell of text gives no flag or span."""
+    readings = []
+    if flags.count() == text.count():
+        truths = text.replace_strict({"true": True, "false": False}, default=None)
+        readings = [truths, *(text.cast(kind, strict=False) for kind in (pl.Int64, pl.Float64))]
+    elif spans.count() == text.count():
+        readings = [text.str.strptime(kind, form, strict=False) for kind, form in _TIMES.items()]
+    return next((cells for cells in readings if cells.count() == text.count() > 0), text)
 
 
 def _too_spread_out(source: SheetXml, title: str, name: str) -> Problem | None:
@@ -150,15 +171,16 @@ def _too_spread_out(source: SheetXml, title: str, name: str) -> Problem | None:
 def _with_uncalculated_blank(
     table: Table, source: SheetXml, names: dict[int, str], first_row: int
 ) -> Table:
-    """Blank the columns that have formulas with no results, ignoring titles and totals.
+    """Blank the formulas that have no results, and mark their columns. Titles and totals are fine.
 
     `names` are those of the table's columns, by their indices in the sheet.
     """
     totals = {int(line) for omission in table.omitted for line in omission.lines}
-    uncalculated: dict[str, str] = {}
+    uncalculated, rows = dict[str, str](), defaultdict[str, list[int]](list)
     for column, row, cell in source.uncalculated():
         if row > first_row and row not in totals:
             name = names.get(column, f"column {column - min(names) + 1}")
+            rows[name].append(row)
             uncalculated[name] = uncalculated.get(name) or _(
                 "{name} has formulas that were never calculated, the first in cell {cell}. "
                 "Open it in a spreadsheet program, recalculate it and save it.",
@@ -170,6 +192,9 @@ def _with_uncalculated_blank(
     if uncalculated.keys() >= set(table.columns):
         raise Problem(next(iter(uncalculated.values())))
     frame = table.frame.with_columns(pl.lit(None, pl.String).alias(name) for name in uncalculated)
+    for name in table.names & rows.keys():
+        is_formula = pl.Series(np.isin(table.lines, rows[name]))
+        frame = frame.with_columns(table.frame[name].set(is_formula, None))
     table = replace(table, cells=frame, unreadable=uncalculated)
     if frame.width - len(uncalculated) == 1:
         return table
