@@ -58,6 +58,7 @@ WHOLE = """
     test_each_licence_that_a_notice_names_follows_it
     test_each_takes_a_rule_and_the_table_counts_the_misses
     test_equal_models_are_seldom_told_apart_even_in_clusters
+    test_equal_models_seldom_differ_in_cost
     test_every_cell_leads_to_its_rows_and_all_fits
     test_every_control_can_be_used
     test_every_link_and_image_of_the_manual_leads_somewhere

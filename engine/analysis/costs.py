@@ -3,11 +3,15 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
+from ..base.arrays import Floats
 from ..decisions.rules import Rule, choose
 from ..metrics.conditions import Conditions
 from ..metrics.costs import RowCosts
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
+from ..metrics.survey import Survey
 from .one_vs_rest import OneVsRest
 from .policy import FittedPolicy
 
@@ -31,6 +35,23 @@ def policy_cost(sample: OneVsRest, policy: FittedPolicy, conditions: Conditions)
     ranking, row_costs = sample.ranking, sample.row_costs(conditions)
     lenient = before_review(ranking, policy, conditions)
     return total_of(ranking.at(policy.threshold), row_costs, conditions, lenient=lenient)
+
+
+def row_losses(
+    sample: OneVsRest, policy: FittedPolicy, conditions: Conditions
+) -> tuple[Survey, Floats, Floats]:
+    """Return the rows, what an error on each would cost, and what the policy makes each cost."""
+    if costed := sample.costed_rows(conditions):
+        rows, costs = costed
+    else:
+        rows = sample.as_survey()
+        costs = np.where(rows.is_positive, conditions.cost_fn, conditions.cost_fp)
+    is_flagged = rows.cuts >= sample.ranking.sign * policy.threshold
+    losses = costs * (is_flagged != rows.is_positive)
+    if policy.rule_out and conditions.cost_review is not None:
+        in_review = ~is_flagged & (rows.cuts >= sample.ranking.sign * policy.rule_out.threshold)
+        losses = np.where(in_review, conditions.cost_review, losses)
+    return rows, costs, losses
 
 
 def is_review_priced(policy: FittedPolicy, conditions: Conditions) -> bool:

@@ -119,6 +119,8 @@ class OneVsRest:
         """The threshold that nobody has set. No filter or split moves it."""
         if self.model.is_hard:
             return 0.5
+        if self.model.saving:
+            return 0.0
         if self.model.scale is not ScoreScale.RAW:  # which needs no sorting
             return float(self.model.scale.from_probability(0.5))
         if self.dataset.labelled is not None and not self.dataset.labelled.any():

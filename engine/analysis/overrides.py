@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 
 from ..base import display
 from ..base.errors import Problem
+from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.dataset import Dataset
+from ..dataset.expected_saving import SAVING, savings_in
 from ..dataset.grouping import SliceSpec
 from ..dataset.subset import Filter, Subset
 from ..decisions.confidence_rules import ConfidenceRule
@@ -18,9 +20,11 @@ from ..decisions.objectives import OBJECTIVES
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Method
 from ..reading.ambiguities import question
+from .analysis import Analysis
 from .confidence import check_on_scale
 from .decision import Decision, Target
 from .policy import KEEP, Keep, PolicySpec
+from .ranking_by_saving import ranked_by_saving
 from .settings import Settings
 
 T = TypeVar("T")
@@ -54,6 +58,7 @@ class Overrides:
     rule_out: float | Rule | None = None
     abstain_under: float | ConfidenceRule | None = None
     slices: SliceSpec | None = None
+    rank_by: str | None = None
 
     @property
     def moves_threshold(self) -> bool:
@@ -66,7 +71,27 @@ class Overrides:
             return self.abstain_under is not None
         return self.threshold is not None or self.rule is not None
 
-    def applied(self, settings: Settings, dataset: Dataset) -> Settings:
+    def analysed(
+        self, settings: Settings, dataset: Dataset, progress: Progress = silent
+    ) -> Analysis:
+        """Return the dataset's analysis under the settings, as overridden."""
+        if not self.rank_by:
+            return Analysis.of(dataset, self._applied(settings, dataset), None, progress)
+        if self.rank_by != SAVING:
+            raise Problem(_("Rows can be ranked only by “saving”."))
+        # A number is in the units of the saving, while a rule serves for its model too.
+        rule_out = self.rule_out if isinstance(self.rule_out, Rule) else None
+        for_all = replace(self, threshold=None, rule_out=rule_out, rank_by=None)
+        analysis = ranked_by_saving(for_all.analysed(settings, dataset, progress), progress)
+        numbers = PolicySpec(
+            _or_keep(self.threshold), KEEP if rule_out else _or_keep(self.rule_out)
+        )
+        settings = analysis.settings
+        for model in range(len(savings_in(analysis.dataset))):
+            settings = settings.requesting(numbers, model)
+        return Analysis.of(analysis.dataset, settings, analysis.evaluation, progress)
+
+    def _applied(self, settings: Settings, dataset: Dataset) -> Settings:
         self._check(settings.targets, dataset)
         conditions = replace(settings.conditions, **self.conditions)
         settings = replace(

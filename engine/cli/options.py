@@ -179,6 +179,7 @@ _GROUPS = {
         Option("--cost-fn", "cost_fn", "Y", N_("the cost of a miss, or its column"), _cost),
         Option("--cost-review", "cost_review", "X",
                N_("the cost of a review, which then finds the truth"), float),
+        Option("--rank-by", "rank_by", "saving", N_("lead with each row's expected saving")),
         Option("--prevalence", "prevalence", "P", N_("the positives' share in the field"), _share),
         Option("--calibrate", "calibrate", "platt|isotonic|temperature|shift",
                N_("recalibrate the scores, or make probabilities of them")),
@@ -242,6 +243,7 @@ def request_of(args: argparse.Namespace) -> Request:
         args.at_fpr,
         calibrate=args.calibrate,
         abstain_under=args.abstain_under,
+        rank_by=args.rank_by,
     )
     is_saved = bool(args.file and is_analysis(args.file))
     options = read_options(args)

@@ -189,7 +189,9 @@ def _comments(mark: str, name: str, source: ScoreSource, *advice: str) -> Iterat
         _("The decision of {model}, from Limen. A row with no score gets none.", model=name)
     ]
     if texts := [
-        column.name for column in source.scores if column.holds == "text" and column.place is None
+        column.name
+        for column in (*source.scores, *source.inputs)
+        if column.holds == "text" and column.place is None
     ]:
         sentences.append(
             _(

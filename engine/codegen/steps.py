@@ -63,6 +63,8 @@ def requirements(decider: Decider, source: ScoreSource, language: Language) -> l
         for code in map(language.number, source.no_score_codes)
     )
     conditions = [*is_of_model, *map(language.is_score, source.scores), *are_no_codes]
+    for column in source.inputs:
+        conditions += language.is_score(column), f"{language.score(column)} >= 0"
     if source.prediction:
         spellings = _spellings(source, decider.decision.classes)
         conditions.append(language.is_among(source.prediction, list(spellings)))
@@ -104,7 +106,7 @@ class Steps:
             return None
         if self.target is None:
             return [("", self._tempered(calibrator))]
-        return self._between_knots(calibrator) if calibrator.knots else self._logistic(calibrator)
+        return self._calibrated(calibrator, self._score)
 
     @property
     def _classes(self) -> tuple[str, ...]:
@@ -122,18 +124,19 @@ class Steps:
     @cached_property
     def _are_cells_rounded(self) -> bool:
         """Whether 32 bits must be rounded outright, since moving a threshold will not do."""
-        is_mixed = len({column.holds == "rounded 32 bits" for column in self.source.scores}) > 1
-        return self.source.conversion is not None or (is_mixed and self.target is None)
+        source = self.source
+        is_mixed = len({column.holds == "rounded 32 bits" for column in source.scores}) > 1
+        return bool(source.conversion or source.inputs) or (is_mixed and self.target is None)
+
+    def _cell(self, column: Column) -> str:
+        is_rounded = self._are_cells_rounded and column.holds == "rounded 32 bits"
+        number = self.language.score(column)
+        return self.language.rounded(number, SINGLE_DECIMALS) if is_rounded else number
 
     @cached_property
     def _by_class(self) -> dict[str, str]:
         """The expression for the score of each class."""
-        language, scores = self.language, {}
-        for name, column in zip(self.source.scored, self.source.scores, strict=False):
-            scores[name] = language.score(column)
-            if self._are_cells_rounded and column.holds == "rounded 32 bits":
-                scores[name] = language.rounded(scores[name], SINGLE_DECIMALS)
-        return scores
+        return dict(zip(self.source.scored, map(self._cell, self.source.scores), strict=False))
 
     @cached_property
     def _top(self) -> str:
@@ -173,7 +176,21 @@ class Steps:
     @cached_property
     def _score(self) -> str:
         """The positive class's score, as the window has it."""
-        language, source, positive = self.language, self.source, self._positive
+        language, saving = self.language, self.source.saving
+        if not saving:
+            return self._read_score(self._positive)
+        risk = self._read_score(saving.positive)
+        if saving.calibrator:
+            risk = language.named("risk", self._calibrated(saving.calibrator, risk))
+        cells = dict(zip(saving.columns, map(self._cell, self.source.inputs), strict=True))
+        miss, alarm = (
+            cells[cost] if isinstance(cost, str) else language.number(cost)
+            for cost in (saving.cost_fn, saving.cost_fp)
+        )
+        return language.named("saving", [("", f"{risk} * {miss} - (1 - {risk}) * {alarm}")])
+
+    def _read_score(self, positive: str) -> str:
+        language, source = self.language, self.source
         if source.prediction:
             share = language.score(source.scores[0])
             share += f" / {language.number(100)}" if source.is_percent_confidence else ""
@@ -181,7 +198,7 @@ class Steps:
                 "score", [(self._predicts(positive), share), ("", f"1 - {share}")]
             )
         if not source.scored:
-            return language.score(source.scores[0])
+            return self._cell(source.scores[0])
         if positive not in source.scored:  # a class that it never learnt
             return language.number(-_LARGEST)
         score = self._by_class[positive]
@@ -205,6 +222,8 @@ class Steps:
     def _reaches(self, limit: float) -> str:
         """Return the condition that the score is at `limit` or beyond it, on the positive side."""
         language, source, is_lower = self.language, self.source, self._policy.lower_is_positive
+        if source.inputs:
+            return self._compared(self._score, "<=" if is_lower else ">=", limit, None)
         if source.is_hard(self._classes):
             return self._predicts(self._positive)
         if source.prediction:
@@ -260,8 +279,11 @@ class Steps:
             )
         return cases
 
-    def _between_knots(self, calibrator: Calibrator) -> Cases:
-        number, score = self.language.number, self._score
+    def _calibrated(self, calibrator: Calibrator, score: str) -> Cases:
+        return (self._between_knots if calibrator.knots else self._logistic)(calibrator, score)
+
+    def _between_knots(self, calibrator: Calibrator, score: str) -> Cases:
+        number = self.language.number
         points = list(zip(calibrator.knots, calibrator.heights, strict=True))
         cases = [(f"{score} < {number(points[0][0])}", number(points[0][1]))]
         for (left, low), (right, high) in pairwise(points):
@@ -272,8 +294,8 @@ class Steps:
             cases.append((f"{score} < {number(right)}", value))
         return [*cases, ("", number(points[-1][1]))]
 
-    def _logistic(self, calibrator: Calibrator) -> Cases:
-        language, margin, cases = self.language, self._score, Cases()
+    def _logistic(self, calibrator: Calibrator, margin: str) -> Cases:
+        language, cases = self.language, Cases()
         farthest = math.inf
         if whole := calibrator.scale.top:
             ends = whole * EDGE, whole * (1 - EDGE)

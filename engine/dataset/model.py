@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Floats, Ints, Mask, pick
 from ..metrics.scales import ScoreScale
+from .formulas import Saving
 
 NO_CLASS = -1
 """The class index of a row that has none."""
@@ -44,6 +45,8 @@ class Model:
     """Numbers, such as -1, that stood for a missing score."""
     has_limits: bool = False
     """Whether some scores were written as beyond a limit, as in `<0.01`."""
+    saving: Saving | None = None
+    """The formula of `score`, if it is derived from another model's."""
 
     @property
     def is_hard(self) -> bool:

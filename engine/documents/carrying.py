@@ -17,6 +17,7 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import N_, _
 from ..dataset.dataset import Dataset
+from ..dataset.expected_saving import savings_in, with_savings
 from ..dataset.subset import Subset
 from .mismatches import against_dataset, against_test_rows
 from .opening import Document, with_directions
@@ -38,7 +39,11 @@ def carry_over(
 
     With `keeps_class`, the positive class is the old analysis's and not the new reading's.
     """
-    dataset, before, was = study.dataset, old.analysis.settings, old.study.dataset
+    before, was = old.analysis.settings, old.study.dataset
+    if study.dataset.label == was.label:
+        with suppress(Problem):  # the loss is reported below
+            study = replace(study, dataset=with_savings(study.dataset, savings_in(was)))
+    dataset = study.dataset
     fresh = Settings.initial(dataset)
     # The class may have been changed since the table was read.
     if study.main is old.study.main or (keeps_class and dataset.classes == was.classes):

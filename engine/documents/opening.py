@@ -90,10 +90,9 @@ class Request:
                     study, settings = _without_old_scale(study, settings, other_scales)
             if self.test and self.overrides.threshold is None:
                 mismatches += against_test_rows(study, settings.decision)
-            settings = self.overrides.applied(settings, study.dataset)
             settings = with_directions(settings, study.dataset, directions)
-            analysis = Analysis.of(study.dataset, settings, None, progress)
-            return Document(study, analysis, tuple(mismatches))
+            analysis = self.overrides.analysed(settings, study.dataset, progress)
+            return Document(replace(study, dataset=analysis.dataset), analysis, tuple(mismatches))
 
         def gather(progress: Progress) -> Sources:
             test = Unread(self.test) if self.test else None

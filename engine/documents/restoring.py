@@ -12,6 +12,7 @@ from ..base.files import sha256_of
 from ..base.progress import Progress
 from ..base.translation import _
 from ..dataset.dataset import Dataset
+from ..dataset.expected_saving import with_savings
 from ..dataset.subset import Subset
 from .revisiting import revisited
 from .saved import Saved
@@ -35,7 +36,9 @@ def restored_settings(
         )
         for path in changed
     ]
-    dataset = _with_saved_names(study.dataset, saved, is_other_data)
+    savings = (model.source.saving for model in saved.models if model.source)
+    dataset = with_savings(study.dataset, filter(None, savings))
+    dataset = _with_saved_names(dataset, saved, is_other_data)
     notes += saved.check_labels(dataset)
     matched = _matched(saved.models, dataset)
     is_renamed = not any(_namesakes(saved.models, dataset))

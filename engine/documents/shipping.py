@@ -232,7 +232,6 @@ class Shipment:
         skips = options.skip_bad_rows or self.choices.skip_bad_rows
         options = replace(options, skip_bad_rows=skips)
         output = read_output(table, self.source, self.decider.decision.classes, options)
-        output = replace(output, model=output.model.without_codes(self.source.no_score_codes))
         if output.other_models_rows == table.frame.height:
             text = _("No row of {name} is from {model}.", name=table.name, model=self.model.name)
             raise Problem(text)

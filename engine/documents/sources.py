@@ -133,7 +133,8 @@ def _as_saved(sources: Sources, saved: Saved) -> Sources:
     raw = [
         f"{name}=raw"
         for model in saved.models
-        if model.source and model.scores and model.scores.scale is ScoreScale.RAW
+        if model.source and not model.source.saving
+        if model.scores and model.scores.scale is ScoreScale.RAW
         for name in (model.id, *(column.name for column in model.source.scores[:1]))
     ]
 

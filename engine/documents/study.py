@@ -14,6 +14,7 @@ from ..base.spelling import compact, unused_name
 from ..base.translation import _, ngettext
 from ..dataset import combine
 from ..dataset.dataset import Dataset
+from ..dataset.expected_saving import savings_in
 from ..dataset.follow_up import at_horizon
 from ..dataset.model import NO_CLASS, Model
 from ..dataset.overlap import spanning_clusters
@@ -22,7 +23,7 @@ from ..reading.conventions import PREDICTION_WORDS, SCORE_WORDS, is_person_name,
 from ..reading.interpret import Reading
 from ..reading.join import matching_rows
 from ..reading.limits import MOST_MODELS, check_labels
-from ..reading.score_source import ScoreSource, source_of
+from ..reading.score_source import Column, ScoreSource, source_of
 from ..reading.table import Table
 
 
@@ -69,12 +70,18 @@ class Study:
 
     def source_of(self, model: int) -> ScoreSource:
         """Return the columns in which a model has its output, in its own table."""
+        models = self.dataset.models
+        if saving := models[model].saving:
+            source = self.source_of([other.id for other in models].index(saving.model))
+            names = map(self.dataset.columns.find, saving.columns)
+            costs = (Column.of(name, self.main.table) for name in names)
+            return replace(source, saving=saving, inputs=tuple(costs))
         owners = [
             (reading, output)
             for reading in (self.main, *self.added)
             for output in reading.dataset.models
         ]
-        return source_of(*owners[model])
+        return source_of(*owners[model - len(savings_in(self.dataset))])
 
     @property
     def readings(self) -> list[Reading]:

@@ -12,6 +12,7 @@ from ..analysis.results import Pace, if_ready
 from ..base.arrays import Floats, Ints, Mask
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
+from ..dataset.expected_saving import savings_in
 from ..dataset.subset import Subset
 from ..decisions.optimism import Optimism
 from ..inference.bootstrap import Resampled, resample
@@ -19,7 +20,13 @@ from ..inference.curves import FEW_ROWS
 from ..inference.paired import Difference
 from ..metrics.conditions import Conditions
 from ..metrics.registry import AREAS, MATRIX_METRICS, PICKABLE, USUAL
-from .binary_comparison import Retuned, compare_decisions, compare_rankings, shared_resamples
+from .binary_comparison import (
+    Retuned,
+    compare_costs,
+    compare_decisions,
+    compare_rankings,
+    shared_resamples,
+)
 from .comparison import Comparison, Pair
 from .estimates import BinaryEstimates, Estimates
 from .evaluator import Columns, Evaluator
@@ -160,16 +167,26 @@ class BinaryEvaluator(Evaluator):
         compute = partial(compare_rankings, samples, conditions)
         return self.results.get("rankings", (samples, conditions.prevalence), compute)
 
+    @property
+    def ranked_by(self) -> str:
+        """The metric that says which model is best. No area knows what a saving is for."""
+        is_by_cost = self.conditions.has_costs and savings_in(self.analysis.dataset)
+        return "total_cost" if is_by_cost else super().ranked_by
+
     def leads(self) -> dict[Pair, Difference | None]:
         if (key := self.ranked_by) in AREAS:
             return super().leads()
         pairs = combinations(range(self.analysis.model_count), 2)
+        if key == "total_cost":
+            return {pair: self._compare_costs(*pair) for pair in pairs}
         return {pair: self._compare_decisions(*pair).differences[key] for pair in pairs}
 
     def _compare(self, a: int, b: int) -> Comparison:
         """The areas' tests stay on show while a drag has those of the decisions made again."""
         areas, decisions = super()._compare(a, b), if_ready(lambda: self._compare_decisions(a, b))
         differences = dict.fromkeys(self.compared) | dict(areas.differences)
+        if self.conditions.has_costs:
+            differences = {"total_cost": if_ready(lambda: self._compare_costs(a, b))} | differences
         return replace(
             decisions or areas,
             differences=differences | dict(decisions.differences if decisions else {}),
@@ -181,13 +198,25 @@ class BinaryEvaluator(Evaluator):
         analysis, first, second = self.analysis, self.of_model(a), self.of_model(b)
         self.load_exact_tests()
         retuned = [first._retuned(), second._retuned()] if self._is_tuned(a, b) else []
-        is_balanced = self.ranked_by not in AREAS
+        is_balanced = self.ranked_by == self.ranked_without_scores
         return self.results.get(
             f"decisions {a} {b}",
             (first.decision_inputs, second.decision_inputs, analysis.conditions, retuned),
             lambda _step: compare_decisions(first.analysis, second.analysis, retuned, is_balanced),
             Pace.INSTANT if analysis.dataset.is_small and not retuned else Pace.DEBOUNCED,
         )
+
+    def _compare_costs(self, a: int, b: int) -> Difference:
+        models = self.of_model(a), self.of_model(b)
+        intervals = [model.intervals() for model in models]
+
+        def compare(_progress: Progress) -> Difference:
+            first, second = (model.analysis for model in models)
+            estimates = map(estimates_of, (first, second), intervals)
+            return compare_costs(first, second, [model["total_cost"] for model in estimates])
+
+        pace = Pace.INSTANT if len(self.analysis.sample) <= FEW_ROWS else Pace.DEBOUNCED
+        return self.results.get(f"costs {a} {b}", intervals, compare, pace)
 
     def _retuned(self) -> Retuned:
         analysis, evaluation = self.analysis, self.analysis.evaluation

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis.analysis import Analysis
+from ..analysis.costs import row_losses
 from ..analysis.one_vs_rest import OneVsRest
 from ..base.arrays import Floats, Ints, pick
 from ..base.progress import Progress, silent
@@ -18,12 +19,14 @@ from ..inference.distributions import holm
 from ..inference.paired import (
     Difference,
     PairedOutcomes,
+    area_difference,
     compare_areas,
     paired_outcome_codes,
     rate_difference,
 )
 from ..inference.rates import is_enough, mover_interval
 from ..inference.resampling import DRAWS, FEWEST_FOR_BOOTSTRAP, Units, can_resample
+from ..metrics.cases import Cases
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import survey_of_rows
 from ..metrics.registry import AREAS
@@ -37,6 +40,7 @@ from .comparison import (
     rows_in_both,
     with_holm,
 )
+from .estimates import Estimate
 
 
 class _Areas(NamedTuple):
@@ -167,6 +171,34 @@ def compare_decisions(
         overall.mcnemar_p if is_plain and len(codes) else math.nan,
         bool(retuned),
     )
+
+
+def compare_costs(a: Analysis, b: Analysis, totals: Sequence[Estimate]) -> Difference:
+    """Compare two total costs by MOVER, from each one's own interval and their correlation.
+
+    Those intervals already allow for dear rows, for folds and for a tuned threshold.
+    """
+    shared = rows_in_both(a.sample.rows, b.sample.rows)
+    if not all(are_the_same_rows(model.sample.rows, shared) for model in (a, b)):
+        return Difference(math.nan)
+    ours, theirs = totals
+    gap = Difference(ours.value - theirs.value, is_of_costs=True)
+    (rows, _costs, x), (*_same, y) = (row_losses(m.sample, m.policy, m.conditions) for m in (a, b))
+    if not (ours.interval and theirs.interval and (x != y).any()):
+        return gap
+    cases = Cases.of_rows(rows, a.conditions)
+    # In units of the highest bound, in which a difference lies within ±1 as that of areas does.
+    unit = max(ours.interval[1], theirs.interval[1])
+    low, high = area_difference(
+        ours.value / unit,
+        (ours.interval[0] / unit, ours.interval[1] / unit),
+        theirs.value / unit,
+        (theirs.interval[0] / unit, theirs.interval[1] / unit),
+        *(cases.variance_of_mean(losses * a.ranking.total / unit)[0] for losses in (x, y, x - y)),
+    )
+    gap = replace(gap, interval=(low * unit, high * unit), p=0)
+    tested = {"total_cost": replace(gap, p=gap.cautious_p(0))}
+    return with_holm(tested, math.comb(a.model_count, 2))["total_cost"]
 
 
 def _mean(a: Difference, b: Difference, correlation: float) -> Difference:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.costs import is_review_priced, policy_cost
+from ..analysis.costs import is_review_priced, policy_cost, row_losses
 from ..analysis.one_vs_rest import OneVsRest
 from ..analysis.policy import FittedPolicy
 from ..base.arrays import Ints, ratio
@@ -115,16 +115,7 @@ class Intervals:
         sample, policy, conditions = self.sample, self.policy, self.conditions
         if not (sample and policy and has_class_rates(self.counts)):
             return None
-        if costed := sample.costed_rows(conditions):
-            rows, costs = costed
-        else:
-            rows = sample.as_survey()
-            costs = np.where(rows.is_positive, conditions.cost_fn, conditions.cost_fp)
-        is_flagged = rows.cuts >= sample.ranking.sign * policy.threshold
-        losses = costs * (is_flagged != rows.is_positive)
-        if policy.rule_out and conditions.cost_review is not None:
-            in_review = ~is_flagged & (rows.cuts >= sample.ranking.sign * policy.rule_out.threshold)
-            losses = np.where(in_review, conditions.cost_review, losses)
+        rows, costs, losses = row_losses(sample, policy, conditions)
         cases = Cases.of_rows(rows, conditions)
         dearest = float((costs * cases.shares / cases.counts).max())
         critical = max(rate.critical for rate in class_rates(self.counts))

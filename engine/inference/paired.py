@@ -34,6 +34,8 @@ class Difference:
 
     adjusted_level: float = SIGNIFICANCE
     """The significance level at which that correction stopped."""
+    is_of_costs: bool = False
+    """Whether the lower is the better, and the difference can be past ±1."""
 
     def cautious_p(self, level: float) -> float:
         """Return `p`; or that which the interval implies, if only `p` might pass at this level."""
@@ -52,13 +54,15 @@ class Difference:
         low, high = (end + (stretch - 1) * (end - self.value) for end in self.interval)
         if not self.winner:
             low, high = min(low, 0), max(high, 0)
-        return max(low, -1), min(high, 1)
+        return (low, high) if self.is_of_costs else (max(low, -1), min(high, 1))
 
     @property
     def winner(self) -> Winner:
         if self.interval is None or not self.adjusted_p < SIGNIFICANCE:
             return None
-        return "a" if self.interval[0] > 0 else "b" if self.interval[1] < 0 else None
+        if self.interval[0] <= 0 <= self.interval[1]:
+            return None
+        return "a" if (self.interval[0] > 0) != self.is_of_costs else "b"
 
     def negated(self) -> "Difference":
         """Return model b's estimate less model a's."""

@@ -150,6 +150,7 @@ def analyse(
     by: str | Sequence[str] | None = None,
     every: str | None = None,
     reference: str | None = None,
+    rank_by: str | None = None,
 ) -> Analysis:
     """Give each model of a dataset a threshold, and judge it there.
 
@@ -196,6 +197,9 @@ def analyse(
         then gives the model an `abstention`; its other metrics stay those of all rows.
     by, every, reference
         The slices of its summary and its report, which are saved with it: see `summarise`.
+    rank_by
+        `"saving"` puts the model of that name first. Its score is p × a row's cost if missed
+        − (1 − p) × its cost as a false alarm, where p is the probability, after any `calibrate`.
 
     Returns
     -------
@@ -233,14 +237,12 @@ def analyse(
     if abstain_under is not None:
         overrides = replace(overrides, abstain_under=read_abstention(str(abstain_under)))
     try:
-        settings = overrides.applied(Settings.initial(dataset), dataset)
+        return replace(overrides, rank_by=rank_by).analysed(Settings.initial(dataset), dataset)
     except Question as asked:
+        if asked.ambiguities[0].field != "positive":
+            raise Question(*map(with_keywords, asked.ambiguities)) from None
         advice = _("Give load() positive=…, or see one at its default threshold with of_label().")
         raise Problem(f"{asked} {advice}") from None
-    try:
-        return Analysis.of(dataset, settings)
-    except Question as asked:  # which `load` takes the answer to
-        raise Question(*map(with_keywords, asked.ambiguities)) from None
 
 
 def _slices(

@@ -14,6 +14,8 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _, ngettext
+from ..dataset.columns import Columns
+from ..dataset.expected_saving import expected_savings
 from ..dataset.grouping import MISSING, as_texts
 from ..dataset.model import NO_CLASS, Model
 from ..dataset.subset import is_among
@@ -130,6 +132,9 @@ def read_output(
         raise Question(bad_rows.ask_to_skip(bad[0], table))
     if not (is_decided := is_of_model & ~is_unknown).all():
         model = model.on_rows(np.where(is_decided, np.arange(len(is_decided)), NO_CLASS))
+    model = model.without_codes(source.no_score_codes)
+    if source.saving:
+        model = _saving_model(model, table, source, classes)
     are_shares = source.conversion is not None and _sum_to_one(scores)
     return Output(model, int(np.count_nonzero(~is_of_model)), are_shares)
 
@@ -246,6 +251,25 @@ def _class_model(
     if source.conversion:
         model = scaled(model, (column.name for column in source.scores), "logit")[0]
     return model, np.zeros(len(scores[0]), bool)
+
+
+def _saving_model(
+    base: Model, table: Table, source: ScoreSource, classes: tuple[str, ...]
+) -> Model:
+    assert source.saving
+    costs = []
+    for column in source.inputs:
+        if not (name := find_name(column.name, table.columns)):
+            text = _(
+                "This model also reads “{column}”, which {name} lacks.",
+                column=column.name,
+                name=table.name,
+            )
+            raise Problem(text)
+        costs.append(column.widened(table.cells[name]))
+    scores = base.scores_for(classes.index(source.saving.positive))
+    savings = expected_savings(source.saving, scores, Columns(table.frame.with_columns(costs)))
+    return Model("", "", savings, saving=source.saving)
 
 
 def _sum_to_one(scores: list[Floats]) -> bool:

@@ -14,6 +14,7 @@ import polars as pl
 from ..base import display
 from ..base.numerals import Mark, are_short, guess_numbers, widened
 from ..base.translation import _
+from ..dataset.formulas import Saving
 from ..dataset.model import Conversion, Model
 from .ambiguities import Question, question
 from .block import Block, Form
@@ -104,6 +105,11 @@ class ScoreSource:
     separator: str | None = None
     """The character between names, in text such as `a|b`."""
 
+    saving: Saving | None = None
+    """The formula that turns the score read so into the model's own."""
+    inputs: tuple[Column, ...] = ()
+    """The other columns that a formula reads."""
+
     @property
     def columns(self) -> tuple[Column, ...]:
         return (*self.scores, self.prediction) if self.prediction else self.scores
@@ -128,7 +134,7 @@ class ScoreSource:
     def check(self, classes: tuple[str, ...]) -> None:
         """Raise `ValueError` if no table could have been read this way."""
         meant = {*self.scored, *(spelling.meaning for spelling in self.spellings)} - {None}
-        columns = *self.columns, *(key.column for key in self.stack)
+        columns = *self.columns, *self.inputs, *(key.column for key in self.stack)
         count = len(self.scored)
         if self.label_form:
             is_whole = self._fits_its_form() and self.separator in (None, *SEPARATORS, " ")
@@ -140,6 +146,9 @@ class ScoreSource:
         have_paths = all(column.path and (column.place or 0) >= 0 for column in columns)
         are_keyed = all(key.cells for key in self.stack)
         are_known = meant <= set(classes)
+        if saving := self.saving:
+            is_whole &= len(saving.columns) == len(self.inputs)
+            are_known &= saving.positive in classes and saving.is_sound
         if not (is_whole and conversion_fits and have_paths and are_keyed and are_known):
             raise ValueError(_("a model's columns do not fit its classes"))
 

@@ -6,6 +6,7 @@ from ..analysis.analysis import Analysis
 from ..analysis.decider import DECISION, PROBABILITY
 from ..base import display
 from ..base.translation import _
+from .dataset.descriptions import describe_formula
 
 
 def name_shipped(positive: str | None) -> str:
@@ -46,6 +47,7 @@ def describe_decision(analysis: Analysis) -> str:
 def describe_output(analysis: Analysis) -> Iterator[str]:
     """Yield sentences on the columns that new rows gain."""
     decider, positive = analysis.decider, analysis.decision.positive
+    yield from filter(None, [describe_formula(analysis)])
     if analysis.decision.labels:
         yield _("Each row gains a list of its labels, and a column for each label.")
     else:

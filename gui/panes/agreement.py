@@ -109,11 +109,14 @@ class AgreementPane(PairPane):
             self.classes[1], self.row_of_cells(False),
             spacing=2,
         )  # fmt: skip
-        self.table.fix_height(rows=4)
         self.verdict.setMinimumHeight(theme.scaled(_VERDICT_HEIGHT))  # nothing moves in a drag
         self.fill(down((counts, 1), self.table, self.about_p, self.verdict))
 
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.conditions.has_costs
+
     def draw(self, analysis: Analysis) -> None:
+        self.table.fix_height(rows=4 + analysis.conditions.has_costs)
         for caption, name in zip(self.classes, analysis.evaluation.class_names, strict=True):
             caption.set_text(_("Actual {name}", name=name))
 

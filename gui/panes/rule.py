@@ -7,6 +7,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.band import with_rule_out
+from engine.analysis.ranking_by_saving import (
+    is_ranked_by_saving,
+    offers_saving,
+    ranked_by_saving,
+    unranked_by_saving,
+)
 from engine.base.translation import N_, _
 from engine.decisions.bands import either, first_rule_out
 from engine.decisions.rules import Rule
@@ -50,7 +56,11 @@ class RulePane(FormPane):
         self.band.setLayout(down(across(self.clearing, self.rule_out, None), self.rule_out_form))
         self.band.setContentsMargins(20, 0, 0, 0)
         self.conditions = ConditionsForm(store)
-        self.fill(down(self.form, self.switch, self.band, self.conditions, None, spacing=8))
+        self.saving = QCheckBox(_("Rank by expected saving"))
+        self.saving.setToolTip(_("Add a model that weighs each row's probability by its costs"))
+        self.saving.clicked.connect(self._switch_saving)
+        forms = self.form, self.switch, self.band, self.conditions, self.saving
+        self.fill(down(*forms, None, spacing=8))
 
     def _rule_form(self, apply: Callable[[], None]) -> RuleForm:
         form = RuleForm()
@@ -78,6 +88,8 @@ class RulePane(FormPane):
             self.clearing.setText(either(*_CLEAR, operator=clearing_operator(analysis.ranking)))
             self.rule_out.show_value(band.rule_out)
         self.conditions.follow()
+        self.saving.setVisible(offers_saving(analysis))
+        self.saving.setChecked(is_ranked_by_saving(analysis))
         if begun := self.store.state.begun_rule:
             self.store.update(begun_rule=None)
             self.form.begin(begun)
@@ -98,6 +110,10 @@ class RulePane(FormPane):
         self._request_rule_out(
             first_rule_out(analysis.ranking, analysis.threshold) if is_on else None
         )
+
+    def _switch_saving(self) -> None:
+        self.store.derive(ranked_by_saving if self.saving.isChecked() else unranked_by_saving)
+        self.refresh()  # it may be refused
 
     def _request_rule_out(self, rule_out: float | Rule | None) -> None:
         self.store.edit(lambda settings: with_rule_out(settings, rule_out))

@@ -211,6 +211,23 @@ class Store(QObject):
         }
         self.update(study=document.study, analysis=analysis, **fresh | changes)
 
+    def derive(self, change: Callable[[Analysis, Progress], Analysis]) -> None:
+        """Add or remove derived models in the background, as one edit."""
+
+        def start() -> None:
+            before = self.document
+
+            def done(analysis: Analysis) -> None:
+                if self.analysis is not before.analysis or self.is_editing:
+                    self.after_edits(start)
+                    return
+                study = replace(before.study, dataset=analysis.dataset)
+                self.show(Document(study, analysis), True, spacing=None)
+
+            self.jobs.start(REVISING, partial(change, before.analysis), done, self.complain)
+
+        self.after_edits(start)
+
     def write(self, path: Path, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
         def failed(problem: Problem) -> None:
             self.failed_writes += 1

@@ -109,3 +109,27 @@ def test_a_drag_follows_the_total_and_touches_no_row(shop, monkeypatch):
     shop.drag(plot, (300, 50), (500, 50))
     total = by_hand(ROWS, ROWS["score"] >= shop.analysis.threshold)
     assert_shows(re.search(r"is (\S+),", shop.pane("What to expect").total.text())[1], total)
+
+
+def test_ranking_by_saving_adds_a_model_that_outlives_a_reload_and_is_undone(shop):
+    box = shop.pane("Rule").saving
+    shop.click(box)
+    assert "recalibrate the scores first" in shop.notices and not box.isChecked()
+    shop.store.edit(lambda settings: settings.with_recalibration("platt"))
+    shop.click(box)
+    assert (shop.analysis.name, shop.analysis.threshold, box.isChecked()) == ("saving", 0, True)
+    risk = shop.analysis.of_model(1).calibrator.probabilities(ROWS["score"])
+    saving = risk * ROWS["amount"] - (1 - risk) * 15
+    assert shop.analysis.figure("cost") * 120 == pytest.approx(by_hand(ROWS, saving >= 0))
+    shop.command("Undo")
+    assert shop.analysis.model_count == 1 and not box.isChecked()
+    shop.command("Redo")
+    shop.command("Reload")
+    assert shop.analysis.evaluation.model_names == ["saving", "score"]
+    shop.command("Decide")
+    shop.type(shop.pane("Rule").conditions.cost_fp.edit, "20")
+    assert not box.isChecked()  # the saving is still that of the old costs
+    shop.click(box)
+    assert shop.analysis.sample.model.saving.cost_fp == 20
+    shop.click(box)
+    assert shop.analysis.evaluation.model_names == ["score"]

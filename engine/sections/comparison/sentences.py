@@ -30,6 +30,10 @@ _METHODS = {
         "exact test, or with clusters or weights a t test at the effective sample size. They have "
         "Holm's correction over the two, and Bonferroni's over the pairs."
     ),
+    "total_cost": N_(
+        "A difference in total cost has an interval by MOVER from each total's own, with "
+        "Bonferroni's correction over the pairs."
+    ),
     "accuracy": N_(
         "Two accuracies are compared on the rows that both models scored, by Bonett and Price's "
         "interval and McNemar's exact test, or with clusters or weights a t test. Holm's "
@@ -47,6 +51,8 @@ def verdicts(comparison: Comparison, names: Mapping[str, str]) -> Iterator[str]:
 
     Two classes are judged apart, so that no model is praised for flagging next to nothing.
     """
+    if (costs := comparison.differences.get("total_cost")) and costs.winner:
+        yield _("{model} costs less in all, beyond chance.", model=names[costs.winner])
     keys = *_RATES, *DECISION_METRICS
     tests = {key: gap for key in keys if (gap := comparison.differences.get(key))}
     won = {

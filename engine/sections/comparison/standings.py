@@ -63,7 +63,8 @@ class Standings:
         fact. A model that lost on shared rows is not the best, whatever its value on its own.
         """
         beaten = {pair[gap.winner == "a"] for pair, gap in leads.items() if gap and gap.winner}
-        order = np.argsort(np.negative(values), kind="stable").tolist()  # the undefined come last
+        losses = values if metric == "total_cost" else np.negative(values)
+        order = np.argsort(losses, kind="stable").tolist()  # the undefined come last
         best = min(order, key=lambda model: (math.isnan(values[model]), model in beaten))
         verdicts = {best: "untested" if math.isnan(values[best]) else "leads"}
         for model in (model for model in order if model != best):

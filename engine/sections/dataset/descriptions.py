@@ -83,8 +83,22 @@ def describe_dataset(analysis: Analysis) -> list[str]:
         *_describe_truth(analysis),
         *(_(text, models=display.listing(models)) for text, models in kinds.items()),
         *_describe_scales(dataset, names),
+        *filter(None, map(describe_formula, analysis.each_model())),
         *describe_design(dataset),
     ]
+
+
+def describe_formula(analysis: Analysis) -> str:
+    """Return a sentence on how the model in view is derived; empty if it is not."""
+    if not (saving := analysis.sample.model.saving):
+        return ""
+    [base] = (model for model in analysis.each_model() if model.sample.model.id == saving.model)
+    text = (
+        N_("{model} is {formula}, where p is {base} as a calibrated probability.")
+        if saving.calibrator
+        else N_("{model} is {formula}, where p is {base}.")
+    )
+    return _(text, model=analysis.name, formula=saving, base=base.name)
 
 
 def _kind_of_output(analysis: Analysis) -> str:
