@@ -295,6 +295,16 @@ class Dataset:
         unscored = 0 if self.covered is None else len(self) - np.count_nonzero(self.covered)
         return self.dropped_rows + int(unscored) + (0 if self.strata else self.unlabelled_count)
 
+    @property
+    def read_models(self) -> tuple[Model, ...]:
+        """The models that came with the data. Only they can have decided which rows got labels."""
+        return tuple(model for model in self.models if not model.is_derived)
+
+    def with_derived(self, models: tuple[Model, ...]) -> "Dataset":
+        """Return the dataset with other derived models among its own, corrected or not."""
+        uncorrected = self.uncorrected and replace(self.uncorrected, models=models)
+        return replace(self, models=models, uncorrected=uncorrected)
+
     def model_names(self, positive: str | None) -> list[str]:
         index = self.classes.index(positive) if positive else 0
         return [model.name_for(index) for model in self.models]

@@ -60,9 +60,7 @@ def with_savings(dataset: Dataset, savings: Iterable[Saving]) -> Dataset:
         )
     if not derived and len(models) == len(dataset.models):
         return dataset
-    led = (*derived, *models)
-    uncorrected = dataset.uncorrected and replace(dataset.uncorrected, models=led)
-    return replace(dataset, models=led, uncorrected=uncorrected)
+    return dataset.with_derived((*derived, *models))
 
 
 def _check_known_beforehand(dataset: Dataset, base: Model, column: str, positive: int) -> None:

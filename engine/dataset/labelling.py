@@ -137,7 +137,7 @@ def _labels_known_apart(dataset: Dataset) -> list[tuple[Mask, list[_Output]]]:
 
 
 def _outputs(dataset: Dataset) -> list[_Output]:
-    return [output for model in dataset.models for output in _outputs_of(model, dataset)]
+    return [output for model in dataset.read_models for output in _outputs_of(model, dataset)]
 
 
 def _outputs_of(model: Model, dataset: Dataset) -> Iterator[_Output]:
@@ -163,7 +163,7 @@ def _starting_groups(
 
     They are the strata of a draw, or else the first model's default decisions.
     """
-    first, scale = outputs[0], dataset.models[0].scale
+    first, scale = outputs[0], dataset.read_models[0].scale
     if records := {cell for cell in drawn if cell}:
         passed = np.zeros(len(dataset), np.int64)
         for scores, edges in _recorded_edges(dataset, records):

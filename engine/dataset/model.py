@@ -49,6 +49,10 @@ class Model:
     """The formula of `score`, if it is derived from another model's."""
 
     @property
+    def is_derived(self) -> bool:
+        return self.saving is not None
+
+    @property
     def is_hard(self) -> bool:
         return self.predicted is not None
 

@@ -74,14 +74,17 @@ class Study:
         if saving := models[model].saving:
             source = self.source_of([other.id for other in models].index(saving.model))
             names = map(self.dataset.columns.find, saving.columns)
-            costs = (Column.of(name, self.main.table) for name in names)
-            return replace(source, saving=saving, inputs=tuple(costs))
+            return replace(source, saving=saving, inputs=tuple(map(self._input, names)))
         owners = [
             (reading, output)
             for reading in (self.main, *self.added)
             for output in reading.dataset.models
         ]
         return source_of(*owners[model - len(savings_in(self.dataset))])
+
+    def _input(self, name: str) -> Column:
+        table = self.main.table
+        return Column.of(name, table) if name in table.cells else Column(name, (name,))
 
     @property
     def readings(self) -> list[Reading]:

@@ -116,6 +116,15 @@ def test_it_needs_probabilities_and_a_column_of_costs(file, refusal):
     assert "same costs" in refusal(file(payments()), "--cost-fn", 9, "--rank-by", "saving")
 
 
+def test_a_draw_goes_by_the_score_so_that_its_estimate_can_be_made_again(file, limen, tmp_path):
+    path = file(payments().with_columns(pl.when(pl.int_range(1500) < 100).then("label")))
+    for name, more in ("plain.csv", ()), ("ranked.csv", COSTS):
+        done = limen("report", path, *more, "--to-label", tmp_path / name, "--budget", 50)
+        assert done.status == 0
+    plain, ranked = (pl.read_csv(tmp_path / name) for name in ("plain.csv", "ranked.csv"))
+    assert plain["limen_stratum"].equals(ranked["limen_stratum"])
+
+
 def test_equal_models_seldom_differ_in_cost():
     winners = 0
     for seed in range(200):
