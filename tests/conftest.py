@@ -13,6 +13,7 @@ import pytest
 import main
 from engine.base import translation
 from tests import long
+from tests.databases import database  # noqa: F401 (a fixture)
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["LANGUAGE"] = "en"
@@ -36,6 +37,8 @@ def pytest_xdist_setupnodes():
 def pytest_collection_modifyitems(items):
     earlier_cases = Counter()
     for test in items:
+        if test.get_closest_marker("database"):
+            continue
         name = test.originalname
         is_sweep = name in long.SWEEPS or test.path.parent.name == "gui"
         is_long = name in long.WHOLE or (is_sweep and earlier_cases[test.function] % 5)

@@ -29,6 +29,11 @@ class Dialect:
     """The same for a list that Limen read as text, if `item` cannot read that."""
     field: str = "{0}.{name}"
     """A struct's field, by its quoted `{name}`, its `{key}` as text, or JSON's `{path}`."""
+    greatest: str = "GREATEST"
+    fence: str = ""
+    """What keeps a step from being copied into each of its uses, and compiled for minutes."""
+    rounds_twice: bool = False
+    """Whether a number that is written near a tie between two doubles may be read as the other."""
     quote: str = '"'
     escapes_text: bool = False
     """Whether a backslash starts an escape in text."""
@@ -48,6 +53,7 @@ DIALECTS = {
         # An array counts from 1 and JSON from 0, so either is made an array.
         item="(TRANSLATE({0}::text, '[]', '{{}}')::text[])[{position}]",
         field="((TO_JSON({0}) #>> '{{}}')::json ->> {key})",
+        fence=" OFFSET 0",
     ),
     "mysql": Dialect(
         "MySQL, MariaDB",
@@ -68,6 +74,8 @@ DIALECTS = {
         text="TRIM({0})",
         item="JSON_EXTRACT({0}, {path})",
         field="JSON_EXTRACT({0}, {path})",
+        greatest="MAX",
+        rounds_twice=True,
     ),
     "duckdb": Dialect(
         "DuckDB",
@@ -106,7 +114,7 @@ DIALECTS = {
         is_score="DOUBLE({0}) <> DOUBLE('NaN')",
         text="TRIM(STRING({0}))",
         item="GET({0}, {index})",
-        text_item="GET_JSON_OBJECT(STRING({0}), {path})",
+        text_item="NULLIF(GET_JSON_OBJECT(STRING({0}), {path}), 'null')",
         quote="`",
         escapes_text=True,
     ),
@@ -120,6 +128,8 @@ DIALECTS = {
         text="TRIM(CAST({0} AS VARCHAR(4000)))",
         item="{0}[{position}]",
         text_item="CAST({0} ->> {index} AS DOUBLE PRECISION)",
+        greatest="",
+        rounds_twice=True,
     ),
 }
 

@@ -11,6 +11,7 @@ from .dialects import Dialect
 from .steps import Cases
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r"})
+_MAX_ARGUMENTS, _MAX_COMPARED = 100, 10
 _SHORT = 12
 """A decimal of no more characters becomes the nearest double, even by way of a `DECIMAL`."""
 
@@ -32,11 +33,11 @@ class Sql:
         return self.text(cell) if isinstance(cell, str) else str(cell).upper()
 
     def number(self, value: float) -> str:
-        """Write the shortest text that every database reads as this very double."""
+        """Write the shortest text that the database reads as this very double."""
         text = repr(value := float(value))
-        # SQLite rounds twice, and can miss by one bit where the text is near a tie.
         error = abs(Fraction(text) - Fraction(value)) / Fraction(math.ulp(value))
-        if error > (0.499 if len(text) <= _SHORT and "e" not in text else 0.45):
+        near_tie = 0.499 if len(text) <= _SHORT and "e" not in text else 0.45
+        if self.dialect.rounds_twice and error > near_tie:
             text = f"{value:.16e}" if "e" in text else f"{value:#.17g}"
         return text if "e" in text or len(text) <= _SHORT else f"{text}e0"
 
@@ -72,6 +73,20 @@ class Sql:
     def rounded(self, value: str, decimals: int) -> str:
         return f"(ROUND({value} * 1e{decimals}) / 1e{decimals})"
 
+    def highest(self, values: Sequence[str]) -> str:
+        """Find it in rounds, if there are too many values for one function or one `CASE`."""
+        most = _MAX_ARGUMENTS if self.dialect.greatest else _MAX_COMPARED
+        if len(values) > most:
+            rounds = (values[start : start + most] for start in range(0, len(values), most))
+            return self.highest([self.named("top", [("", self.highest(part))]) for part in rounds])
+        if self.dialect.greatest and len(values) > 1:
+            return f"{self.dialect.greatest}({', '.join(values)})"
+        cases = [
+            (self.both(f"{value} >= {other}" for other in values[index + 1 :]), value)
+            for index, value in enumerate(values)
+        ]
+        return self.indented(cases, 4).lstrip()
+
     def both(self, conditions: Iterable[str]) -> str:
         return " AND ".join(conditions)
 
@@ -94,16 +109,23 @@ class Sql:
         return ["CASE", *whens, f"  ELSE {last}", "END"] if whens else [last]
 
 
-READ_SCORE = '''def _score(cell, place=None):
+_READ_SCORE = '''def _score(cell, place=None):
     """In 64 bits, as the thresholds are; NaN if it is missing."""
     try:
         if place is not None:
             if isinstance(cell, str):
-                cell = cell.strip(" [](){}").replace(",", " ").split()
+                cell = cell.strip(" [](){{}}").replace(",", " ").split()
             cell = cell[place]
-        return float(cell)
+        return float({value})
     except (TypeError, ValueError, IndexError):
         return math.nan'''
+
+
+def score_reader(columns: Iterable[Column]) -> str:
+    """Return the source of `_score`, which takes a float32 as the analysis took these columns."""
+    as_printed = 'str(cell) if type(cell).__name__ == "float32" else cell'
+    is_single = any("32 bits" in column.holds for column in columns)
+    return _READ_SCORE.format(value="cell" if is_single else as_printed)
 
 
 class Python:
@@ -149,6 +171,9 @@ class Python:
 
     def rounded(self, value: str, decimals: int) -> str:
         return f"round({value}, {decimals})"
+
+    def highest(self, values: Sequence[str]) -> str:
+        return f"max([{', '.join(values)}])"
 
     def both(self, conditions: Iterable[str]) -> str:
         return " and ".join(conditions)

@@ -14,7 +14,7 @@ from ..base.errors import Problem
 from ..base.translation import _
 from ..reading.score_source import ScoreSource
 from .dialects import Dialect
-from .languages import READ_SCORE, Python, Sql
+from .languages import Python, Sql, score_reader
 from .steps import Cases, Language, Steps, requirements
 
 _TABLE = "predictions"
@@ -74,7 +74,8 @@ def as_sql(
     lines, table = list(_comments("--", name, source, *advice)), _TABLE
     for number, (column, cases) in enumerate(sql.steps, 1):
         lines.append(f"{'WITH ' if number == 1 else ''}step_{number} AS (")
-        lines.append(f"  SELECT t.*,\n{sql.indented(cases, 4)} AS {column}\n  FROM {table} AS t")
+        lines.append(f"  SELECT t.*,\n{sql.indented(cases, 4)} AS {column}")
+        lines.append(f"  FROM {table} AS t{dialect.fence}")
         lines.append(")," if number < len(sql.steps) else ")")
         table = f"step_{number}"
     return (
@@ -92,7 +93,7 @@ def as_python(name: str, decider: Decider, source: ScoreSource) -> str:
     parts = ["\n".join((*_comments("#", name, source, advice), "import math"))]
     parts += (_label_functions if decider.decision.labels else _class_functions)(decider, source)
     if source.scores:
-        parts.append(READ_SCORE)
+        parts.append(score_reader(source.scores))
     return "\n\n\n".join(parts) + "\n"
 
 

@@ -27,7 +27,6 @@ Cases = list[tuple[str, str]]
 _LARGEST = sys.float_info.max
 _MAX_EXPONENT = 700
 """Past this, `EXP` overflows or underflows, which some databases take for an error."""
-_MAX_COMPARED = 10
 _BOOLEANS = dict.fromkeys(("true", "True", "TRUE", "t", "1", "1.0"), True)
 _BOOLEANS |= dict.fromkeys(("false", "False", "FALSE", "f", "0", "0.0"), False)
 
@@ -47,6 +46,7 @@ class Language(Protocol):
     def is_score(self, column: Column) -> str: ...
     def is_among(self, column: Column, cells: Sequence[Cell | None]) -> str: ...
     def rounded(self, value: str, decimals: int) -> str: ...
+    def highest(self, values: Sequence[str]) -> str: ...
     def both(self, conditions: Iterable[str]) -> str: ...
     def either(self, conditions: Iterable[str]) -> str: ...
     def choice(self, cases: Cases) -> str: ...
@@ -140,19 +140,7 @@ class Steps:
 
     @cached_property
     def _top(self) -> str:
-        """The highest score. No `GREATEST` works in every database, so it is found in rounds."""
-        scores = list(self._by_class.values())
-        while len(scores) > _MAX_COMPARED:
-            starts = range(0, len(scores), _MAX_COMPARED)
-            scores = [self._highest(scores[start : start + _MAX_COMPARED]) for start in starts]
-        return self._highest(scores)
-
-    def _highest(self, scores: Sequence[str]) -> str:
-        cases = [
-            (self.language.both(f"{score} >= {other}" for other in scores[index + 1 :]), score)
-            for index, score in enumerate(scores)
-        ]
-        return self.language.named("top", cases)
+        return self.language.named("top", [("", self.language.highest([*self._by_class.values()]))])
 
     @cached_property
     def _total(self) -> str:

@@ -45,13 +45,24 @@ class Column:
         return Column(name, *_origin(name, table), _storage_of(table.cells[name]))
 
     def widened(self, cells: pl.Series) -> pl.Series:
-        """Return 32-bit scores widened as the analysis did it, and any others as they are."""
-        if cells.dtype != pl.Float32 or self.holds in ("numbers", "text"):
+        """Return 32-bit scores widened as the analysis did it, or else as they are printed."""
+        if cells.dtype != pl.Float32:
             return cells
+        if self.holds in ("numbers", "text"):
+            return _as_printed(cells)
         return pl.Series(cells.name, widened(cells.to_numpy(), self.holds == "rounded 32 bits"))
 
 
+def _as_printed(singles: pl.Series) -> pl.Series:
+    return singles.cast(pl.String).cast(pl.Float64)
+
+
 def _storage_of(cells: pl.Series) -> Storage:
+    if cells.dtype == pl.Float64:  # it may have been widened on its way, as 0.699999988079071 was
+        some = cells.drop_nulls().gather_every(len(cells) // 1000 + 1)
+        singles = some.cast(pl.Float32)
+        if (singles.cast(pl.Float64) == some).all() and (_as_printed(singles) != some).any():
+            return "32 bits"
     if cells.dtype != pl.Float32:
         return "text" if cells.dtype == pl.String else "numbers"
     return "rounded 32 bits" if are_short(cells.to_numpy()) else "32 bits"

@@ -69,7 +69,7 @@ def by_hand(analysis, name):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_every_way_decides_every_label_of_every_row_alike(layout, keep):
+def test_every_way_decides_every_label_of_every_row_alike(layout, keep, database):
     truth, scores = draw(200)
     scores[:, 2] = (1 - scores[:, 2]).round(3)
     scores[5, 1] = scores[9, 3] = np.nan
@@ -86,7 +86,8 @@ def test_every_way_decides_every_label_of_every_row_alike(layout, keep):
     assert "review" in wanted[names[1]]
     assert (in_python(python, new), in_python(python, new, "decide_each")) == (listed, rows)
     shares = in_python(python, new, "probabilities")
-    queried = pl.DataFrame(in_sqlite(as_sql(path), new))
+    database.load(new)
+    queried = pl.DataFrame(database.rows(as_sql(path, dialect=database.dialect)))
     for found in apply(path, new), all_predictions(analysis, Shipment.read(path).source), queried:
         assert found["decision"].to_list() == listed
         assert {name: found[f"decision_{name}"].to_list() for name in names} == wanted
@@ -110,7 +111,7 @@ def test_the_command_writes_each_label_and_minds_each_scale(keep, limen, saved_a
     assert (done.status, "Label “tag2”" in done.err) == (2, True)
 
 
-def test_the_code_holds_many_labels_with_any_names(keep):
+def test_the_code_holds_many_labels_with_any_names(keep, database):
     truth, scores = draw(30, 70)
     names = ("it's", 'a "b"', "c|d", "{e}", *(f"t{number}" for number in range(66)))
     columns = {"labels": truth.tolist(), "scores": as_lists(scores)}
@@ -121,7 +122,8 @@ def test_the_code_holds_many_labels_with_any_names(keep):
     ]
     assert in_python(as_python(path), new) == listed
     assert [row["decision"] for row in in_sqlite(as_sql(path), new)] == listed
-    assert "||" not in as_sql(path, backticks=True)
+    database.load(new)
+    assert database.column(as_sql(path, dialect=database.dialect)) == listed
 
 
 def test_scores_by_name_are_applied_but_not_written_as_code(keep):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 import pytest
 
 from engine import Analysis, apply, as_python, as_sql
@@ -191,8 +192,22 @@ def by_hand(analysis):
             )
 
 
+def in_database(database, kept, new, is_portable):
+    """The rows of the query in its dialect, and then of the query that names none."""
+    is_infinite = new.select(pl.any_horizontal(False, cs.float().is_infinite())).to_series()
+    lacking = set(is_infinite.arg_true()) if database.dialect == "mysql" else set()
+    if lacking:  # MySQL cannot store infinity
+        new = new.with_columns(cs.float().replace([np.inf, -np.inf], None))
+    database.load(new)
+    rows = database.rows(as_sql(kept, dialect=database.dialect))
+    assert len(rows) == ROWS
+    if is_portable or database.dialect in ("sqlite", "duckdb"):
+        rows += database.rows(as_sql(kept, **database.portable))
+    return [row for row in rows if row["index"] not in lacking]
+
+
 @pytest.mark.parametrize("case", CASES)
-def test_every_way_decides_every_row_alike(case, tmp_path, seeds=range(3)):
+def test_every_way_decides_every_row_alike(case, database, tmp_path, seeds=range(3)):
     for seed in seeds:
         random = np.random.default_rng(seed)
         columns, said = CASES[case](random)
@@ -209,20 +224,23 @@ def test_every_way_decides_every_row_alike(case, tmp_path, seeds=range(3)):
         new, wanted = labelled.drop("y"), list(by_hand(analysis))
         if all(re.fullmatch("[0-9]|True|False", name) for name in wanted if name):
             wanted = [name and literal_eval(name) for name in wanted]
-        applied, python, sql = apply(kept, new), as_python(kept), in_sqlite(as_sql(kept), new)
+        applied, python = apply(kept, new), as_python(kept)
+        queried = in_database(database, kept, new, is_portable="list" not in case)
         exported = all_predictions(analysis, document.study.source_of(0))
         assert applied["decision"].to_list() == exported["decision"].to_list() == wanted
         assert in_python(python, new) == wanted
-        assert [row["decision"] for row in sql] == wanted
+        for row in queried:
+            assert row["decision"] == wanted[row["index"]]
         for row in (0, 7):
             assert apply(kept, new[row], trust_scale=True)["decision"].item() == wanted[row]
         if analysis.recalibration:
-            near = pytest.approx(
-                applied["probability"].to_list(), abs=1e-5 if "32" in case else 1e-9
-            )
+            shares, tolerance = applied["probability"].to_list(), 1e-5 if "32" in case else 1e-9
+            near = pytest.approx(shares, abs=tolerance)
             assert exported["probability"].to_list() == near
             assert in_python(python, new, "probability") == near
-            assert [row["probability"] for row in sql] == near
+            assert [row["probability"] and float(row["probability"]) for row in queried] == (
+                pytest.approx([shares[row["index"]] for row in queried], abs=tolerance)
+            )
             assert applied["probability"].is_null().to_list() == [one is None for one in wanted]
 
 
@@ -272,5 +290,5 @@ def test_the_python_takes_numpys_32_bits_and_pandas_gaps(shipped):
 
     module = {}
     exec(as_python(shipped({"label": [1, 0], "score": [0.9, 0.1]}, "--threshold", "0.7")), module)
-    cells = np.float32(0.7), 0.7, "0.7", pd.NA, None, math.nan
-    assert [module["decide"]({"score": cell}) for cell in cells] == [0, 1, 1, *[None] * 3]
+    cells = np.float32(0.7), np.nextafter(np.float32(0.7), 0), 0.7, "0.7", pd.NA, None, math.nan
+    assert [module["decide"]({"score": cell}) for cell in cells] == [1, 0, 1, 1, *[None] * 3]
