@@ -79,7 +79,7 @@ class Applied:
             numbers = typed(cells.str.replace_many([",", "."], [".", ","]))
         else:
             numbers = typed(cells, may_group_thousands=self.rows.separator in (";", "\t"))
-        is_merged = numbers.dtype.is_float() and numbers.n_unique() < cells.n_unique()
+        is_merged = numbers.dtype.is_float() and numbers.n_unique() < cells.hash().n_unique()
         return cells if is_merged or numbers.dtype == pl.String else numbers
 
     def summary(self, path: Path) -> str:
@@ -99,11 +99,8 @@ class Applied:
             )
         ]
         if counts:
-            column = self.frame.columns[self.rows.frame.width]
-            text = _(
-                "The column “{column}” has {counts}.", column=column, counts=display.listing(counts)
-            )
-            sentences.append(text)
+            column, text = self.frame.columns[self.rows.frame.width], display.listing(counts)
+            sentences.append(_("The column “{column}” has {counts}.", column=column, counts=text))
         if (reviewed := self.decisions.reviewed) is not None:
             shown = display.count(reviewed)
             sentences.append(

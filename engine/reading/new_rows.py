@@ -114,7 +114,8 @@ def read_output(
     """
     mark = options.decimal or table.decimal_mark or source.decimal
     output, is_of_model = _locate(source, table, options), _model_rows(table, source.stack)
-    table.check_readable((output.name, output.names_from or "", *output.members.values()), "scores")
+    needed = *output.members.values(), *(column.name for column in source.inputs)
+    table.check_readable((output.name, output.names_from or "", *needed), "scores")
     cells = _cells_to_read(table, output, source, is_of_model)
     parsed = ParsedTable(replace(table, cells=cells), mark, source.ranks_limits)
     block = BlockReader(parsed, classes, widen=source.columns[0].widened).read(output)

@@ -248,10 +248,10 @@ def tidied(
         table = table.without(frame.select(pl.all_horizontal(pl.all().is_null())).to_series())
     named = [column for column in table.frame if column.name not in unnamed]
     if {column.dtype for column in named} == {pl.String()}:
-        texts = (column.str.strip_chars("\ufeff ").str.to_lowercase() for column in named)
-        repeats = (text.eq_missing(text.name.lower()) for text in texts)
+        heading = "(?i)^[\ufeff ]*{}[\ufeff ]*$".format
+        repeats = (column.str.contains(heading(pl.escape_regex(column.name))) for column in named)
         if (is_repeat := next(repeats)).any():  # one column nearly always tells
-            table = table.without(reduce(and_, repeats, is_repeat))
+            table = table.without(reduce(and_, repeats, is_repeat).fill_null(False))
     return table if is_verbatim else _without_totals(table)
 
 

@@ -8,7 +8,6 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
 
 import polars as pl
 import xlsxwriter
@@ -64,7 +63,7 @@ def write_table(
             report(None)  # a last chance to cancel
             file.write(buffer.getbuffer())
         elif name.endswith(".xlsx"):
-            _write_workbook(frame, file, report)
+            file.write(_as_workbook(frame, report))
         else:
             is_packed, step = name.endswith(".gz"), max(1, _BATCH_CELLS // frame.width)
             with gzip.GzipFile("", "wb", 6, file, 0) if is_packed else nullcontext(file) as out:
@@ -108,11 +107,11 @@ class _Exact(float):
         return repr(self)
 
 
-def _write_workbook(frame: pl.DataFrame, file: BinaryIO, report: Callable[[float], None]) -> None:
-    """Write row by row, since Polars' `write_excel` holds every cell and cannot be cancelled."""
+def _as_workbook(frame: pl.DataFrame, report: Callable[[float], None]) -> bytes:
+    """Return an .xlsx file, made row by row because Polars' `write_excel` cannot be cancelled."""
     if frame.height >= 2**20 or frame.width > 2**14:
         raise Problem(_("Excel holds only 1,048,576 rows of 16,384 columns. Use .csv or .parquet."))
-    columns = [_as_excel_cells(_as_cells(cells)) for cells in frame]
+    columns, file = [_as_excel_cells(_as_cells(cells)) for cells in frame], BytesIO()
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, **_AS_TEXT})
         book.use_zip64()
@@ -126,6 +125,7 @@ def _write_workbook(frame: pl.DataFrame, file: BinaryIO, report: Callable[[float
                 report(number / frame.height)
             sheet.write_row(number, 0, map(_as_excel_value, row))
         book.close()
+    return file.getvalue()
 
 
 def _as_excel_value(cell: object) -> object:
@@ -135,14 +135,14 @@ def _as_excel_value(cell: object) -> object:
 
 
 def _as_excel_cells(cells: pl.Series) -> pl.Series:
-    """Return a column as text if Excel would lose its digits, its time zone or its early dates."""
+    """Return a column as text if Excel would lose its digits, its time zone or its far dates."""
     kind = cells.dtype
     long = cells.filter(cells.str.len_bytes() >= 2**15) if kind == pl.String else ()
     if any(len(text.encode("utf-16-le")) >= 2**16 for text in long):
         text = _("“{column}” has a cell longer than Excel's 32,767 characters.", column=cells.name)
         raise Problem(text)
     if kind in (pl.Date, pl.Datetime):
-        is_lost = getattr(kind, "time_zone", None) or (cells.dt.year() < 1900).any()
+        is_lost = getattr(kind, "time_zone", "") or (~cells.dt.year().is_between(1901, 9999)).any()
     else:
         is_exact = kind.is_integer() or kind.is_decimal()
         is_lost = is_exact and (cells.to_physical().cast(pl.Float64).abs() >= 1e15).any()
@@ -214,6 +214,5 @@ def all_predictions(analysis: Analysis, source: ScoreSource) -> pl.DataFrame:
     frame = decider.decide(model).beside(frame)
     if len(dataset.models) == 1:
         return frame
-    return frame.with_columns(
-        pl.lit(analysis.name).alias(Namer(frame.columns).marked("decided_by"))
-    )
+    column = Namer(frame.columns).marked("decided_by")
+    return frame.with_columns(pl.lit(analysis.name).alias(column))

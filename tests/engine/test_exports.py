@@ -108,7 +108,7 @@ def test_a_workbook_has_as_text_what_excel_would_lose(tmp_path):
         "score": [0.1 + 0.2, -math.inf],
         "money": [Decimal("1.50"), None],
         "exact": [Decimal("0.1234567890123456789"), None],
-        "born": [date(1850, 1, 1), None],
+        "born": [date(1900, 1, 1), None],
         "at": [datetime(2026, 1, 1, tzinfo=UTC), None],
         "list": [[1, 2], None],
     }
@@ -117,7 +117,7 @@ def test_a_workbook_has_as_text_what_excel_would_lose(tmp_path):
     assert first[:4] == ("9007199254740993", 999_999_999_999_999, 0.30000000000000004, 1.5)
     assert first[4:] == (
         "0.1234567890123456789",
-        "1850-01-01",
+        "1900-01-01",
         "2026-01-01 00:00:00.000000+00:00",
         "[1, 2]",
     )

@@ -16,6 +16,7 @@ from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.documents.shipping import Shipment
 from engine.reading.options import ReadOptions
+from engine.reading.table import Table
 from engine.sections.exports import all_predictions
 from tests.engine.label_data import columns_of, draw
 from tests.shipping import as_text, in_python, in_sqlite
@@ -83,6 +84,9 @@ def test_every_way_decides_every_label_of_every_row_alike(layout, keep, database
     rows = [None if None in row.values() else row for row in rows]
     listed = [row and "|".join(name for name in names if row[name] == name) for row in rows]
     assert {None, ""} < set(listed)
+    reviewed = sum("review" in row.values() for row in rows if row)
+    applied = Shipment.read(path).apply(Table.of(new, "new"))
+    assert f" {reviewed} rows go to review." in applied.summary(path)
     assert "review" in wanted[names[1]]
     assert (in_python(python, new), in_python(python, new, "decide_each")) == (listed, rows)
     shares = in_python(python, new, "probabilities")

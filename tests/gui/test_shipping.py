@@ -8,7 +8,7 @@ from engine.codegen.dialects import DIALECTS
 from gui.dialogs.files import file_to_write
 from gui.files.exporting import TABLES
 from gui.panes.shipping import SqlPane
-from tests.shipping import as_text, in_python, in_sqlite
+from tests.shipping import as_text, in_python, in_sqlite, rows_in
 
 
 @pytest.fixture
@@ -74,3 +74,14 @@ def test_gzipped_csv_gets_its_ending_once(given, app, monkeypatch, tmp_path):
     chosen = str(tmp_path / given), "Gzipped CSV (*.csv.gz)"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: chosen)
     assert file_to_write(app.window, "", "rows", TABLES) == tmp_path / "rows.csv.gz"
+
+
+@pytest.mark.parametrize(("kind", "ending"), [("Excel", ".xlsx"), ("JSON Lines", ".jsonl")])
+def test_the_type_that_is_picked_is_written(kind, ending, app, saved_as, monkeypatch, tmp_path):
+    def pick(_parent, _title, _name, filters):
+        return str(tmp_path / "rows"), next(name for name in filters.split(";;") if kind in name)
+
+    app.open(saved_as("label,score\n1,0.9\n0,0.1\n"))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", pick)
+    app.use("Report", "The numbers", "Predictions…")
+    assert rows_in(tmp_path / f"rows{ending}") == [(1, 0.9, 1), (0, 0.1, 0)]

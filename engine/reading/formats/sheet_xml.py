@@ -30,11 +30,9 @@ class SheetXml:
 
     def extent(self) -> tuple[int, int, int]:
         """The last row and column that hold a value, from 1, and how many cells do."""
-        rows = cells = 0
-        letters = set[bytes]()
+        rows, cells, letters = 0, 0, set[bytes]()
         for start in range(0, len(self.xml), step := 1 << 22):
-            matches = re.findall(_FILLED, self.xml[start : start + step + 200])
-            if matches:
+            if matches := re.findall(_FILLED, self.xml[start : start + step + 200]):
                 columns, numbers = zip(*matches, strict=True)
                 letters.update(columns)
                 rows, cells = max(rows, *map(int, set(numbers))), cells + len(matches)
