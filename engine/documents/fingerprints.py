@@ -1,18 +1,20 @@
 """A few scores of the rows that something was fitted on, by which to know those rows again.
 
 A file's hash changes when it is merely saved anew, and its name when it is copied. The scores
-survive both, and any reordering or correction of labels.
+survive both, and any reordering or correction of labels. Where they tie too often to tell, runs
+of consecutive scores do, since no new batch comes in the same order.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ..base.arrays import Floats
 
 _MOST_SCORES = 100
-_MOST_DECIMALS = 9
+_MOST_DECIMALS, _LONGEST_RUN = 9, 64
 _FIRST_LOOK = 1000
 _DEVIATIONS = 3
 _FEWEST_FOUND = 3
@@ -27,15 +29,16 @@ class FitFingerprint:
     """How many were fitted on."""
     scores: tuple[float, ...]
     """A sample of their scores, spread evenly over the ranks."""
+    runs: tuple[float, ...] = ()
+    """A sample of the hashes of their runs, if most scores are tied."""
 
     @staticmethod
     def of(of_class: str, scores: Floats) -> "FitFingerprint | None":
-        scores = _in_order(scores)
-        if not len(scores):
+        if not len(ranked := _in_order(scores)):
             return None
-        size = min(len(scores), _MOST_SCORES)
-        indices = ((np.arange(size) + 0.5) * len(scores) / size).astype(int)
-        return FitFingerprint(of_class, len(scores), tuple(scores[indices].tolist()))
+        fingerprint = FitFingerprint(of_class, len(ranked), _sample(ranked))
+        runs = _sample(fingerprint._runs_in(scores)) if are_tied(scores) else ()
+        return replace(fingerprint, runs=runs)
 
     @property
     def is_sound(self) -> bool:
@@ -43,28 +46,57 @@ class FitFingerprint:
 
     def share_of(self, scores: Floats) -> float | None:
         """Estimate the share of these rows that were fitted on; `None` if ties hide it."""
-        scores = _in_order(scores)
-        if not len(scores):
+        if not len(ranked := _in_order(scores)):
             return 0
-        exact = self._still_there(scores, _EXACT)
-        share = exact or self._still_there(scores, _SIX_DIGITS) or exact
-        return share and min(share * self.rows / len(scores), 1)
+        look = partial(_still_there, self.scores, ranked, _rounding_of(ranked))
+        share = (exact := look(_EXACT)) or look(_SIX_DIGITS) or exact
+        # Runs overlap, so that a few are found by luck; and none are in the same rows reordered.
+        in_runs = self.runs and not share and _still_there(self.runs, self._runs_in(scores), 0, 0)
+        share = in_runs if in_runs and in_runs > 0.5 else share
+        return share and min(share * self.rows / len(ranked), 1)
 
-    def _still_there(self, scores: Floats, precision: float) -> float | None:
-        """The share of its own rows that are among those."""
-        kept, rounding = np.array(self.scores), _rounding_of(scores)
-        reach = rounding + precision * np.abs(kept)
-        is_found = scores.searchsorted(kept - reach) < scores.searchsorted(kept + reach, "right")
-        share = float(is_found.mean())
-        # A new row meets its score among them as often as one of them does among the others.
-        ties = np.diff(scores) <= rounding + precision * np.abs(scores[1:])
-        tied = np.count_nonzero(np.append(ties, False) | np.append(False, ties))
-        luck = (int(tied) + 1) / (len(scores) + 2)
-        noise = _DEVIATIONS * math.sqrt(luck * (1 - luck) / len(kept))
-        if share - luck > max(noise, _FEWEST_FOUND / len(kept)):
-            return (share - luck) / (1 - luck)
-        would_show = (1 - luck) / 2 > max(noise, _FEWEST_FOUND / len(kept))
-        return 0 if would_show or share < luck / 2 else None
+    def _runs_in(self, scores: Floats) -> Floats:
+        """Return the hashes of runs so long that they seldom recur; none of ordered scores."""
+        scores = scores[np.isfinite(scores)]
+        shares = np.unique(self.scores, return_counts=True)[1] / len(self.scores)
+        steps = np.sign(np.diff(scores, append=scores[0]))
+        if np.mean(steps == 0) > shares @ shares + 0.2 or abs(steps.sum()) > (steps != 0).sum() / 2:
+            return scores[:0]
+        length = math.log(8 * self.rows) / max(-math.log(shares @ shares), 1e-9)
+        bits, hashes = scores.astype(np.float32).view(np.uint32), np.zeros(len(scores), np.uint64)
+        for lag in range(min(math.ceil(length), _LONGEST_RUN)):
+            hashes = (hashes ^ (hashes >> 32) ^ np.roll(bits, lag)) * np.uint64(0x9E3779B97F4A7C15)
+        return np.sort(hashes >> 32).astype(float)
+
+
+def are_tied(scores: Floats) -> bool:
+    return _tied_share(_in_order(scores), 0) > 0.5
+
+
+def _still_there(
+    sample: tuple[float, ...], ranked: Floats, rounding: float, precision: float
+) -> float | None:
+    """Return the share of a sample that is among the values, beyond what luck explains."""
+    kept = np.array(sample)
+    reach = rounding + precision * np.abs(kept)
+    starts, ends = ranked.searchsorted(kept - reach), ranked.searchsorted(kept + reach, "right")
+    share = float(np.mean(starts < ends))
+    # A new row meets its value among them as often as one of them does among the others.
+    luck = _tied_share(ranked, rounding + precision * np.abs(ranked[1:]))
+    noise = max(_DEVIATIONS * math.sqrt(luck * (1 - luck) / len(kept)), _FEWEST_FOUND / len(kept))
+    if share - luck > noise:
+        return (share - luck) / (1 - luck)
+    return 0 if (1 - luck) / 2 > noise or share < luck / 2 else None
+
+
+def _tied_share(ranked: Floats, reach: Floats | float) -> float:
+    ties = np.diff(ranked) <= reach
+    return (int(np.sum(np.append(ties, False) | np.append(False, ties))) + 1) / (len(ranked) + 2)
+
+
+def _sample(ranked: Floats) -> tuple[float, ...]:
+    size = min(len(ranked), _MOST_SCORES)
+    return tuple(ranked[((np.arange(size) + 0.5) * len(ranked) // size).astype(int)].tolist())
 
 
 def _in_order(scores: Floats) -> Floats:

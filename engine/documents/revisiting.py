@@ -21,10 +21,11 @@ from ..base import display
 from ..base.arrays import Floats
 from ..base.errors import Problem
 from ..base.progress import Progress
-from ..base.translation import _
+from ..base.translation import N_, _
 from ..dataset.dataset import Dataset
+from ..dataset.roles import Role
 from ..dataset.subset import Subset
-from .fingerprints import FitFingerprint
+from .fingerprints import FitFingerprint, are_tied
 
 _SOME, _MOST = 0.05, 0.8
 """Shares of the rows at hand that were fitted on. The data's own file is taken to be edited if it
@@ -55,12 +56,22 @@ def revisited(
         subsets = {subset for subset in before.fitted_subsets if _if_named(dataset, subset)}
         share = _share(fingerprint, dataset, model, subsets) if subsets else 0
         is_edited = is_own_file if share is None else share >= (_SOME if is_own_file else _MOST)
-        kept = before.with_rows_renamed(partial(_if_named, dataset) if is_edited else _gone)
+        kept = before.with_rows_renamed(
+            partial(_if_named, dataset) if is_edited else lambda _rows: None
+        )
         after = _with_calibrators_refitted(kept, dataset, model, progress)
-        if _calibrators(after) != _calibrators(before):
+        fits = zip(before.recalibrations, after.recalibrations, strict=True)
+        if any(old.calibrator != new.calibrator for old, new in fits):
             refitted.append(names[model])
-        if len(after.fitted_subsets) < len(before.fitted_subsets):
-            notes += _warn_of_old_rows(fingerprint, dataset, model, settings.subset)
+        is_frozen = len(after.fitted_subsets) < len(before.fitted_subsets)
+        share = is_frozen and _share(fingerprint, dataset, model, {settings.subset})
+        if share and share >= _SOME:
+            text = N_(
+                "About {share} of these rows are among those that {model} was tuned or "
+                "recalibrated on. They are judged as new rows, which flatters it."
+            )
+            shown = display.stated_percent(round(share * 20) / 20)
+            notes.append(_(text, share=shown, model=names[model]))
         models.append(after)
     if refitted:
         text = _(
@@ -71,21 +82,6 @@ def revisited(
         notes.insert(0, text)
     settings = settings.with_policies(models)
     return replace(dataset, notes=(*notes, *dataset.notes)) if notes else dataset, settings
-
-
-def _warn_of_old_rows(
-    fingerprint: FitFingerprint | None, dataset: Dataset, model: int, judged: Subset
-) -> list[str]:
-    share = _share(fingerprint, dataset, model, {judged})
-    if share is None or share < _SOME:
-        return []
-    text = _(
-        "About {share} of these rows are among those that {model} was tuned or recalibrated on. "
-        "They are judged as new rows, which flatters it.",
-        share=display.stated_percent(round(share * 20) / 20),
-        model=dataset.model_names(dataset.positive)[model],
-    )
-    return [text]
 
 
 def _with_calibrators_refitted(
@@ -114,14 +110,6 @@ def _with_calibrators_refitted(
     return ModelPolicies(by_target, refit(policies.temperature, None, False), policies.abstaining)
 
 
-def _calibrators(policies: ModelPolicies) -> list[object]:
-    return [recalibration.calibrator for recalibration in policies.recalibrations]
-
-
-def _gone(_subset: Subset) -> None:
-    return None
-
-
 def _if_named(dataset: Dataset, subset: Subset) -> Subset | None:
     """Return the subset, unless its split or a column is gone or it would take in training rows."""
     names = dataset.split.names if dataset.split else (None,)
@@ -141,9 +129,14 @@ def _share(
 
 
 def _scores(dataset: Dataset, model: int, target: str, subsets: set[Subset]) -> Floats:
-    """Return the model's scores on the labelled rows that are in any of the subsets."""
+    """Return the model's scores on the subsets' labelled rows, in the order of any id column."""
     members = np.zeros(len(dataset), bool)
     for subset in subsets:
         rows = within(subset.rows(dataset), dataset.labelled)
         members[slice(None) if rows is None else rows] = True
-    return dataset.models[model].scores_for(dataset.classes.index(target))[members]
+    rows = np.flatnonzero(members)
+    scores = dataset.models[model].scores_for(dataset.classes.index(target), rows)
+    ids = [c.name for c in dataset.roles if c.role is Role.ID and c.name in dataset.columns.names]
+    if ids and are_tied(scores):  # only then does the order matter, and the ids may be slow to read
+        scores = scores[dataset.columns.cells(ids[0], rows).arg_sort().to_numpy()]
+    return scores

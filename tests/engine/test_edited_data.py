@@ -84,17 +84,32 @@ def test_apply_is_frozen_whatever_became_of_the_data(kept, file, limen, tmp_path
     assert shares == approx(np.interp(OLD["score"], fit["knots"], fit["heights"]))
 
 
-def test_ratings_cannot_be_known_again_so_the_file_decides(kept, file, report):
-    old, new = (one.with_columns(pl.col("score").round(1)) for one in (OLD, NEW))
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_ratings_are_known_again_by_their_order_or_their_ids(has_ids, kept, file, report):
+    ids = {"id": pl.int_range(pl.len())} if has_ids else {}
+    old, new = (rows.with_columns(pl.col("score").round(1), **ids) for rows in (OLD, NEW))
     kept(old)
 
     def is_out_of_fold(*words):
         return report(kept.path, *words)["models"][0]["recalibration"]["out_of_fold"]
 
-    assert is_out_of_fold("--data", file(old, "moved.csv"))
+    relabelled = pl.concat([old[:5].with_columns(label=1 - pl.col("label")), old[5:]])
+    for copy in old, relabelled, old[10:], *[old.sort("score")[::-1]] * has_ids:
+        assert is_out_of_fold("--data", file(copy, "copy.csv"))
     assert not is_out_of_fold("--data", file(new, "new.csv"))
-    file(old[3:])
+    file(old.sort("score"))
     assert is_out_of_fold()
+
+
+@pytest.mark.parametrize("rows", [300, 3000])
+def test_tied_scores_take_neither_new_rows_for_old_nor_old_for_new(rows):
+    random = np.random.default_rng(0)
+    for _ in range(50):
+        old, new = random.choice(5, (2, rows), p=[0.4, 0.25, 0.15, 0.12, 0.08]).astype(float)
+        trace = FitFingerprint.of("1", old)
+        assert trace.share_of(np.append(old[rows // 20 :], new[: rows // 20])) >= 0.8
+        assert (trace.share_of(new) or 0) < 0.3
+        assert not FitFingerprint.of("1", np.sort(old)).share_of(np.sort(new))
 
 
 def test_a_split_that_is_gone_leaves_it_frozen_with_a_warning(kept, file, report):
