@@ -21,6 +21,7 @@ from ..dataset.subset import ALL_ROWS, Filter, Subset
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.scales import ScoreScale
 from ..reading.classes import is_numeral, shortest, undecided_among
+from ..reading.new_classes import patterns_of
 from ..reading.options import ReadOptions
 from .migration import Json, from_format_1
 from .saved_models import SavedModel
@@ -253,6 +254,9 @@ def _with_reading_kept(saved: Saved) -> Saved:
     ]
     if raw:  # and not passed through softmax
         implied["scales"] = ("raw",) if len(raw) == len(saved.models) else tuple(raw)
+    sources = (model.source for model in saved.models if model.source and model.source.scored)
+    outputs = ([column.name for column in source.scores] for source in sources)
+    implied["patterns"] = patterns_of(outputs, saved.classes)
 
     def kept(table: SavedTable) -> SavedTable:
         return replace(table, choices=replace(table.choices, **implied | table.choices.given))

@@ -17,7 +17,7 @@ from ..base.errors import Problem
 from ..base.files import check_destination
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
-from ..base.translation import _, ngettext
+from ..base.translation import N_, _, ngettext
 from ..codegen.dialects import Dialect
 from ..codegen.rule import as_python, as_sql
 from ..dataset.columns import Columns
@@ -27,6 +27,7 @@ from ..reading.ambiguities import Question
 from ..reading.bad_rows import ask_to_skip
 from ..reading.classes import ClassColumn, Classes
 from ..reading.formats.column_types import typed
+from ..reading.new_classes import new_columns
 from ..reading.new_rows import NewRows, Output, read_new_rows, read_output
 from ..reading.options import ReadOptions
 from ..reading.score_source import ScoreSource
@@ -225,6 +226,10 @@ class Shipment:
         table = rows.table
         if table.malformed and not options.skip_bad_rows:
             raise Question(ask_to_skip(table.malformed[0], table))
+        names = [column.name for column in self.source.scores]
+        if added := new_columns(table, self.choices.overridden(options), names):
+            text = N_("The analysis has no class for {columns}. Judge the new model and save it.")
+            raise Problem(_(text, columns=display.listing(added)))
         progress(_("Reading the columns"), None)
         skips = options.skip_bad_rows or self.choices.skip_bad_rows
         options = replace(options, skip_bad_rows=skips)

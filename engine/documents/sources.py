@@ -124,8 +124,9 @@ def _is_unchanged(saved: Saved) -> bool:
 def _reads_otherwise(saved: Saved, study: Study) -> bool:
     scales = {model.id: model.scores.scale for model in saved.models if model.scores}
     has_new_split = study.main.schema.split and not saved.main.choices.split_column
-    models = study.dataset.models
-    return bool(has_new_split) or any(scales.get(m.id, m.scale) != m.scale for m in models)
+    has_new_scale = any(scales.get(m.id, m.scale) != m.scale for m in study.dataset.models)
+    has_new_class = saved.classes and set(study.dataset.classes) - set(saved.classes)
+    return bool(has_new_split or has_new_scale or has_new_class)
 
 
 def _as_saved(sources: Sources, saved: Saved) -> Sources:
@@ -142,7 +143,7 @@ def _as_saved(sources: Sources, saved: Saved) -> Sources:
         assert isinstance(source, Unread) and source.choices
         scales = tuple(dict.fromkeys((*source.choices.scales, *raw)))
         copies = source.choices.copies or "keep"
-        choices = replace(source.choices, pool=True, copies=copies, scales=scales)
+        choices = replace(source.choices, pool=True, copies=copies, scales=scales, patterns=())
         return replace(source, choices=choices)
 
     test = sources.test and pinned(sources.test)

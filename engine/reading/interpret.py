@@ -15,6 +15,7 @@ from .formats.files import read_table
 from .groups import GROUP_COLUMN, side_by_side, with_negatives
 from .join import id_column, join_labels
 from .layouts.copies import without_copies
+from .new_classes import new_columns, patterns_of
 from .options import ReadOptions
 from .parsed import ParsedTable
 from .resolve.rules import resolve
@@ -60,7 +61,10 @@ class Reading:
             detected["score_of"] = "predicted"
         elif len(models) == 1 and lone and lone[0].prediction:
             detected["score_of"] = "positive"
+        detected["patterns"] = patterns_of((m.scores or m.columns for m in models), schema.classes)
         settled = replace(self.choices, **{key: value for key, value in detected.items() if value})
+        unused = new_columns(table, settled, (*settled.scores, *settled.predictions))
+        settled = replace(settled, passed_over=(*settled.passed_over, *unused))
         if weights is not None and weights.dtype.kind == "i":
             return replace(settled, weight=None, count=schema.weight)
         return settled
@@ -105,7 +109,10 @@ def interpret(
     except Question as raised:  # until it is known which table is meant, nothing else can be
         return Reading(table, joined, options, Schema(ambiguities=raised.ambiguities))
     progress(_("Reading the columns"), None)
-    chosen = (find_name(name, joined.columns) for name in options.columns)
+    scores = *options.scores, *new_columns(joined, options, options.scores)
+    predictions = *options.predictions, *new_columns(joined, options, options.predictions)
+    implied = replace(implied, scores=scores, predictions=predictions)
+    chosen = (find_name(name, joined.columns) for name in implied.columns)
     fetch(joined.cells, filter(None, chosen), progress)
     parsed = ParsedTable(
         joined, options.decimal, options.limits != "text", merged_classes(options.merge)

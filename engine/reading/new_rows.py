@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ..base import display
 from ..base.arrays import Floats, Mask
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
-from ..base.translation import _, ngettext
+from ..base.translation import _
 from ..dataset.columns import Columns
 from ..dataset.expected_saving import expected_savings
 from ..dataset.grouping import MISSING, as_texts
@@ -30,7 +29,7 @@ from .layouts.families import matching
 from .options import ReadOptions
 from .parsed import ParsedTable
 from .scales import scaled
-from .score_source import Column, ScoreSource, StackKey
+from .score_source import ScoreSource, StackKey
 from .table import UNNAMED, Dialect, Table
 
 
@@ -177,28 +176,7 @@ def _find_scores(source: ScoreSource, table: Table, given: Sequence[str], field:
     names = [column for name in given for column in table.find_all(name, field)]
     if names and len(names) != len(source.scores):
         raise source.ask_for_columns(field)
-    names = names or [table.find(column.name, field) for column in source.scores]
-    _check_lists(source.scores, names, table)
-    return names
-
-
-def _check_lists(columns: Sequence[Column], names: Sequence[str], table: Table) -> None:
-    """Refuse longer lists: they are another model's, and may be for other classes."""
-    if len(columns) < 2 or any(column.place is None for column in columns):
-        return
-    stem = names[0].rpartition("[")[0]
-    was_whole = max(column.place or 0 for column in columns) == len(columns) - 1
-    if stem and was_whole and f"{stem}[{len(columns)}]" in table.columns:
-        text = ngettext(
-            "The lists in “{column}” are longer than those of the analysis, which had {count} "
-            "score each.",
-            "The lists in “{column}” are longer than those of the analysis, which had {count} "
-            "scores each.",
-            len(columns),
-            column=stem,
-            count=display.count(len(columns)),
-        )
-        raise Problem(text)
+    return names or [table.find(column.name, field) for column in source.scores]
 
 
 def _cells_to_read(

@@ -96,6 +96,10 @@ class ReadOptions:
     """Whether the labelled rows, chosen by score or by chance, stand for those with no label."""
     may_lack_labels: bool = False
     """Read the table even if no row has a label yet, as in choosing the rows to label."""
+    patterns: tuple[str, ...] = ()
+    """Such as `prob_*`: in another table, a further column like that is of a new class or label."""
+    passed_over: tuple[str, ...] = ()
+    """The columns that were named like those already, and are no model's."""
 
     def __post_init__(self) -> None:
         _check_scales(self.scales, (*SCALES, BY_RANGE))
@@ -150,6 +154,8 @@ class ReadOptions:
         older = self.without_design() if newer.pool else self
         if self.follow_up in newer.features:
             older = older.releasing([self.follow_up])
+        if newer.scores or newer.predictions:
+            older = replace(older, patterns=())
         if newer.weight or newer.count:
             older = replace(older, weight=None, count=None)
         return replace(older, **newer.given)

@@ -207,7 +207,7 @@ def test_only_a_formula_that_is_needed_must_have_been_calculated(keep, run, tmp_
 
 def test_a_longer_list_is_refused(keep):
     kept = keep('label,probs\n1,"[.1, .9]"\n0,"[.8, .2]"\n')
-    with pytest.raises(Problem, match="longer"):
+    with pytest.raises(Problem, match=r"no class for probs\[2\]"):
         apply(kept, {"probs": [[0.1, 0.2, 0.7]]})
 
 
