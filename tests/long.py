@@ -144,10 +144,12 @@ SWEEPS = """
     test_a_gate_holds_each_ratio_to_its_bound_on_the_slices_that_were_saved
     test_a_layout_opens_reopens_and_is_read_row_by_row
     test_a_metric_of_three_rates_spans_its_extremes_within_their_intervals
+    test_a_model_at_the_bound_seldom_passes_on_the_lower_end
     test_a_planted_slice_comes_first
     test_a_repeat_adds_no_fold_and_no_case
     test_a_rule_is_tuned_on_validation_and_judged_on_test
     test_a_saved_analysis_reopens_with_the_same_figures
+    test_a_slice_that_lost_its_positives_fails_whatever_is_allowed
     test_a_trace_takes_neither_new_rows_for_old_nor_old_for_new
     test_a_weak_subgroup_raises_no_question
     test_a_wide_table_of_features_changes_nothing
@@ -163,6 +165,7 @@ SWEEPS = """
     test_each_exported_name_has_an_example_that_runs
     test_each_rate_allows_for_the_heavy_rows_that_its_sample_may_lack
     test_each_rule_picks_what_brute_force_picks
+    test_each_task_is_held_to_the_reports_intervals
     test_each_tools_layout_gives_the_same_numbers
     test_edited_rows_are_judged_as_if_opened_afresh
     test_every_answer_on_offer_opens_the_file
@@ -187,8 +190,10 @@ SWEEPS = """
     test_only_quantities_are_cut_into_ranges
     test_order_and_the_names_of_features_change_no_role
     test_random_dialects_read_back_bit_for_bit
+    test_ratings_are_known_again_by_their_order_or_their_ids
     test_reopening_restores_the_same_numbers_wherever_the_folder_goes
     test_repeating_the_rows_past_the_large_file_limit_changes_nothing
+    test_rows_left_out_count_within_their_slice
     test_rows_that_pad_a_batch_can_count_once
     test_shuffled_runs_with_gaps_are_asked_about
     test_stacked_models_are_parted_and_paired
@@ -201,6 +206,7 @@ SWEEPS = """
     test_the_order_of_the_rows_changes_nothing
     test_the_overall_gain_is_the_comparisons_own_test
     test_the_simulations_truth_is_what_many_samples_give
+    test_tied_scores_take_neither_new_rows_for_old_nor_old_for_new
     test_ties_between_the_splits_raise_none
     test_totals_and_the_cheapest_cut_agree_with_brute_force
     test_unix_times_are_dates

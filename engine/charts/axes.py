@@ -204,12 +204,6 @@ class View:
         low, high = self.y_span
         return self.y_axis.value(high - pixel / self.height * (high - low))
 
-    def x_unit(self, pixel: float) -> float:
-        return self.x_zoom[0] + pixel / self.width * (self.x_zoom[1] - self.x_zoom[0])
-
-    def y_unit(self, pixel: float) -> float:
-        return self.y_zoom[1] - pixel / self.height * (self.y_zoom[1] - self.y_zoom[0])
-
     def x_ticks(self) -> Ticks:
         """Return the pixel and the label of each tick that fits."""
         scale = self.x_axis.scale

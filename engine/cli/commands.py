@@ -15,7 +15,7 @@ from ..base.files import check_destination, write_atomic
 from ..base.progress import Progress, silent
 from ..base.translation import N_, _, in_english, language
 from ..documents.opening import Document, Request
-from ..documents.saved import SUFFIX, is_analysis
+from ..documents.saved import SUFFIX, is_analysis, read_saved
 from ..documents.saving import save
 from ..reports.html import html_report
 from ..reports.report import Report
@@ -82,15 +82,15 @@ def report(words: Sequence[str]) -> int:
     if options.to_label or options.budget is not None:
         return _write_draw(options, request, progress)
     _check_outputs(options.html, options.save, options.label_errors, request)
-    overall, in_each = options.require or (), options.require_each or ()
-    in_each_label = options.of_labels or ()
+    bounds = options.require or (), options.require_each or (), options.of_labels or ()
+    is_gated = any(bounds)
     if sys.stdout is None:
         raise Problem(_("The report cannot be printed: standard output is closed."))
 
     def open_report() -> tuple[Document, Report]:
         document = request.open(progress)
         analysis = document.analysis
-        if in_each and not analysis.settings.view.slices.columns:
+        if options.require_each and not analysis.settings.view.slices.columns:
             raise Problem(_("--require-each needs slices: add --by and a column."))
         wanted = ReportOptions(
             bootstrap=options.bootstrap or bool(options.html),
@@ -100,13 +100,13 @@ def report(words: Sequence[str]) -> int:
         )
         return document, Report(analysis, Results(progress), wanted)
 
-    is_gated = overall or in_each or in_each_label
     # Notes and names are worded as the file is read, and JSON's must not follow the language.
     with in_english() if options.json else nullcontext():
         document, report = open_report()
         summary = report.summary() if options.json or is_gated else {}
     output = json.dumps(summary, allow_nan=False) if options.json else text_report(report)
-    failures = unmet(document, summary, overall, in_each, in_each_label)
+    saved = read_saved(request.saved_at) if request.saved_at and request.other_data else None
+    failures = list(unmet(document.study, report, summary, saved, *bounds)) if is_gated else []
     if options.html:
         if options.json and language() != "en":
             report = open_report()[1]

@@ -15,6 +15,7 @@ from ..dataset.columns import Columns
 from ..dataset.grouping import as_texts
 from ..dataset.model import NO_CLASS
 from ..dataset.subset import Filter, Subset
+from ..evaluators.groups import Group
 from ..reading.classes import ClassColumn, Classes
 from ..reading.formats.files import read_table
 from ..reading.interpret import Reading
@@ -44,8 +45,8 @@ class _Truth(NamedTuple):
     """How many rows of each class never reached the dataset."""
 
 
-def left_out(study: Study, analysis: Analysis) -> list[LeftOut]:
-    """Return what each model is not judged on."""
+def left_out(study: Study, analysis: Analysis, slices: Sequence[Group] = ()) -> list[LeftOut]:
+    """Return what each model is not judged on. Each class of each of the `slices` counts apart."""
     dataset, stack, models = analysis.dataset, study.main.schema.stack, []
     scope = analysis.subset.rows(dataset)
     rows = within(scope, dataset.labelled)
@@ -55,6 +56,9 @@ def left_out(study: Study, analysis: Analysis) -> list[LeftOut]:
         else len(dataset if scope is None else scope) - len(rows)
     )
     truths, weights = list(_truths(study, analysis, rows)), dataset.sampling.on_rows(rows).weights
+    slice_of = np.full(len(dataset), len(slices))
+    for index, group in enumerate(slices):
+        slice_of[group.rows] = index
 
     def among(covered: Mask | None) -> Mask:
         return pick(np.ones(len(dataset), bool) if covered is None else covered, rows)
@@ -64,8 +68,9 @@ def left_out(study: Study, analysis: Analysis) -> list[LeftOut]:
         is_missing = ~among(dataset.covered if stack and stack.cases is None else model.covered)
         shares = {"": 0.0}
         for truth in (truth for truth in truths if is_missing.any() or truth.dropped.any()):
+            truth = _by_slice(truth, slices, pick(slice_of, rows)) if slices else truth
             missing = _shares_missing(truth, is_missing, among(model.covered), weights)
-            shares.update(zip(truth.names, missing.tolist(), strict=False))
+            shares.update((n, share) for n, share in zip(truth.names, missing, strict=False) if n)
         worst = max(shares, key=shares.__getitem__)
         count = dataset.dropped_rows + unlabelled + int(is_missing.sum())
         models.append(LeftOut(name, count, worst, shares[worst]))
@@ -90,10 +95,21 @@ def _truths(study: Study, analysis: Analysis, rows: Ints | None) -> Iterator[_Tr
     truth, size = pick(dataset.truth, rows), len(dataset.classes)
     dropped = np.zeros(size)
     for reading in readings:
-        for indices in _dropped_classes(reading, subset, Classes(dataset.classes)):
-            dropped += np.bincount(indices[indices != NO_CLASS], minlength=size)
+        for frame, is_in in _dropped(reading, subset):
+            if (name := reading.schema.label) in frame.columns:
+                cells = ClassColumn.of(frame[str(name)], "label")
+                indices = cells.recoded(Classes(dataset.classes), reading.schema.gaps)[is_in]
+                dropped += np.bincount(indices[indices != NO_CLASS], minlength=size)
     is_present = np.bincount(truth, minlength=size) + dropped > 0
     yield _Truth(dataset.classes, truth, dropped + unread * is_present)
+
+
+def _by_slice(truth: _Truth, slices: Sequence[Group], slice_of: Ints) -> _Truth:
+    """Cross the classes with the slices. A dropped row may have been all that its slice had."""
+    width, classes = len(truth.dropped), [*truth.names, ""]
+    names = [name and f"{name} · {part.name}" for part in slices for name in classes[:width]]
+    dropped = np.append(np.zeros(len(names)), truth.dropped)
+    return _Truth([*names, *truth.names], slice_of * width + truth.indices, dropped)
 
 
 def _shares_missing(
@@ -116,15 +132,6 @@ def _in_force(study: Study, subset: Subset) -> list[Reading]:
     if study.test is None or subset.split is None:
         return [reading for reading in (study.main, study.test) if reading]
     return [study.test if subset.split == "test" else study.main]
-
-
-def _dropped_classes(reading: Reading, subset: Subset, classes: Classes) -> Iterator[Ints]:
-    """The true class of each labelled row that never reached the dataset."""
-    schema = reading.schema
-    for frame, is_wanted in _dropped(reading, subset):
-        if schema.label in frame.columns:
-            labels = ClassColumn.of(frame[str(schema.label)], "label")
-            yield labels.recoded(classes, schema.gaps)[is_wanted]
 
 
 def _dropped(reading: Reading, subset: Subset) -> Iterator[tuple[pl.DataFrame, Mask]]:

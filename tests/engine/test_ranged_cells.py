@@ -7,9 +7,10 @@ import pytest
 
 from engine import analyse, load
 from engine.dataset.dates import holds_dates
+from engine.dataset.grouping import SliceSpec
 from engine.dataset.subset import Filter, Subset
 from engine.sections.slice_search.columns import search_column
-from engine.sections.slices.slicing import slice_groups
+from engine.sections.slices.slicing import slicing_of
 
 AGES = ["30", "70", "90+", ">89", "≥ 65", "<18", "≤65", "60-69", "65–74", "unknown", "", "NA"]
 
@@ -48,7 +49,7 @@ def test_rows_that_cannot_be_told_are_counted_in_the_report(saved_as, limen):
 @pytest.mark.parametrize("top", [30, 90])
 def test_slices_hold_the_top_coded_and_agree_with_their_filters(top, saved_as):
     dataset = load(saved_as(table(age=[*map(str, range(10, 90)), *[f"{top}+"] * 10])))
-    groups = slice_groups(analyse(dataset), "age")
+    groups = slicing_of(analyse(dataset), SliceSpec(("age",))).groups
     assert set(range(80, 90)) <= set(groups[-1].rows.tolist())
     assert groups[-1].name.startswith("≥")
     for group in groups:

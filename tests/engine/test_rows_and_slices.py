@@ -5,12 +5,14 @@ from sklearn import metrics
 
 from engine import analyse, load, summarise
 from engine.base.examples import EXAMPLES
+from engine.dataset.grouping import SliceSpec
 from engine.dataset.subset import Subset
 from engine.documents.opening import Request
 from engine.sections.rows.listing import Sort
 from engine.sections.rows.pictures import find_pictures
 from engine.sections.rows.selections import ClassPair, InCell, InRange, WhoIsRight, list_rows
-from engine.sections.slices.slicing import MOST_SLICES, slice_groups
+from engine.sections.slices.kinds import MOST_SLICES
+from engine.sections.slices.slicing import slicing_of
 from engine.training.datasets import mnist
 from tests.engine.reporting import sliced
 from tests.oracle import DATA, recount, tied_scores
@@ -103,7 +105,7 @@ def test_slices_are_listed_worst_first_and_undefined_stays_undefined():
 )
 def test_every_row_is_in_exactly_one_slice(values, count, saved_as):
     dataset = load(saved_as({"label": [0, 1] * 250, "score": [0.5] * 500, "x": values}))
-    slices = slice_groups(analyse(dataset), "x")
+    slices = slicing_of(analyse(dataset), SliceSpec(("x",))).groups
     assert len(slices) == count
     assert sorted(np.concatenate([one.rows for one in slices])) == list(range(500))
     assert all(

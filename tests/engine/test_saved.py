@@ -6,6 +6,7 @@ import pytest
 
 from engine import Analysis, summarise
 from engine.analysis.policy import FittedPolicy, Recalibration, RuleOut
+from engine.dataset.grouping import SliceSpec
 from engine.dataset.subset import Subset
 from engine.decisions.rules import Rule
 from engine.documents.carrying import carry_over
@@ -14,7 +15,7 @@ from engine.documents.saving import save
 from engine.metrics.calibrators import Calibrator
 from engine.metrics.scales import ScoreScale
 from engine.reading.formats.files import read_pasted
-from engine.sections.slices.slicing import slice_groups
+from engine.sections.slices.slicing import slicing_of
 from tests.oracle import DATA
 
 
@@ -87,7 +88,7 @@ def test_a_format_2_file_opens_whole(report):
 def test_a_bin_is_saved_as_its_bounds(saved_as, tmp_path):
     columns = {"label": [0, 1] * 30, "score": [at / 60 for at in range(60)], "age": range(60)}
     whole = Request(saved_as(columns)).open()
-    youngest = Subset(None, slice_groups(whole.analysis, "age")[0].filters)
+    youngest = Subset(None, slicing_of(whole.analysis, SliceSpec(("age",))).groups[0].filters)
     narrowed = Analysis.of(whole.study.dataset, whole.analysis.settings.with_subset(youngest))
     save(replace(whole, analysis=narrowed), tmp_path / "a.limen")
     assert Request(tmp_path / "a.limen").open().analysis.evaluation.rows.tolist() == list(range(11))

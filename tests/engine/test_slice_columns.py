@@ -40,7 +40,12 @@ def failing_where(is_weak, **columns):
     [("digit", 10, "="), ("hospital", 30, "="), ("stage", 10, "<"), ("ldl", 30, "<")],
 )
 def test_only_quantities_are_cut_into_ranges(name, count, operators):
-    values = np.random.default_rng(1).integers(0, count, 6000)
+    random = np.random.default_rng(1)
+    values = (
+        random.triangular(-3, 15, 33, 6000).clip(0, 29)
+        if name == "ldl"
+        else random.integers(0, count, 6000)
+    ).astype(int)
     dataset = failing_where(values < 3, **{name: values})
     findings = searched(analyse(dataset)).findings
     assert {rule.operator for finding in findings for rule in finding.filters} == {operators}

@@ -15,6 +15,7 @@ from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import N_, _
 from ...base.vocabulary import Vocabulary
+from ...dataset.grouping import SliceSpec
 from ...evaluators.binary import BinaryEvaluator
 from ...evaluators.estimates import BinaryEstimates
 from ...evaluators.groups import Group
@@ -22,7 +23,7 @@ from ...metrics.counts import CELLS
 from ...metrics.registry import METRICS
 from ...sections.band.section import BandSection, paper_zones_table
 from ...sections.dataset.wording import clinical_words
-from ...sections.slices.slicing import slice_groups
+from ...sections.slices.slicing import slicing_of
 from ...sections.table import Cell, ResultTable, count_cell, estimate_cell
 from .areas import auc_cell, auc_methods, difference_tables
 from .labels import label_paper
@@ -106,7 +107,7 @@ def _title(analysis: Analysis) -> str:
 
 
 def _subgroups(analysis: Analysis, by: str) -> list[Group]:
-    groups = slice_groups(analysis, by)
+    groups = slicing_of(analysis, SliceSpec((by,))).groups
     if len(groups) > MOST_SUBGROUPS:
         raise Problem(
             _(

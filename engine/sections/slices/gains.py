@@ -1,6 +1,6 @@
 """Where a challenger gained on a baseline and where it lost, on the rows that both scored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +10,6 @@ from ...analysis.one_vs_rest import within
 from ...base.arrays import Ints, Mask
 from ...base.progress import Progress, silent
 from ...base.translation import _
-from ...dataset.dataset import Dataset
 from ...dataset.subset import Filter
 from ...evaluators.binary_comparison import compare_rankings
 from ...evaluators.comparison import compare_hits, with_holm
@@ -35,7 +34,7 @@ class Change:
     """The challenger's metric less the baseline's, so a winner "a" is the challenger."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SliceGain:
     name: str
     filters: tuple[Filter, ...]
@@ -43,7 +42,7 @@ class SliceGain:
     fixed: float
     broken: float
     """The rows of any class that only the challenger gets right, and only the baseline."""
-    changes: Mapping[str, Change]
+    changes: dict[str, Change]
     """The change in each metric, by key."""
 
 
@@ -79,10 +78,10 @@ def gains_by_slice(
     def gain_in(name: str, rows: Ints | None, filters: tuple[Filter, ...]) -> SliceGain:
         shared = _shared(old, new, rows)
         codes = paired_outcome_codes(new.is_right(shared), old.is_right(shared))
-        changes = {}
+        sampling, changes = analysis.dataset.sampling, {}
         for key in keys:
             counted = _behind(analysis, key, shared)
-            counts = _tally(analysis.dataset, shared[counted], codes[counted])
+            counts = PairedOutcomes.of(codes[counted], sampling.on_rows(shared[counted]).weights)
             if not filters or not sum(counts) or (is_tuned and key != "roc_auc"):
                 gain: Difference | None = Difference(counts.net_share)
             elif key == "roc_auc":
@@ -93,7 +92,7 @@ def gains_by_slice(
                 gain = comparison.differences["accuracy"]
             assert gain
             changes[key] = Change(counts.only_a, counts.only_b, gain)
-        counts = _tally(analysis.dataset, shared, codes)
+        counts = PairedOutcomes.of(codes, sampling.on_rows(shared).weights)
         return SliceGain(name, filters, len(shared), counts.only_a, counts.only_b, changes)
 
     slices = []
@@ -101,7 +100,10 @@ def gains_by_slice(
         progress(_("Comparing models"), done / len(slicing.groups))
         slices.append(gain_in(*group))
     overall = gain_in(_("Overall"), analysis.evaluation.rows, ()) if slicing.is_within else None
-    slices = _corrected([gain for gain in slices if gain.rows], keys)
+    slices = [gain for gain in slices if gain.rows]
+    for key in keys:
+        for gain, test in with_holm({gain: gain.changes[key].gain for gain in slices}).items():
+            gain.changes[key] = replace(gain.changes[key], gain=test)
     return Gains(analysis, new.analysis, slicing, keys, overall, slices, is_tuned)
 
 
@@ -115,28 +117,6 @@ def _behind(analysis: Analysis, key: str, rows: Ints) -> Mask:
     if key not in TRUE_CLASS:
         return np.ones(len(rows), bool)
     return np.asarray(analysis.dataset.is_of(analysis.sample.positive, rows) == TRUE_CLASS[key])
-
-
-def _tally(dataset: Dataset, rows: Ints, codes: Ints) -> PairedOutcomes:
-    weights = dataset.sampling.weights
-    return PairedOutcomes.of(codes, None if weights is None else weights[rows])
-
-
-def _corrected(slices: list[SliceGain], keys: Sequence[str]) -> list[SliceGain]:
-    """Return the slices with Holm's correction over them, for each metric apart."""
-    adjusted = {
-        key: with_holm({gain.filters: gain.changes[key].gain for gain in slices}) for key in keys
-    }
-    return [
-        replace(
-            gain,
-            changes={
-                key: replace(change, gain=adjusted[key][gain.filters])
-                for key, change in gain.changes.items()
-            },
-        )
-        for gain in slices
-    ]
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,7 @@ from ...base.translation import _
 from ..section import Block, Json, Section
 from .gains import TRUE_CLASS, Gains
 from .section import SlicesSection
-from .tables import (
-    describe_gains,
-    gains_table,
-)
+from .tables import describe_gains, gains_table
 
 _OUTCOMES = {"a": "gained", "b": "lost", None: None}
 

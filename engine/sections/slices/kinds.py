@@ -1,20 +1,22 @@
 """What a column holds, as far as that decides how it is cut into slices."""
 
+import numpy as np
 import polars as pl
 
 from ...reading import conventions
 from ...reading.profile import Profile
 
-MOST_UNBINNED = 20
+MOST_UNBINNED, MOST_SLICES = 20, 100
 _CODE_WORDS = frozenset(
     """id ids code key zip postcode site hospital clinic centre center ward store shop branch region
     country codigo sede centro tienda pais""".split()
 )
 _QUANTITY_WORDS = frozenset(
-    """age year years month months week weeks day days hour hours minutes count n num number size
+    """age year years month months week weeks day days hour hours minutes count size
     length duration amount price income distance grade stage level rating stars score rank decile
-    edad ano anos mes meses semana dia dias hora horas numero tamano importe grado nivel""".split()
+    edad ano anos mes meses semana dia dias hora horas tamano importe grado nivel""".split()
 )
+_NUMBER_WORDS = frozenset("n num number numero".split())
 _SENTENCE = r"\S\s+\S+\s+\S|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{6}"
 """Three words, or as much of a script that has no spaces."""
 
@@ -22,15 +24,24 @@ _SENTENCE = r"\S\s+\S+\s+\S|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{6}"
 def holds_quantities(profile: Profile) -> bool:
     """Return whether ranges of a column's values mean something.
 
-    Whole numbers may be codes, such as a digit or a ward. Where the name does not tell, a few are
-    taken for codes, since nothing false is said of a quantity by judging each value alone.
+    Whole numbers may be codes, such as a digit or a ward. Where the name does not tell, they are
+    taken for codes unless their counts show a quantity: nothing false is said of a quantity by
+    judging each value alone, whereas a range of codes can hide a bad one.
     """
-    if profile.is_fractional or not profile.is_numeric:
-        return profile.is_numeric
-    words, is_many = conventions.words(profile.name), profile.value_count > MOST_UNBINNED
-    if words & _QUANTITY_WORDS:
-        return not words & {"id", "code", "codigo"}
-    return is_many and not words & _CODE_WORDS
+    words = conventions.words(profile.name)
+    if not profile.is_numeric or words & {"id", "code", "codigo"}:
+        return False
+    if profile.is_fractional or words & _QUANTITY_WORDS:
+        return True
+    if words & _CODE_WORDS:
+        return False
+    counts = np.unique(profile.present, return_counts=True)[1]
+    if len(counts) <= MOST_UNBINNED:
+        return bool(words & _NUMBER_WORDS)
+    # A quantity's counts rise and fall smoothly. Codes' are in no order, or fall from the first.
+    sizes = np.sqrt(counts) - np.sqrt(counts).mean()
+    is_humped = sizes[1:] @ sizes[:-1] > sizes @ sizes / 2 and counts.argmax() > len(counts) / 10
+    return bool(is_humped or len(counts) > min(MOST_SLICES, counts.sum() / 3))
 
 
 def holds_free_text(profile: Profile) -> bool:

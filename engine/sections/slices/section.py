@@ -28,12 +28,7 @@ from .charts import Plotted, slices_forest
 from .gains import Gains, gains_by_slice
 from .results import SliceResults, ratios
 from .slicing import OTHER, Slicing, slicing_of
-from .tables import (
-    SliceTable,
-    calibration_table,
-    ratios_table,
-    slices_table,
-)
+from .tables import SliceTable, calibration_table, ratios_table, slices_table
 from .timeline import Timeline
 from .verdicts import Verdict, judge_slices
 

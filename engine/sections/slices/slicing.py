@@ -1,4 +1,4 @@
-"""The rows being judged, in groups by the value of a column."""
+"""The rows in force, with or without a score and a label, in groups by the value of a column."""
 
 import math
 from dataclasses import dataclass, field
@@ -22,9 +22,8 @@ from ...dataset.ranges import Ranges
 from ...dataset.subset import Filter, lengths_of, on_lengths
 from ...evaluators.groups import Group, split_groups
 from ...reading.profile import Profile
-from .kinds import MOST_UNBINNED, holds_free_text, holds_quantities
+from .kinds import MOST_SLICES, MOST_UNBINNED, holds_free_text, holds_quantities
 
-MOST_SLICES = 100
 _BINS = 5
 OTHER = "(other)"
 MOST_PERIODS = 1100
@@ -79,9 +78,7 @@ def likely_column(dataset: Dataset) -> str:
 def _tells_the_class(dataset: Dataset, name: str) -> bool:
     """Whether each value has rows of only one class, which leaves most of its metrics undefined."""
     sample, label = dataset.columns.sample, dataset.label
-    if label is None or label not in sample or sample[name].dtype.is_nested():
-        return False
-    if sample[label].dtype.is_nested():
+    if not label or label not in sample or any(sample[c].dtype.is_nested() for c in (name, label)):
         return False
     pairs = pl.DataFrame({"value": sample[name], "label": sample[label]})
     return pairs.n_unique() == sample[name].n_unique()
@@ -104,10 +101,6 @@ def common_values(columns: Columns, name: str) -> tuple[str, ...]:
     if columns.sample[name].dtype.is_nested():
         return ()
     return Grouping.of(columns.sample[name], MOST_SLICES, columns.match_case).names
-
-
-def slice_groups(analysis: Analysis, column: str) -> list[Group]:
-    return slicing_of(analysis, SliceSpec((column,))).groups
 
 
 def slicing_of(analysis: Analysis, spec: SliceSpec) -> Slicing:
@@ -179,7 +172,7 @@ def _by_column(analysis: Analysis, column: str, every: Every | None, is_crossed:
 
 
 def _by_value(analysis: Analysis, column: str, is_by_length: bool = False) -> list[Group]:
-    dataset, rows = analysis.dataset, analysis.evaluation.rows
+    dataset, rows = analysis.dataset, analysis.subset.rows(analysis.dataset)
     columns, weights = dataset.columns, dataset.sampling.weights
     cells, profile = columns.cells(column, rows), Profile(columns.sample[column])
     most = 2 * _BINS if profile.is_fractional else MOST_UNBINNED
@@ -204,8 +197,11 @@ def _as_ranges(groups: list[Group]) -> list[Group]:
 
 def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:
     """A period with no row has no group."""
-    dates, rows = dates_in(analysis.dataset.columns, column), analysis.evaluation.rows
-    rows = np.arange(len(analysis.dataset)) if rows is None else rows
+    dataset, rows = analysis.dataset, analysis.subset.rows(analysis.dataset)
+    dates, rows = (
+        dates_in(dataset.columns, column),
+        np.arange(len(dataset)) if rows is None else rows,
+    )
     is_dated = dates.is_known[rows]
     dated, days = rows[is_dated], dates.days[rows[is_dated]]
     chosen = every or usual_every(int(np.ptp(days)) if len(days) else 0)
