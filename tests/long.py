@@ -156,6 +156,7 @@ SWEEPS = """
     test_an_aim_under_bounds_picks_what_brute_force_picks
     test_an_honest_batch_goes_on_to_the_requirements
     test_another_scale_is_refused
+    test_apply_refuses_another_scale_and_no_honest_batch
     test_awkward_scores_give_a_finite_drawing_or_a_reason
     test_both_verdicts_name_the_better_model
     test_clusters_stretch_an_interval_by_how_its_rates_covary
@@ -184,6 +185,7 @@ SWEEPS = """
     test_formulas_that_no_figure_needs_are_left_out
     test_in_large_samples_the_areas_intervals_are_the_bootstraps
     test_it_opens_with_no_question_and_reopens_alike
+    test_like_batches_are_seldom_shifted_and_a_shift_is_found
     test_mixed_models_with_rows_missing
     test_models_put_end_to_end
     test_no_sequence_of_views_changes_the_decision_or_a_number

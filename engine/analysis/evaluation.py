@@ -99,8 +99,9 @@ class Evaluation:
         if previous and (previous.dataset, previous.scope.subset) != (dataset, scope.subset):
             previous = None
         cache = previous._all if previous else _Samples(dataset, scope.subset)
-        has_labels = dataset.labelled is None or dataset.labelled.any()
-        if (rows := cache.rows if has_labels else cache.scored) is not None and not len(rows):
+        if (rows := cache.rows if dataset.has_labels else cache.scored) is not None and not len(
+            rows
+        ):
             raise Problem(
                 _(
                     "No row of {name} with a score meets {subset}.",

@@ -20,6 +20,7 @@ from ..documents.saving import save
 from ..reports.html import html_report
 from ..reports.report import Report
 from ..reports.text import printable, text_report
+from ..sections.batch.drift import Drift
 from ..sections.corrections import describe_corrections
 from ..sections.dataset.descriptions import row_count
 from ..sections.exports import ENDINGS, check_table_name, write_table
@@ -68,6 +69,7 @@ _OUTPUTS = (
         True,
     ),
 )
+_NEED_LABELS = "save", "label_errors", "plan", "require_each", "of_labels"
 
 
 def report(words: Sequence[str]) -> int:
@@ -81,24 +83,33 @@ def report(words: Sequence[str]) -> int:
     request, progress = request_of(options), _terminal_progress()
     if options.to_label or options.budget is not None:
         return _write_draw(options, request, progress)
-    _check_outputs(options.html, options.save, options.label_errors, request)
+    for batch in options.data or [None]:
+        inputs = replace(request, other_data=batch)
+        _check_outputs(options.html, options.save, options.label_errors, inputs)
     bounds = options.require or (), options.require_each or (), options.of_labels or ()
     is_gated = any(bounds)
     if sys.stdout is None:
         raise Problem(_("The report cannot be printed: standard output is closed."))
 
     def open_report() -> tuple[Document, Report]:
-        document = request.open(progress)
+        drifts: list[Drift] = []
+        for batch in (options.data or ())[:-1]:
+            drifts += replace(request, other_data=batch).open(progress).drifts(Results(progress))
+        document, results = request.open(progress), Results(progress)
         analysis = document.analysis
         if options.require_each and not analysis.settings.view.slices.columns:
             raise Problem(_("--require-each needs slices: add --by and a column."))
+        for option in _OUTPUTS if options.data and not analysis.dataset.has_labels else ():
+            if option.field in _NEED_LABELS and getattr(options, option.field):
+                raise Problem(_("The batch has no labels, which {name} needs.", name=option.flag))
         wanted = ReportOptions(
             bootstrap=options.bootstrap or bool(options.html),
             find_slices=request.find_slices,
             label_errors=bool(options.label_errors),
             goals=options.plan or (),
+            drifts=(*drifts, *document.drifts(results)),
         )
-        return document, Report(analysis, Results(progress), wanted)
+        return document, Report(analysis, results, wanted)
 
     # Notes and names are worded as the file is read, and JSON's must not follow the language.
     with in_english() if options.json else nullcontext():
@@ -107,6 +118,8 @@ def report(words: Sequence[str]) -> int:
     output = json.dumps(summary, allow_nan=False) if options.json else text_report(report)
     saved = read_saved(request.saved_at) if request.saved_at and request.other_data else None
     failures = list(unmet(document.study, report, summary, saved, *bounds)) if is_gated else []
+    if failures and not document.analysis.dataset.has_labels:
+        failures.append(_("The batch has no labels, so no metric that needs them is known."))
     if options.html:
         if options.json and language() != "en":
             report = open_report()[1]
@@ -116,7 +129,7 @@ def report(words: Sequence[str]) -> int:
         table = label_errors_table(section.listing() for section in sections)
         write_table(table, options.label_errors, document.study.inputs, progress)
     if options.save:
-        save(document, options.save)
+        save(document, options.save, report.results)
     progress("", None)
     print(output)
     sys.stdout.flush()  # a report that cannot be delivered is an error, whatever it says

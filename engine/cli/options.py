@@ -137,7 +137,7 @@ _GROUPS = {
         Option("--add", "add", "FILE", N_("more models for the same rows"), Path, repeats=True),
         Option("--test", "test", "FILE", N_("test rows for the same models"), Path),
         Option("--id", "id", "COL", N_("the column that names a case")),
-        Option("--data", "data", "FILE", N_("the data to apply a saved analysis to"), Path),
+        Option("--data", "data", "FILE", N_("a batch to check by a saved analysis"), Path, True),
     ),
     N_("answers to questions about a file"): (
         Option("--sheet", "sheet", "NAME", N_("the sheet of a workbook")),
@@ -263,7 +263,7 @@ def request_of(args: argparse.Namespace) -> Request:
         overrides,
         added,
         args.test,
-        args.data,
+        args.data[-1] if args.data else None,
         find_slices=args.find_slices,
         corrections=args.corrections,
     )

@@ -144,7 +144,7 @@ def unstacked(dataset: Dataset, models: Grouping, cases: Ints) -> Dataset:
         if cells.name == dataset.label
         or (cells.name not in dataset.columns.outputs and cells.equals(cells.gather(first_of_row)))
     ]
-    kept = pl.DataFrame(case_columns)
+    kept = pl.DataFrame(case_columns or {"row": case_of_row + 1})  # a frame needs a column
     dropped_columns = frozenset(frame.columns) - {
         *kept.columns,
         *dataset.columns.outputs,

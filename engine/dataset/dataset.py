@@ -242,6 +242,10 @@ class Dataset:
         is_labelled: Mask = is_known.any(axis=1) if self.is_multilabel else is_known
         return None if is_labelled.all() else is_labelled
 
+    @property
+    def has_labels(self) -> bool:
+        return self.labelled is None or bool(self.labelled.any())
+
     @cached_property
     def unlabelled_count(self) -> int:
         """How many rows have some model's answer, and no truth."""
@@ -293,7 +297,8 @@ class Dataset:
     def skipped_rows(self) -> int:
         """How many rows are in no model's metrics, whatever the filters."""
         unscored = 0 if self.covered is None else len(self) - np.count_nonzero(self.covered)
-        return self.dropped_rows + int(unscored) + (0 if self.strata else self.unlabelled_count)
+        are_judged = self.strata or not self.has_labels
+        return self.dropped_rows + int(unscored) + (0 if are_judged else self.unlabelled_count)
 
     @property
     def read_models(self) -> tuple[Model, ...]:

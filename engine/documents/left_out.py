@@ -12,7 +12,7 @@ from ..analysis.one_vs_rest import within
 from ..base.arrays import Floats, Ints, Mask, Weights, pick
 from ..base.spelling import find_name
 from ..dataset.columns import Columns
-from ..dataset.grouping import as_texts
+from ..dataset.grouping import MISSING, as_texts
 from ..dataset.model import NO_CLASS
 from ..dataset.subset import Filter, Subset
 from ..evaluators.groups import Group
@@ -49,7 +49,7 @@ def left_out(study: Study, analysis: Analysis, slices: Sequence[Group] = ()) -> 
     """Return what each model is not judged on. Each class of each of the `slices` counts apart."""
     dataset, stack, models = analysis.dataset, study.main.schema.stack, []
     scope = analysis.subset.rows(dataset)
-    rows = within(scope, dataset.labelled)
+    rows = within(scope, dataset.labelled) if dataset.has_labels else scope
     unlabelled = (
         0
         if dataset.strata or rows is None
@@ -83,6 +83,10 @@ def _truths(study: Study, analysis: Analysis, rows: Ints | None) -> Iterator[_Tr
     An unreadable line counts against every class, and any dropped row against every label.
     """
     dataset, subset = analysis.dataset, analysis.subset
+    if not dataset.has_labels:  # all rows are then as one class
+        indices = pick(np.zeros(len(dataset), int), rows)
+        yield _Truth([MISSING], indices, np.array([float(dataset.dropped_rows)]))
+        return
     readings = _in_force(study, subset)
     unread = sum(len(bad.lines) for reading in readings for bad in reading.table.malformed)
     if labels := [name for name in analysis.settings.targets if name in dataset.label_names]:

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from ..reading.options import BY_RANGE
+from ..sections.batch.summary import TOP_SCORE
 
 Json = dict[str, Any]
 
@@ -37,6 +38,26 @@ def from_format_1(old: Json) -> Json:
         "conditions": old["conditions"],
         "subset": _subset(old["slice"]),
     }
+
+
+def from_format_2(old: Json) -> Json:
+    """Return a format 2 document in format 3, whose summaries take in the ranges of the scores."""
+    main = old.get("target") or old["main"]["choices"].get("positive")
+    is_by_top_score = not (old["main"]["choices"].get("positive") or old.get("is_multilabel"))
+    for model in old["models"]:
+        others = model.get("others", ()) if old.get("is_multilabel") else ()
+        spans = {main: model.get("scores")} | {part["name"]: part.get("scores") for part in others}
+        known = model.get("scores") or model.get("top_scores")
+        if is_by_top_score:
+            spans = {TOP_SCORE: model.get("top_scores")}
+        scores = {name: _scores(span) for name, span in spans.items() if span}
+        model["summary"] = known and {"rows": 0, "scale": known["scale"], "scores": scores}
+    return old | {"format": 3}
+
+
+def _scores(span: Json) -> Json:
+    ends = [span["low"], span["high"]]
+    return {"ends": ends, "judged": {"cuts": ends, "below": [0, 1], "size": span["rows"]}}
 
 
 def _model(old: Json) -> Json:

@@ -63,6 +63,8 @@ def with_labels_resolved(
             raise WhichLabels(
                 replace(reading, choices=options), column, choices.labels_file, resume
             )
+        if new.classes and not _has_labels_for(new, choices.labels_file, progress):
+            return replace(new, choices=alone)  # a batch whose labels are yet to come
     elif choices.label and (namesake := find_name(choices.label, table.columns)):
         # The saved name would now mean the table's own column, not the file's.
         joined = _reading(new, progress).table.joined
@@ -71,6 +73,11 @@ def with_labels_resolved(
         )
         return replace(new, choices=replace(choices, label=next(theirs, None)))
     return new
+
+
+def _has_labels_for(new: Unread, labels_file: Path, progress: Progress) -> bool:
+    table = _reading(new, progress).table if labels_file.exists() else None
+    return bool(table and table.joined and not table.cells.is_empty())
 
 
 def _reading(source: Unread, progress: Progress) -> Reading:

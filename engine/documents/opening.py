@@ -1,25 +1,32 @@
 """Opening predictions or a saved analysis, in the same steps for window and command line."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..analysis.analysis import Analysis
 from ..analysis.overrides import Overrides
+from ..analysis.results import Results
 from ..analysis.settings import Settings
+from ..base.errors import Problem
 from ..base.examples import EXAMPLES
 from ..base.files import sha256_of
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset
+from ..metrics.scales import ScoreScale
 from ..reading.ambiguities import question
 from ..reading.options import ReadOptions
 from ..reading.table import Table
+from ..sections.batch.drift import Drift
+from ..sections.batch.summary import Summary, summary_of
 from .corrections import corrected, corrections_path
 from .mismatches import against_saved, against_test_rows
 from .new_labels import with_labels_resolved
-from .restoring import changed_files, restored_settings
+from .restoring import changed_files, restored_settings, saved_for_each
 from .saved import Saved, is_analysis, read_saved
+from .saved_models import SavedModel
 from .sources import Directions, Sources, Unread, read_study
 from .study import Study
 from .unlabelled import drawn_strata
@@ -33,6 +40,15 @@ class Document:
     analysis: Analysis
     mismatches: tuple[str, ...] = ()
     """A sentence for each model whose scores seem to be on another scale than its threshold."""
+    summaries: Mapping[str, Summary] = field(default_factory=dict)
+    """If this is a new batch, what the saved analysis kept of each model, by its id here."""
+
+    def drifts(self, results: Results) -> Iterator[Drift]:
+        """Yield the comparison of each saved model on this batch."""
+        for shown in self.analysis.each_model():
+            if before := self.summaries.get(model := shown.sample.model.id):
+                after = summary_of(shown, results, before)
+                yield Drift(shown.dataset.name, model, shown.decider, before, after)
 
 
 Gather = Callable[[Progress], Sources]
@@ -49,7 +65,7 @@ class Request:
     overrides: Overrides = field(default_factory=Overrides)
     added: tuple[Path, ...] = ()
     test: Path | None = None
-    other_data: Path | None = None
+    other_data: Path | Table | None = None
     find_slices: bool = False
     corrections: Path | None = None
 
@@ -59,8 +75,7 @@ class Request:
 
     def open(self, progress: Progress = silent) -> Document:
         """Read and analyse, refusing a threshold on another scale. The window only warns."""
-        gather, finish = self.plan(read_saved(self.saved_at) if self.saved_at else None)
-        document = finish(read_study(gather(progress), progress), {}, progress)
+        document = self.read(read_saved(self.saved_at) if self.saved_at else None, progress)
         if document.mismatches:
             # A rule would be fitted on the main table, and meet the same test rows again.
             answers = ("threshold",) if self.test else ("threshold", "choose")
@@ -69,11 +84,16 @@ class Request:
             raise question(" ".join(document.mismatches), *answers)
         return document
 
+    def read(self, saved: Saved | None, progress: Progress) -> Document:
+        gather, finish = self.plan(saved)
+        return finish(read_study(gather(progress), progress), {}, progress)
+
     def plan(self, saved: Saved | None) -> tuple[Gather, Finish]:
         """Return what to read, and what to do then. The request overrides what was saved."""
 
         def finish(study: Study, directions: Directions, progress: Progress) -> Document:
             settings, mismatches = Settings.initial(study.dataset), list[str]()
+            summaries: dict[str, Summary] = {}
             if saved:
                 is_other = self.other_data is not None
                 drawn = drawn_strata(study.dataset.corrections)
@@ -83,7 +103,12 @@ class Request:
                 changed = [] if is_other else changed_files(saved, study)
                 study, settings = restored_settings(saved, study, is_other, changed, progress)
                 is_new = is_other or bool(changed)
-                other_scales = list(against_saved(saved, study.dataset, is_new, progress))
+                known = with_summaries(saved, self.saved_at, progress) if is_other else saved
+                other_scales = list(against_saved(known, study.dataset, is_new))
+                if is_other:
+                    models = saved_for_each(known.models, study.dataset)
+                    pairs = zip(study.dataset.models, models, strict=True)
+                    summaries = {new.id: self._comparable(saved, old) for new, old in pairs if old}
                 if not self.overrides.replaces_limit(settings.decision):
                     mismatches += other_scales
                 elif other_scales and _has_band_or_calibrator(settings):
@@ -92,7 +117,8 @@ class Request:
                 mismatches += against_test_rows(study, settings.decision)
             settings = with_directions(settings, study.dataset, directions)
             analysis = self.overrides.analysed(settings, study.dataset, progress)
-            return Document(replace(study, dataset=analysis.dataset), analysis, tuple(mismatches))
+            study = replace(study, dataset=analysis.dataset)
+            return Document(study, analysis, tuple(mismatches), summaries)
 
         def gather(progress: Progress) -> Sources:
             test = Unread(self.test) if self.test else None
@@ -108,11 +134,21 @@ class Request:
 
         return gather, finish
 
+    def _comparable(self, saved: Saved, model: SavedModel) -> Summary:
+        """Return a model's summary, less whatever the request's overrides would change."""
+        summary, overrides = model.summary or Summary(0, ScoreScale.RAW, {}), self.overrides
+        is_other_class = self.choices.positive not in (None, saved.main.choices.positive)
+        if is_other_class or overrides.moves_threshold or overrides.abstain_under is not None:
+            return replace(summary, outcomes={}, segments={}, metrics={})
+        return replace(summary, metrics={}) if "prevalence" in overrides.conditions else summary
+
     def _in_place_of(
         self, saved: Saved, test: Unread | None, added: tuple[Unread, ...], progress: Progress
     ) -> Sources:
         choices, path = saved.main.choices.overridden(self.choices), saved.main.path
         main = Unread(self.other_data or path, choices, self.other_data is not None)
+        if self.other_data and not self.choices.label:
+            main = replace(main, classes=saved.classes)
         saved_added = tuple(Unread(table.path, table.choices) for table in saved.added)
         if self.other_data is None:
             _check_is_there(path, saved, "data")
@@ -133,6 +169,23 @@ class Request:
         _check_is_there((main.choices or choices).labels_file, saved, "labels_file")
         is_as_saved = not (self.other_data or self.test or self.added or self.choices.given)
         return Sources(main, test, added, saved if is_as_saved else None)
+
+
+def with_summaries(saved: Saved, path: Path | None, progress: Progress) -> Saved:
+    """Return an older analysis with the summaries that it lacks, if its data is still as it was."""
+    with suppress(OSError, Problem):
+        if all(model.summary and model.summary.rows for model in saved.models):
+            return saved
+        if any(sha256_of(file) != digest for file, digest in saved.files.items()):
+            return saved
+        analysis, results = Request(path).read(saved, progress).analysis, Results(progress)
+        pairs = zip(
+            saved_for_each(saved.models, analysis.dataset), analysis.each_model(), strict=True
+        )
+        summaries = {old.name: summary_of(shown, results) for old, shown in pairs if old}
+        models = (replace(old, summary=summaries.get(old.name)) for old in saved.models)
+        return replace(saved, models=tuple(models))
+    return saved
 
 
 def _has_band_or_calibrator(settings: Settings) -> bool:

@@ -14,6 +14,7 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.expected_saving import with_savings
 from ..dataset.subset import Subset
+from ..metrics.conditions import AS_IN_FILE
 from .revisiting import revisited
 from .saved import Saved
 from .saved_models import SavedModel
@@ -58,7 +59,8 @@ def restored_settings(
         subset = Subset.headline(dataset).narrowed(dataset, *subset.filters)
     settings = replace(
         settings.with_policies(map(restored, matched)).viewing_model(shown_model),
-        conditions=saved.conditions,
+        # Costs need labels, so a batch without them may lack the costs' columns too.
+        conditions=saved.conditions if dataset.has_labels or not is_other_data else AS_IN_FILE,
         subset=subset,
         partial_fpr=saved.partial_fpr,
         at_fpr=saved.at_fpr,

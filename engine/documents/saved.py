@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from ..analysis.decision import Decision, ModelPolicies, Target
+from ..analysis.decision import Decision, ModelPolicies
 from ..base import display
 from ..base.errors import Problem
 from ..base.translation import _
@@ -23,16 +24,17 @@ from ..metrics.scales import ScoreScale
 from ..reading.classes import is_numeral, shortest, undecided_among
 from ..reading.new_classes import patterns_of
 from ..reading.options import ReadOptions
-from .migration import Json, from_format_1
+from .migration import Json, from_format_1, from_format_2
 from .saved_models import SavedModel
-from .score_ranges import Baseline
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".limen"
 _MOST_BYTES = 256 << 20
 """Room for a calibrator for each of a thousand labels, in each of several models."""
 _LIMITS = "threshold", "least_confidence"
 """The keys whose numbers may be infinite. JSON has no infinity, so it is written as text."""
+_NUMBERS = re.compile(r"\[\n[-+0-9.e,\s]+\]")
+"""A list of numbers, which is written on one line."""
 _DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 
 
@@ -104,12 +106,6 @@ class Saved:
         is_same_class = decision.positive in (self.main.choices.positive, None)
         return policies if is_same_class else policies.for_other_scores()
 
-    def baselines(self, model: SavedModel, decision: Decision) -> dict[Target, Baseline]:
-        """Return what a saved model's new scores are compared with, for each target that ships."""
-        if self.target and decision.has_many_targets:
-            return model.baselines(self.target, decision.shipped_targets)
-        return replace(model, others=()).baselines(decision.main_target, decision.shipped_targets)
-
     def check_labels(self, dataset: Dataset) -> Iterator[str]:
         """Yield a note on new labels, and refuse missing ones, which would change every average."""
         if not self.is_multilabel:
@@ -171,9 +167,9 @@ class Saved:
                 {key: value for key, value in other.items() if value not in (None, (), [])}
                 for other in model["others"]
             ]
-        return (json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode(
-            errors="backslashreplace"
-        )
+        text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        text = _NUMBERS.sub(lambda numbers: "".join(numbers[0].split()), text)
+        return text.encode(errors="backslashreplace")
 
     def _with_paths(self, change: Callable[[Path], Path]) -> "Saved":
         def moved(table: SavedTable) -> SavedTable:
@@ -218,6 +214,8 @@ def read_saved(path: Path) -> Saved:
         _check_format(document["format"], path)
         if document["format"] == 1:
             document = from_format_1(document)
+        if document["format"] == 2:
+            document = from_format_2(document)
         try:
             saved = msgspec.convert(document, Saved, dec_hook=lambda kind, value: kind(value))
         except Problem as problem:  # from a rule, a scale or the conditions
@@ -250,7 +248,7 @@ def _with_reading_kept(saved: Saved) -> Saved:
         f"{model.id}=raw"
         for model in saved.models
         if model.source and len(model.source.scored) > 2 and not model.source.label_form
-        if model.scores and model.scores.scale is ScoreScale.RAW
+        if model.scale is ScoreScale.RAW
     ]
     if raw:  # and not passed through softmax
         implied["scales"] = ("raw",) if len(raw) == len(saved.models) else tuple(raw)

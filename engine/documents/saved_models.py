@@ -1,19 +1,22 @@
 """What a `.limen` file holds about one model."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 
-from ..analysis.decision import ModelPolicies, Target
+from ..analysis.decision import Decision, ModelPolicies
 from ..analysis.policy import Abstaining, FittedPolicy, Recalibration, RuleOut, Unmet
 from ..base.translation import _
+from ..dataset.dataset import Dataset
+from ..dataset.model import Model
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
 from ..metrics.calibrators import is_sound
+from ..metrics.scales import ScoreScale
 from ..reading.score_source import ScoreSource
+from ..sections.batch.scales import scale_mismatch
+from ..sections.batch.summary import Summary
 from .fingerprints import FitFingerprint
-from .score_ranges import Baseline, ScoreRange
 
 _POLICY_KEYS = [field.name for field in fields(FittedPolicy)]
 """A saved model has each part of a policy under the same name."""
@@ -29,13 +32,9 @@ class SavedModel:
     lower_is_positive: bool = False
     rule: Rule | None = None
     fitted_on: Subset | None = None
-    scores: ScoreRange | None = None
-    """The range of the scores when this was saved, to tell when new ones are on another scale."""
     rule_out: RuleOut | None = None
     recalibration: Recalibration | None = None
     least_confidence: float | None = None
-    top_scores: ScoreRange | None = None
-    """The range of each row's top score, if all classes ship."""
     source: ScoreSource | None = None
     """The columns of its output. Without them, deciding new rows needs the old ones."""
     confidence_rule: ConfidenceRule | None = None
@@ -48,12 +47,12 @@ class SavedModel:
     """The policies of its other classes or labels, each under the name of its own."""
     trace: FitFingerprint | None = None
     """The fingerprint of the rows that any of its policies was fitted on."""
+    summary: Summary | None = None
+    """What new batches are compared with."""
 
     @staticmethod
-    def of(name: str, policy: FittedPolicy, scores: ScoreRange | None) -> "SavedModel":
-        return SavedModel(
-            name, scores=scores, **{key: getattr(policy, key) for key in _POLICY_KEYS}
-        )
+    def of(name: str, policy: FittedPolicy) -> "SavedModel":
+        return SavedModel(name, **{key: getattr(policy, key) for key in _POLICY_KEYS})
 
     def with_all_classes(self, policies: ModelPolicies, is_by_top_score: bool) -> "SavedModel":
         """Return it with the model's temperature and abstention."""
@@ -86,16 +85,19 @@ class SavedModel:
         """Return what was saved for each class or label."""
         return {main_target: self} | {other.name: other for other in self.others}
 
-    def baselines(self, main_target: str, targets: Iterable[Target]) -> dict[Target, Baseline]:
-        """Return what the new scores of those targets are compared with, where scale matters."""
-        known: dict[Target, Baseline] = {
-            name: Baseline(part.scores, part.threshold)
-            for name, part in self.by_target(main_target).items()
-        }
-        # The top class is the same on any scale, but its confidence is not.
-        if self.least_confidence is not None or self.recalibration:
-            known[None] = Baseline(self.top_scores)
-        return {target: known[target] for target in targets if target in known}
+    @property
+    def scale(self) -> ScoreScale | None:
+        return self.summary.scale if self.summary else None
+
+    def minds_scale(self, decision: Decision) -> bool:
+        """Whether the scale matters. The top class is the same on any, but not its confidence."""
+        has_limit = self.least_confidence is not None or self.recalibration is not None
+        return has_limit or not decision.is_by_top_score
+
+    def mismatch(self, decision: Decision, model: Model, dataset: Dataset) -> str | None:
+        """Return a message if the new scores of this model are on another scale."""
+        thresholds = {decision.positive: self.threshold} if decision.positive else {}
+        return scale_mismatch(self.summary, thresholds, model, dataset)
 
     @property
     def subsets(self) -> list[Subset]:

@@ -1,14 +1,17 @@
 """Writing an analysis, with a copy of any table that has no lasting file of its own."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from ..analysis.analysis import Analysis
 from ..analysis.decider import DECISION, PROBABILITY
+from ..analysis.results import Results
 from ..base.examples import DATA
 from ..base.files import check_destination, file_stamp, has_changed, sha256_of, write_atomic
 from ..reading.interpret import Reading
+from ..sections.batch.summary import summary_of
 from ..sections.exports import write_table
 from ..training import hyperplanes
 from .corrections import write_corrections
@@ -16,13 +19,12 @@ from .opening import Document
 from .revisiting import fingerprint_of
 from .saved import FORMAT, Saved, SavedTable
 from .saved_models import SavedModel
-from .score_ranges import range_of
 from .study import Study
 
 
-def save(document: Document, path: Path) -> Study:
+def save(document: Document, path: Path, results: Results | None = None) -> Study:
     """Write the analysis, and return the study as it refers to any copies that were made."""
-    study, analysis, settings = document.study, document.analysis, document.analysis.settings
+    study = document.study
     check_destination(path, study.inputs)
     study = replace(
         study,
@@ -31,19 +33,36 @@ def save(document: Document, path: Path) -> Study:
         added=tuple(_on_disk(reading, path) for reading in study.added),
         copied_from=tuple(dict.fromkeys(study.inputs)),
     )
+    saved = as_saved(replace(document, study=study), results or Results(), sha256_of)
+    write_corrections(study, study.dataset.corrections, path)
+    write_atomic(path, saved.encoded(path.resolve().parent), study.inputs)
+    return study
+
+
+def as_saved(
+    document: Document, results: Results, digest: Callable[[Path], str] = lambda _path: ""
+) -> Saved:
+    """Return the analysis as the file lays it out. With no `digest`, it needs no file to exist."""
+    study, analysis, settings = document.study, document.analysis, document.analysis.settings
+
+    def saved_table(reading: Reading) -> SavedTable:
+        path, second = reading.table.path or Path(reading.table.name), reading.settled.second_file
+        return SavedTable(path, digest(path), reading.settled, digest(second) if second else None)
+
     models = (
         replace(
             saved_model(study, shown),
             trace=fingerprint_of(shown.dataset, shown.decision, shown.model),
+            summary=summary_of(shown, results),
         )
         for shown in analysis.each_model()
     )
-    saved = Saved(
+    return Saved(
         FORMAT,
-        _saved_table(study.main),
+        saved_table(study.main),
         tuple(models),
-        _saved_table(study.test) if study.test else None,
-        tuple(map(_saved_table, study.added)),
+        saved_table(study.test) if study.test else None,
+        tuple(map(saved_table, study.added)),
         analysis.model,
         settings.conditions,
         settings.subset,
@@ -53,19 +72,13 @@ def save(document: Document, path: Path) -> Study:
         has_corrections=bool(study.dataset.corrections),
         slices=settings.view.slices if settings.view.slices.columns else None,
     ).with_targets(analysis.decision)
-    write_corrections(study, study.dataset.corrections, path)
-    write_atomic(path, saved.encoded(path.resolve().parent), study.inputs)
-    return study
 
 
 def saved_model(study: Study, analysis: Analysis) -> SavedModel:
     """Return the decision of the model in view, as the file lays it out."""
     model, dataset, decision = analysis.sample.model, analysis.dataset, analysis.decision
     policies = analysis.model_policies.among(dataset.classes)
-    by_target = {
-        name: SavedModel.of(name, policy, range_of(model, dataset, name))
-        for name, policy in policies.by_target.items()
-    }
+    by_target = {name: SavedModel.of(name, policy) for name, policy in policies.by_target.items()}
     main = by_target.pop(decision.main_target)
     source, selects_rows = study.source_of(analysis.model), study.main.choices.abstentions == "skip"
     if model.confidence is not None and not (policies.abstaining or selects_rows):
@@ -74,7 +87,6 @@ def saved_model(study: Study, analysis: Analysis) -> SavedModel:
         main.with_all_classes(policies, decision.is_by_top_score),
         name=model.name_for(dataset.classes.index(decision.main_target)),
         id=model.id,
-        top_scores=range_of(model, dataset, None) if decision.is_by_top_score else None,
         source=source,
         others=tuple(by_target.values()),
     )
@@ -84,13 +96,6 @@ def taken_names(study: Study) -> tuple[str, ...]:
     names = (name for reading in study.readings for name in reading.table.headings.values())
     ours = (name for name in names if name.casefold().startswith((DECISION, PROBABILITY, "limen_")))
     return tuple(dict.fromkeys(ours))
-
-
-def _saved_table(reading: Reading) -> SavedTable:
-    path, choices = reading.table.path, reading.settled
-    assert path is not None
-    second = choices.second_file
-    return SavedTable(path, sha256_of(path), choices, sha256_of(second) if second else None)
 
 
 def _on_disk(reading: Reading, beside: Path) -> Reading:

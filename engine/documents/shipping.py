@@ -1,7 +1,6 @@
 """Applying one model's decision to rows that have no labels."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +9,7 @@ import numpy as np
 import polars as pl
 
 from ..analysis.decider import Decider, Decisions
-from ..analysis.decision import Target
 from ..base import display
-from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.files import check_destination
 from ..base.progress import Progress, silent
@@ -25,19 +22,20 @@ from ..dataset.dataset import Dataset
 from ..dataset.model import NO_CLASS
 from ..reading.ambiguities import Question
 from ..reading.bad_rows import ask_to_skip
-from ..reading.classes import ClassColumn, Classes
 from ..reading.formats.column_types import typed
 from ..reading.new_classes import new_columns
 from ..reading.new_rows import NewRows, Output, read_new_rows, read_output
 from ..reading.options import ReadOptions
 from ..reading.score_source import ScoreSource
 from ..reading.table import Table
+from ..sections.batch.drift import Drift
+from ..sections.batch.section import describe_warnings
+from ..sections.batch.summary import summarise_rows
 from ..sections.exports import TYPED_ENDINGS, check_table_name, write_table
-from .opening import Document, Request
+from .opening import Document, Request, with_summaries
 from .saved import SUFFIX, is_analysis, read_saved
 from .saved_models import SavedModel
 from .saving import saved_model, taken_names
-from .score_ranges import Baseline, scale_mismatch
 
 NO_OPTIONS = ReadOptions()
 
@@ -57,6 +55,7 @@ class Applied:
     decisions: Decisions
     other_models_rows: int
     """How many rows are other models'."""
+    drift: Drift | None
 
     @cached_property
     def frame(self) -> pl.DataFrame:
@@ -137,6 +136,7 @@ class Applied:
         renamed = [name for name in self.frame.columns[width:] if name.startswith("limen_")]
         for name in renamed[:2]:  # a thousand labels' would all say the same
             yield _("The usual name was taken, so a new column is “{column}”.", column=name)
+        yield from describe_warnings(self.drift) if self.drift else ()
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,6 @@ class Shipment:
 
     model: SavedModel
     decider: Decider
-    baselines: Mapping[Target, Baseline]
     choices: ReadOptions
     """How that data was read."""
     taken: tuple[str, ...]
@@ -157,11 +156,13 @@ class Shipment:
     def of(document: Document) -> "Shipment":
         """Return the shipment of the model in view."""
         study, analysis = document.study, document.analysis
-        model, decision = saved_model(study, analysis), analysis.decision
+        shipped = analysis.sample.model, analysis.decider, analysis.evaluation.scored_rows
+        model = replace(
+            saved_model(study, analysis), summary=summarise_rows(study.dataset, *shipped)
+        )
         return Shipment(
             model,
             analysis.decider,
-            model.baselines(decision.main_target, decision.shipped_targets),
             study.main.settled,
             taken_names(study),
             tuple(study.inputs),
@@ -182,8 +183,8 @@ class Shipment:
         saved_model, choices = saved.models[index], saved.main.choices
         if saved_model.source:
             decider = Decider(saved.decision, saved.policies(saved_model, saved.decision))
-            baselines = saved.baselines(saved_model, saved.decision)
-            return Shipment(saved_model, decider, baselines, choices, saved.taken_names, inputs)
+            saved_model = with_summaries(saved, path, progress).models[index]
+            return Shipment(saved_model, decider, choices, saved.taken_names, inputs)
         if missing := saved.missing_files:
             text = _(
                 "{name} was saved by an older Limen, and needs its data, {path}, which is not "
@@ -238,9 +239,10 @@ class Shipment:
             text = _("No row of {name} is from {model}.", name=table.name, model=self.model.name)
             raise Problem(text)
         progress(_("Deciding"), None)
-        if not trusts_scale and (mismatch := self._mismatch(table, output)):
-            raise OtherScale(mismatch)
-        return Applied(rows.as_written, self.decider.decide(output.model), output.other_models_rows)
+        drift = self._checked(table, output, trusts_scale)
+        return Applied(
+            rows.as_written, self.decider.decide(output.model), output.other_models_rows, drift
+        )
 
     def write(
         self,
@@ -258,30 +260,28 @@ class Shipment:
         write_table(frame, out, inputs, progress, applied.rows)
         return applied
 
-    def _mismatch(self, table: Table, output: Output) -> str | None:
-        if not self.baselines:
+    def _checked(self, table: Table, output: Output, trusts_scale: bool) -> Drift | None:
+        """Return the rows' drift, if there is a summary to compare with. May raise `OtherScale`."""
+        model, decision = replace(output.model, name=self.model.name), self.decider.decision
+        shape = table.frame.height, *[len(decision.labels)] * bool(decision.labels)
+        truth = np.broadcast_to(np.int8(NO_CLASS), shape)
+        dataset = Dataset(
+            table.name, None, decision.classes, truth, None, (model,), Columns(table.frame)
+        )
+        if not trusts_scale and self.model.minds_scale(decision):
+            if output.logits_sum_to_one:
+                text = _(
+                    "The scores of {model} add up to 1 as probabilities do, but the analysis was "
+                    "made on logits.",
+                    model=model.name,
+                )
+                raise OtherScale(text)
+            if mismatch := self.model.mismatch(decision, model, dataset):
+                raise OtherScale(mismatch)
+        if not (before := self.model.summary):
             return None
-        if output.logits_sum_to_one:
-            return _(
-                "The scores of {model} add up to 1 as probabilities do, but the analysis was made "
-                "on logits.",
-                model=self.model.name,
-            )
-        model, classes = replace(output.model, name=self.model.name), self.decider.decision.classes
-        truth, columns = self._truth(table), Columns(table.frame)
-        dataset = Dataset(table.name, None, classes, truth, None, (model,), columns)
-        return scale_mismatch(self.baselines, model, dataset)
-
-    def _truth(self, table: Table) -> Ints:
-        """Return any labels that the rows have, which sharpen the check of scale."""
-        if self.source.label_form:
-            shape = table.frame.height, len(self.decider.decision.classes)
-            return np.broadcast_to(np.int8(NO_CLASS), shape)
-        if self.choices.label and (name := find_name(self.choices.label, table.columns)):
-            with suppress(Problem):
-                labels = ClassColumn.of(table.frame[name], "label")
-                return labels.recoded(Classes(self.decider.decision.classes))
-        return np.full(table.frame.height, NO_CLASS, np.int8)
+        after = summarise_rows(dataset, model, self.decider, like=before)
+        return Drift(table.name, model.id, self.decider, before, after)
 
 
 def _index_of(name: str | None, models: tuple[SavedModel, ...]) -> int:

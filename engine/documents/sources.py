@@ -15,6 +15,7 @@ from ..reading.ambiguities import Ambiguity, Answer, Question
 from ..reading.conventions import PART_COLUMN
 from ..reading.formats.files import read_table
 from ..reading.formats.first_columns import FirstColumns
+from ..reading.groups import GROUP_COLUMN
 from ..reading.interpret import Reading, dialect_of, interpret
 from ..reading.layouts.families import BARE, matching
 from ..reading.options import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
@@ -37,6 +38,8 @@ class Unread:
     """How to read it; `None` to read it as the main table is."""
     may_lack_design: bool = False
     """Whether it is new data under old choices, and so may lack the splits, folds or clusters."""
+    classes: tuple[str, ...] = ()
+    """The saved classes, by which such data is read if it lacks the column of labels."""
 
 
 Source = Unread | Reading
@@ -122,7 +125,7 @@ def _is_unchanged(saved: Saved) -> bool:
 
 
 def _reads_otherwise(saved: Saved, study: Study) -> bool:
-    scales = {model.id: model.scores.scale for model in saved.models if model.scores}
+    scales = {model.id: model.scale for model in saved.models if model.scale}
     has_new_split = study.main.schema.split and not saved.main.choices.split_column
     has_new_scale = any(scales.get(m.id, m.scale) != m.scale for m in study.dataset.models)
     has_new_class = saved.classes and set(study.dataset.classes) - set(saved.classes)
@@ -134,8 +137,8 @@ def _as_saved(sources: Sources, saved: Saved) -> Sources:
     raw = [
         f"{name}=raw"
         for model in saved.models
-        if model.source and not model.source.saving
-        if model.scores and model.scores.scale is ScoreScale.RAW
+        if model.source and model.source.scores and not model.source.saving
+        if model.scale is ScoreScale.RAW
         for name in (model.id, *(column.name for column in model.source.scores[:1]))
     ]
 
@@ -257,7 +260,24 @@ def _read_main(source: Source, added: list[Source], progress: Progress) -> Readi
         if not has_column(source.table, name)
         if any(isinstance(table, Table) and has_column(table, name) for table in elsewhere)
     }
-    return interpret(source.table, choices.releasing(theirs), progress)
+    choices = choices.releasing(theirs)
+    if source.classes and _lacks_labels(source.table, choices):
+        choices = _present_in(
+            source.table, choices.releasing([choices.label, choices.follow_up]), ("weight", "count")
+        )
+        choices = replace(choices, may_lack_labels=True, unlabelled="ignore")
+        beside = Schema(classes=source.classes, is_multilabel=choices.labels_per_row == "several")
+        return interpret(source.table, choices, progress, beside)
+    return interpret(source.table, choices, progress)
+
+
+def _lacks_labels(table: Table, choices: ReadOptions) -> bool:
+    """Whether the column that held the labels is gone, or still blank."""
+    if choices.second_file or choices.label in (None, GROUP_COLUMN):
+        return False
+    if name := find_name(str(choices.label), table.columns):
+        return table.cells[name].null_count() == table.cells.height
+    return not has_column(table, str(choices.label))
 
 
 def _read_beside(

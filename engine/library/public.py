@@ -16,7 +16,7 @@ from .label_errors import label_errors
 from .labelling import to_label
 from .labels import label_figures
 from .planning import plan
-from .shipping import apply, as_python, as_sql
+from .shipping import apply, as_python, as_sql, check_batch
 from .studies import analyse, load, summarise
 from .window import show
 
@@ -31,6 +31,7 @@ __all__ = [
     "apply",
     "as_python",
     "as_sql",
+    "check_batch",
     "choose",
     "evaluate",
     "interval",

@@ -1,15 +1,21 @@
 """Applying a saved analysis to new rows, or writing it as code."""
 
+import warnings
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ..analysis.results import Results
 from ..base.errors import Problem
 from ..base.translation import _
 from ..codegen.dialects import find_dialect
+from ..documents.opening import Request
 from ..documents.shipping import OtherScale, Shipment, WhichModel
 from ..reading.ambiguities import Question
 from ..reading.table import Table
+from ..reports.report import Report
+from ..sections.batch.section import describe_warnings
+from ..sections.section import ReportOptions
 from .frames import Data, as_frame
 from .studies import as_choices, with_keywords
 
@@ -70,7 +76,7 @@ def apply(
     ['impostor', 'review', 'genuine', None]
     """
     shipment, options = _shipment(analysis, model), as_choices(choices)
-    new = Path(data) if isinstance(data, str | PathLike) else Table.of(as_frame(data), _("data"))
+    new = _rows(data)
     try:
         if out is None:
             applied = shipment.apply(new, options, trust_scale)
@@ -81,12 +87,57 @@ def apply(
     except OtherScale as problem:
         advice = _("To go on regardless, add {option}.", option="trust_scale=True")
         raise OtherScale(f"{problem} {advice}") from None
+    if applied.drift and (text := " ".join(describe_warnings(applied.drift))):
+        warnings.warn(text, stacklevel=2)
     frame, width = applied.with_types(), applied.rows.frame.width
     if hasattr(data, "assign") and hasattr(data, "index"):
         added = frame.get_columns()[width:]
         kinds = {cells.name: kind for cells in added if (kind := _NULLABLE.get(str(cells.dtype)))}
         return data.assign(**{cells.name: cells.to_numpy() for cells in added}).astype(kinds)
     return frame
+
+
+def check_batch(analysis: Location, data: Data, **choices: Any) -> dict[str, Any]:
+    """Compare a new batch with a saved analysis, as `limen report --data` does.
+
+    Parameters
+    ----------
+    analysis
+        The path of a `.limen` file. The data that it was made on need not exist any more.
+    data
+        The batch, with labels or without, as in `apply`.
+    **choices
+        Those of `load`, where the batch is written otherwise than the saved data.
+
+    Returns
+    -------
+    What `summarise` does, with a `drift` in each model. A metric that lacks labels is `None`.
+
+    Raises
+    ------
+    Problem
+        If a column is missing, or the scores are on another scale.
+
+    Examples
+    --------
+    >>> from limen.engine import check_batch
+    >>> from limen.engine.base.examples import DATA
+    >>> saved = DATA / "stories/made-up-login.limen"
+    >>> [model] = check_batch(saved, {"similarity": [0.1, 0.2, 0.9, 0.3]})["models"]
+    >>> model["flagged_share"], model["recall"], model["drift"]["shifted"]
+    (0.25, None, False)
+    """
+    request = Request(Path(analysis), as_choices(choices), other_data=_rows(data))
+    try:
+        document, results = request.open(), Results()
+    except Question as asked:
+        raise Question(*map(with_keywords, asked.ambiguities)) from None
+    options = ReportOptions(drifts=list(document.drifts(results)))
+    return Report(document.analysis, results, options).summary()
+
+
+def _rows(data: Data) -> Path | Table:
+    return Path(data) if isinstance(data, str | PathLike) else Table.of(as_frame(data), _("data"))
 
 
 def as_sql(

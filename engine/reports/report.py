@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from ..sections.batch.section import BatchSection
 from ..sections.comparison.section import ComparisonSection
 from ..sections.corrections import CorrectionsSection
 from ..sections.dataset.section import DatasetSection, ModelHeadingSection
@@ -40,8 +41,11 @@ class Report(Section):
 
     def _of_model(self) -> list[Section]:
         heading = self.sibling(ModelHeadingSection)
+        if self._lacks_labels:
+            return [heading, self.sibling(BatchSection)]
         return [
             heading,
+            self.sibling(BatchSection),
             self.sibling(UnlabelledSection),
             self.sibling(CorrectionsSection),
             *task_sections(self),
@@ -50,7 +54,11 @@ class Report(Section):
         ]
 
     def _across_models(self) -> list[Section]:
-        return [self.sibling(ComparisonSection), self.sibling(GainsSection)]
+        return [] if self._lacks_labels else [*map(self.sibling, (ComparisonSection, GainsSection))]
+
+    @property
+    def _lacks_labels(self) -> bool:
+        return bool(self.options.drifts) and not self.analysis.dataset.has_labels
 
     def _readable(self) -> Iterator[Section]:
         of_models = (section for model in self.each_model() for section in model._of_model())

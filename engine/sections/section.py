@@ -12,6 +12,7 @@ from ..evaluators.evaluator import Evaluator
 from ..evaluators.groups import GroupResult
 from ..evaluators.tasks import evaluator_of
 from ..metrics.registry import USUAL
+from .batch.drift import Drift
 from .table import ResultTable
 
 Json = dict[str, Any]
@@ -33,6 +34,8 @@ class ReportOptions:
     """The keys of the metrics that tables show."""
     plotted_metric: str | None = None
     """The key of the metric in the plot of slices; `None` for the usual one."""
+    drifts: Sequence[Drift] = ()
+    """Each model's comparison with a saved analysis, for each batch so far."""
 
     @property
     def has_picked_metrics(self) -> bool:

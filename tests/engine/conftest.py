@@ -17,7 +17,9 @@ def study(report, tmp_path):
         by = words[words.index("--by") :][:2] if "--by" in words else ()
         assert report(saved, *by) == found
         if not {"--add", "--test", "--split", "--choose"} & set(words):
-            assert report(saved, "--data", path, *by) == found
+            again = report(saved, "--data", path, *by)
+            assert all(model.pop("drift")["shifted"] is False for model in again["models"])
+            assert again == found
         return found
 
     return run

@@ -135,7 +135,7 @@ def test_another_scale_is_refused(old, new, stores_ranges, batch, report, refusa
 
 def forget_ranges():
     document = json.loads(Path("g.limen").read_text())
-    del document["models"][0]["scores"]
+    del document["models"][0]["summary"]
     Path("g.limen").write_text(json.dumps(document))
 
 

@@ -55,6 +55,7 @@ def test_a_format_1_file_opens_whole():
         "cost_fn": 5,
         "prevalence": 0.1,
         "beta": None,
+        "cost_review": None,
     }
     assert (model["rule"], model["threshold"]) == ("recall>=0.9", 0.7)
     assert (model["tp"], model["fp"], model["fn"], model["tn"]) == (1, 0, 0, 1)
@@ -131,7 +132,7 @@ def test_the_gate_applies_the_saved_threshold_without_tuning_it_again(study, rep
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 3}, "newer Limen"),
+        ({"format": 4}, "newer Limen"),
         ({"models": []}, "damaged"),
         ({"columns": {"label": 3}}, "damaged"),
         ({"data": None}, "damaged"),

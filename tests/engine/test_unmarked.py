@@ -157,7 +157,8 @@ def test_a_bare_flag_raises_a_question(name, values, refusal, study, file):
 
 def test_a_feature_need_not_be_in_new_data(report, file, tmp_path):
     old = report(file(table(test=IS_TEST)), "--feature", "test", "--save", tmp_path / "a.limen")
-    assert report(tmp_path / "a.limen", "--data", file(table(), "new.csv")) == old
+    new = report(tmp_path / "a.limen", "--data", file(table(), "new.csv"))
+    assert new["models"][0].pop("drift") and new == old
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,9 @@ class Fit(IntEnum):
 def find_truth(draft: Draft) -> None:
     """Take the truth that was named or that leads the others. An added table may have none."""
     options, main = draft.options, draft.main_schema
-    truth = _named_truth(draft) if options.label else _Contest(draft).winner()
+    truth = _named_truth(draft) if options.label else None
+    if not (truth or (main and not main.label and options.may_lack_labels)):  # an unlabelled batch
+        truth = _Contest(draft).winner()
     if truth is None and main is None and not options.may_lack_labels:
         raise _ask_for_any_truth(draft)
     draft.update(is_multilabel=bool(truth.form) if truth else options.labels_per_row == "several")

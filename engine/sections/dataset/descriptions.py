@@ -27,7 +27,8 @@ def row_count(rows: float) -> str:
 def rows_judged(analysis: Analysis) -> int:
     """Return how many rows the results are about, which an estimate takes beyond the labelled."""
     evaluation = analysis.evaluation
-    return evaluation.row_count + (evaluation.unlabelled_count if analysis.dataset.strata else 0)
+    are_all_judged = analysis.dataset.strata or not evaluation.row_count
+    return evaluation.row_count + (evaluation.unlabelled_count if are_all_judged else 0)
 
 
 def headline(analysis: Analysis) -> str:

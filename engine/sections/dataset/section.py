@@ -18,7 +18,8 @@ _MOST_OMISSIONS = 40
 class DatasetSection(Section):
     @property
     def _slicing(self) -> Slicing | None:
-        return self.sibling(SlicesSection).slicing() if self.slice_spec.columns else None
+        is_sliced = self.slice_spec.columns and self.analysis.evaluation.row_count
+        return self.sibling(SlicesSection).slicing() if is_sliced else None
 
     def notes(self) -> list[str]:
         slicing = self._slicing

@@ -251,7 +251,7 @@ def _categories(cells: pl.Series, match_case: bool) -> list[Group]:
 def _bins(column: str, numbers: Ranges, weights: Weights | None) -> list[Group]:
     groups, values = [], numbers.values
     condition = partial(Filter, column, reads_ranges=not numbers.are_exact)
-    for low, high in pairwise([-math.inf, *numbers.uncut(_edges(values, weights)), math.inf]):
+    for low, high in pairwise([-math.inf, *numbers.uncut(fifths(values, weights)), math.inf]):
         start, end = display.exact(low), display.exact(high)
         from_low, under_high = condition(">=", (start,)), condition("<", (end,))
         start, end = display.in_full(low), display.in_full(high)
@@ -267,8 +267,8 @@ def _bins(column: str, numbers: Ranges, weights: Weights | None) -> list[Group]:
     return [*groups, Group(MISSING, missing, (condition("no number"),))]
 
 
-def _edges(values: Floats, weights: Weights | None) -> list[float]:
-    """Between the fifths, rounded as far as keeps them apart."""
+def fifths(values: Floats, weights: Weights | None) -> list[float]:
+    """Return the edges between the fifths, rounded as far as keeps them apart."""
     finite = np.isfinite(values)
     weights = None if weights is None else weights[finite]
     if not finite.any() or (weights is not None and not weights.any()):

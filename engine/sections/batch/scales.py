@@ -1,0 +1,128 @@
+"""Whether new scores have shifted so far that they must be on another scale.
+
+A batch may be tiny, hold one class, have drifted or come from a worse model. Those are reported
+and not refused, so each test here asks for more than they could explain.
+"""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...base import display
+from ...base.arrays import Floats
+from ...base.translation import _
+from ...dataset.dataset import Dataset
+from ...dataset.model import Model
+from ...inference.drift import Design, Distribution, ks_p
+from .summary import Scores, Summary, scores_for
+
+_SLACK = 0.05
+"""How far a probability may stray past either end."""
+_MOST_SAMPLED, _FEW_ROWS = 100_000, 20
+_UNLIKELY = 1e-4
+_FAR, _UNEXPLAINED = 0.7, 0.15
+"""The KS distances from the saved scores, and from the nearest mixture of their classes."""
+
+
+def scale_mismatch(
+    saved: Summary | None, thresholds: Mapping[str, float], model: Model, dataset: Dataset
+) -> str | None:
+    """Return a message if a target's scores are on another scale than the saved ones.
+
+    Where none were saved, they are held against the target's threshold.
+    """
+    texts, earlier = {}, saved.scores if saved else {}
+    for target in earlier or thresholds:
+        scores = scores_for(model, dataset.classes, target, None)
+        if not len(scores := scores[np.isfinite(scores)]):
+            continue
+        low, high = float(scores.min()), float(scores.max())
+        sampled = np.append(scores[1 :: len(scores) // _MOST_SAMPLED + 1], scores[0]).astype(float)
+        name = model.name_for(dataset.classes.index(target)) if target in dataset.classes else ""
+        blanks = {
+            "model": name or model.name,
+            "low": display.brief(low),
+            "high": display.brief(high),
+        }
+        if not (saved and earlier):
+            if _is_foreign(thresholds[target], sampled):
+                texts[target] = _(
+                    "The scores of {model} range from {low} to {high}, which looks like another "
+                    "scale than that of its threshold, {threshold}.",
+                    threshold=display.brief(thresholds[target]),
+                    **blanks,
+                )
+            continue
+        (start, end), top = earlier[target].ends, saved.scale.top
+        is_impossible = top and not min(-_SLACK * top, start) <= low <= high <= max(
+            top + _SLACK * top, end
+        )
+        if is_impossible or _differs(earlier[target], sampled, saved.is_clustered):
+            texts[target] = _(
+                "The scores of {model} range from {low} to {high}, which looks like another scale: "
+                "its threshold was chosen on scores from {earlier_low} to {earlier_high}.",
+                earlier_low=display.brief(start),
+                earlier_high=display.brief(end),
+                **blanks,
+            )
+    if texts.keys().isdisjoint(dataset.label_names):
+        return next(iter(texts.values()), None)
+    first, *others = texts
+    text = _("Label “{name}”: {problem}", name=first, problem=texts[first])
+    rest = _("The same goes for {labels}.", labels=display.listing(others))
+    return f"{text} {rest}" if others else text
+
+
+def _differs(earlier: Scores, scores: Floats, is_clustered: bool) -> bool:
+    (low, high), old, count = earlier.ends, earlier.judged, len(scores)
+    parts = earlier.by_class or (old,)
+    room = (high - low or max(abs(high), 1)) * 3 / math.sqrt(max(min(old.size, count), 1))
+    beyond = 1 - _share_within(scores, low - room, high + room)
+    if beyond > 1 / 3:
+        return True
+    if (low < 0 or high > 1) and _share_within(scores, 0, 1) == 1:  # now probabilities?
+        chance = max(0.25, *(float(np.ptp(part.at((0, 1)))) for part in parts))
+        if chance**count < _UNLIKELY:
+            return True
+    if not earlier.by_class or count <= _FEW_ROWS:
+        return False
+    design = Design(np.ones(count, int))
+
+    def distance(factor: float) -> float:
+        return old.ks(Distribution.of(scores * factor, design, np.array(old.cuts)))
+
+    # Shrunk scores fit again once they are stretched. A batch of easy negatives does not.
+    gap, stretch = distance(1), max(high, -low) / (float(np.abs(scores).max()) or math.inf)
+    is_clear = ks_p(gap, old.size, min(count, old.size / 10) if is_clustered else count) < _UNLIKELY
+    if is_clear and stretch > 25 and min(distance(100), distance(stretch)) < gap / 2:
+        return True
+    # Negatives may land just where the positives were, but the positives then lie beyond all.
+    has_strays = beyond > max(0.01, 3 / min(part.size for part in parts))
+    is_far = is_clear and gap >= _FAR
+    return is_far and (has_strays or not _is_mixture(parts[0], parts[-1], scores, design))
+
+
+def _is_mixture(first: Distribution, second: Distribution, scores: Floats, design: Design) -> bool:
+    """Whether some share of positives would give those scores."""
+    cuts = np.union1d(first.cuts, second.cuts)
+    below = Distribution.of(scores, design, cuts).below
+    for share in np.linspace(0, 1, 21):
+        gap = np.abs(share * first.at(cuts) + (1 - share) * second.at(cuts) - below).max()
+        size = 1 / (share**2 / first.size + (1 - share) ** 2 / second.size)
+        if gap < _UNEXPLAINED or ks_p(gap, size, len(scores)) > 0.01:
+            return True
+    return False
+
+
+def _share_within(scores: Floats, low: float, high: float) -> float:
+    return float(np.mean((scores >= low) & (scores <= high)))
+
+
+def _is_foreign(threshold: float, scores: Floats) -> bool:
+    """Percentages under a probability's threshold, or probabilities under any other."""
+    if len(scores) < _FEW_ROWS / 2 or math.isinf(threshold):
+        return False
+    if 0 < threshold < 1:
+        return _share_within(scores, 0, 100) == 1 and _share_within(scores, 0, 1) < 0.1
+    return threshold != 1 and _share_within(scores, 0, 1) == 1
