@@ -101,7 +101,7 @@ class Filter:
         compare, [limit] = _ORDERS[self.operator], self.values
         is_date = re.match(_DATE, limit)
         if is_date and not cells.dtype.is_numeric():  # they sort as text, and a day holds its hours
-            texts = as_texts(cells).str.replace("T", " ")
+            texts = as_texts(cells).str.replace("T", " ").str.replace(r"^.{10}$", "$0 00:00:00")
             start = texts.str.slice(0, len(limit))
             is_met = texts.str.contains(_DATE) & compare(start, limit.replace("T", " "))
             return np.asarray(is_met.to_numpy())
@@ -162,6 +162,7 @@ def is_among(cells: pl.Series, values: Sequence[str], match_case: bool = False) 
         numbers = guess_numbers(wanted)[0]
         exact = numbers[np.abs(numbers) < 2**53]  # past that, several ids are one float
         is_wanted |= pl.Series(np.isin(guess_numbers(distinct)[0], exact))
+    is_wanted |= (keys + " 00:00:00").is_in(wanted.implode())  # a day is also its midnight
     for period in (value for value in values if re.fullmatch(_PERIOD, value)):
         is_wanted |= keys.str.contains(f"(?i)^{period}[-T ][0-9]")
     return cells.is_in(distinct.filter(is_wanted).implode(), nulls_equal=True).to_numpy()

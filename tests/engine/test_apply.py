@@ -191,6 +191,14 @@ def test_a_workbooks_cells_keep_their_kinds(date_1904, keep, run, tmp_path):
         assert repr(rows_in(out)[0]) == repr((time(9, 30), read_day, midnight, *rest))
 
 
+@pytest.mark.parametrize(("sign", "rows"), [("=", 2), (">=", 4), (">", 2), ("<", 2)])
+def test_a_filter_on_midnight_meets_a_workbooks_dates(sign, rows, report, tmp_path):
+    days = [date(2026, 1, day) for day in (1, 1, 2, 2, 3, 3)]
+    frame = pl.DataFrame({"label": [1, 0] * 3, "score": [0.9, 0.1] * 3, "day": days})
+    write_table(frame, path := tmp_path / "days.xlsx")
+    assert report(path, "--where", f"day{sign}2026-01-02 00:00:00")["models"][0]["n"] == rows
+
+
 def test_only_a_formula_that_is_needed_must_have_been_calculated(keep, run, tmp_path):
     def workbook(*rows):
         with xlsxwriter.Workbook(tmp_path / "new.xlsx") as book:
