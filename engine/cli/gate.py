@@ -74,7 +74,7 @@ class Requirement:
                 "“{text}” is not a requirement. Write one like 'accuracy>=0.9', with any of "
                 "{keys}.",
                 text=text,
-                keys=display.listing(alike or known, 60),
+                keys=display.listing(sorted(alike or known), 60),
             )
             raise Problem(f"{message} {hint}".strip())
         requirement = Requirement(text, *parsed)
