@@ -7,6 +7,7 @@ from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QApplication, QStyle, QStyleOptionHeader
 
 from gui.widgets.table_view import ResultTableView
+from tests.engine.test_gate_unjudged import classes
 from tests.gui.data_page import answer_with, give_role
 from tests.gui.driver import cells_of
 from tests.gui.figures import svg_of
@@ -242,3 +243,12 @@ def test_patients_who_span_the_splits_are_counted_beside_the_headline(app, saved
     app.open(saved_as(pl.DataFrame(columns).write_csv()))
     chip = app.window.chips.spanning
     assert chip.isVisible() and chip.text() == "patient_id: 30 of 100 also in another split"
+
+
+def test_reloading_a_saved_analysis_judges_a_class_that_the_model_gained(app, file_of, report):
+    path = file_of(classes(), "scores.csv")
+    report(path, "--save", saved := path.with_suffix(".limen"))
+    app.open(saved)
+    file_of(classes(is_retrained=True), "scores.csv")
+    app.command("Reload")
+    assert app.analysis.confusion.metrics()["accuracy"] == pytest.approx(2 / 3)
