@@ -123,7 +123,7 @@ class OneVsRest:
             return 0.0
         if self.model.scale is not ScoreScale.RAW:  # which needs no sorting
             return float(self.model.scale.from_probability(0.5))
-        if self.dataset.labelled is not None and not self.dataset.labelled.any():
+        if not self.dataset.has_labels:
             scores = self.model.scores_for(self.positive, within(None, self.model.covered))
             return default_threshold(Ranking.of(np.zeros(len(scores), bool), scores))
         return default_threshold((self if self.rows is None else self.on(None)).ranking)

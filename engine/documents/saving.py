@@ -11,7 +11,7 @@ from ..analysis.results import Results
 from ..base.examples import DATA
 from ..base.files import check_destination, file_stamp, has_changed, sha256_of, write_atomic
 from ..reading.interpret import Reading
-from ..sections.batch.summary import summary_of
+from ..sections.batch.summary import outline_of, summary_of
 from ..sections.exports import write_table
 from ..training import hyperplanes
 from .corrections import write_corrections
@@ -22,8 +22,13 @@ from .saved_models import SavedModel
 from .study import Study
 
 
-def save(document: Document, path: Path, results: Results | None = None) -> Study:
-    """Write the analysis, and return the study as it refers to any copies that were made."""
+def save(
+    document: Document, path: Path, results: Results | None = None, is_draft: bool = False
+) -> Study:
+    """Write the analysis, and return the study as it refers to any copies that were made.
+
+    A draft is written often, so its summaries have neither segments nor metrics.
+    """
     study = document.study
     check_destination(path, study.inputs)
     study = replace(
@@ -33,14 +38,15 @@ def save(document: Document, path: Path, results: Results | None = None) -> Stud
         added=tuple(_on_disk(reading, path) for reading in study.added),
         copied_from=tuple(dict.fromkeys(study.inputs)),
     )
-    saved = as_saved(replace(document, study=study), results or Results(), sha256_of)
+    results = None if is_draft else results or Results()
+    saved = as_saved(replace(document, study=study), results, sha256_of)
     write_corrections(study, study.dataset.corrections, path)
     write_atomic(path, saved.encoded(path.resolve().parent), study.inputs)
     return study
 
 
 def as_saved(
-    document: Document, results: Results, digest: Callable[[Path], str] = lambda _path: ""
+    document: Document, results: Results | None, digest: Callable[[Path], str] = lambda _path: ""
 ) -> Saved:
     """Return the analysis as the file lays it out. With no `digest`, it needs no file to exist."""
     study, analysis, settings = document.study, document.analysis, document.analysis.settings
@@ -53,7 +59,7 @@ def as_saved(
         replace(
             saved_model(study, shown),
             trace=fingerprint_of(shown.dataset, shown.decision, shown.model),
-            summary=summary_of(shown, results),
+            summary=summary_of(shown, results) if results else outline_of(shown),
         )
         for shown in analysis.each_model()
     )

@@ -30,7 +30,7 @@ from ..reading.score_source import ScoreSource
 from ..reading.table import Table
 from ..sections.batch.drift import Drift
 from ..sections.batch.section import describe_warnings
-from ..sections.batch.summary import summarise_rows
+from ..sections.batch.summary import outline_of, summarise_rows
 from ..sections.exports import TYPED_ENDINGS, check_table_name, write_table
 from .opening import Document, Request, with_summaries
 from .saved import SUFFIX, is_analysis, read_saved
@@ -156,10 +156,7 @@ class Shipment:
     def of(document: Document) -> "Shipment":
         """Return the shipment of the model in view."""
         study, analysis = document.study, document.analysis
-        shipped = analysis.sample.model, analysis.decider, analysis.evaluation.scored_rows
-        model = replace(
-            saved_model(study, analysis), summary=summarise_rows(study.dataset, *shipped)
-        )
+        model = replace(saved_model(study, analysis), summary=outline_of(analysis))
         return Shipment(
             model,
             analysis.decider,

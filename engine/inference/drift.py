@@ -9,7 +9,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints, Mask, Weights
 from ..base.translation import _
 from .distributions import Z, student_t, two_sided_p
-from .rates import effective_size
+from .rates import Interval, Rate, effective_size
 
 _PSI_BINS = 10
 
@@ -22,6 +22,10 @@ class Share(NamedTuple):
     @property
     def is_sound(self) -> bool:
         return 0 <= self.value <= 1 and 0 <= self.size < math.inf
+
+    @property
+    def interval(self) -> Interval | None:
+        return Rate(*self).interval() if self.size else None
 
     def p_against(self, other: "Share") -> float:
         """Return the p-value of the G-test with Yates's correction, which holds for rare cells."""

@@ -82,7 +82,7 @@ class Draft:
         known = study
         if self._copied and self._copied[0].readings == study.readings:
             known = replace(self._copied[1], dataset=study.dataset)
-        copied = save(replace(document, study=known), self.analysis)
+        copied = save(replace(document, study=known), self.analysis, is_draft=True)
         self._copied = study, copied
         tables = ((table.path, table.name) for table in copied.tables if table.path)
         names = {path.name: name for path, name in tables if path.parent == self.folder}

@@ -194,6 +194,22 @@ def test_the_share_sent_to_review_is_compared(keep, checked):
     drift = checked(keep(old, "--rule-out", "0.05", "--rule-in", "0.5"), new)["drift"]
     wanted = [part["score"].is_between(0.05, 0.5).mean() for part in (old, new)]
     assert [drift["review_share_before"], drift["review_share"]] == wanted
+    drift = checked(keep(old, "--rule-out", "flagged<=10%", "--rule-in", "0.5"), new)["drift"]
+    assert drift["bounds"][0]["value"] == approx(drift["flagged_share"] + drift["review_share"])
+    assert any(
+        "breaks the saved bound: at most 10% flagged or in review" in n for n in drift["notes"]
+    )
+    truth, scores = animals("scores", 0)
+    saved = keep(pl.DataFrame(truth | scores), "--abstain-under", "coverage>=90%")
+    [bound] = checked(saved, pl.DataFrame(scores) * 0.8 + 0.2 / 3)["drift"]["bounds"]
+    assert bound["value"] > 0.15 and not bound["met"]
+
+
+def test_no_person_or_rare_value_is_saved(keep):
+    people = pl.Series(np.tile(["Ana", "Bo", "Cy", "Di"], 100))
+    old = month(0, 400).with_columns(patient=people, job=pl.Series(["judge"] + ["cook"] * 399))
+    text = keep(old, "--pool", "--by", "patient").read_text()
+    assert "cook" in text and 'judge"' not in text and "Ana" not in text
 
 
 @pytest.mark.parametrize("name", ["format-1/logits", "format-2/range-logits"])

@@ -12,7 +12,7 @@ from ...analysis.decider import Decider
 from ...decisions.objectives import ROUNDING, Bound
 from ...inference.distributions import Z, holm, two_sided_p
 from ...inference.drift import Share, ks_p
-from ...inference.rates import Interval, Rate, mover_interval, with_odds
+from ...inference.rates import Interval, mover_interval, with_odds
 from .summary import REVIEW, Summary
 
 _LEVEL = 0.05 / 3
@@ -22,6 +22,8 @@ _LARGE_DISTANCE = 0.1
 _LARGE_ODDS = 1.25
 _LEAST_GAP, _LEAST_GAP_IN_ROWS = 0.001, 0.02
 """A share matters if its odds change by that factor, and it moves by so much."""
+_Subject = tuple[str | None, str | None, str | None]
+"""The column, the value and the outcome of a `Move`."""
 
 
 class ScoreShift(NamedTuple):
@@ -52,6 +54,16 @@ class Change(NamedTuple):
     interval: Interval | None
     """The 95% interval of `after - before`."""
 
+    @staticmethod
+    def between(
+        before: float, old: Interval | None, after: float, new: Interval | None
+    ) -> "Change":
+        """Join the intervals of two independent samples, by MOVER."""
+        if not (old and new):
+            return Change(before, after, None)
+        below, above = [after - new[0], old[1] - before], [new[1] - after, before - old[0]]
+        return Change(before, after, mover_interval(after - before, below, above))
+
     @property
     def p(self) -> float:
         """The p-value that the interval implies."""
@@ -64,6 +76,7 @@ class Limit(NamedTuple):
     """A bound of the saved rule, with the batch's value."""
 
     target: str
+    """The class or label, or `REVIEW`."""
     bound: Bound
     value: float
     interval: Interval | None
@@ -163,33 +176,42 @@ class Drift:
 
     @cached_property
     def changes(self) -> Mapping[str, Change]:
-        """Each metric that both have. The intervals are joined by MOVER, as for any two samples."""
-        changes = {}
-        for key, (after, new) in self.after.metrics.items():
-            if key in self.before.metrics:
-                before, old = self.before.metrics[key]
-                bounds = None
-                if old and new:
-                    below, above = (
-                        [after - new[0], old[1] - before],
-                        [new[1] - after, before - old[0]],
-                    )
-                    bounds = mover_interval(after - before, below, above)
-                changes[key] = Change(before, after, bounds)
-        return changes
+        """Each metric that both have."""
+        old, new = self.before.metrics, self.after.metrics
+        return {key: Change.between(*old[key], *new[key]) for key in new if key in old}
 
     @property
     def limits(self) -> Iterator[Limit]:
-        """Each bound of a threshold's rule that the batch can be held to."""
-        targets = self.decider.decision.shipped_targets
-        for target in filter(self.after.outcomes.__contains__, filter(None, targets)):
-            share, rule = self.after.outcomes[target], self.decider.policies.by_target[target].rule
-            known = dict(self.after.metrics) if targets == (self.decider.decision.positive,) else {}
-            known["flagged_share"] = share.value, Rate(*share).interval() if share.size else None
+        """Each bound of the saved rules that the batch can be held to."""
+        decision, policies, shares = (
+            self.decider.decision,
+            self.decider.policies,
+            self.after.outcomes,
+        )
+        for target in filter(shares.__contains__, filter(None, decision.shipped_targets)):
+            share, rule = shares[target], policies.by_target[target].rule
+            known = dict(self.after.metrics) if target == decision.positive else {}
+            known["flagged_share"] = share.value, share.interval
             known["flagged"] = round(share.value * self.after.rows), None
             for bound in rule.bounds if rule else ():
                 if bound.key in known:
                     yield Limit(target, bound, *known[bound.key])
+        if REVIEW in shares:
+            value = shares[REVIEW].value + (self.flagged[1] if decision.positive else 0)
+            share = Share(min(value, 1), shares[REVIEW].size)
+            yield from (
+                Limit(REVIEW, cap, share.value, share.interval) for cap in self._review_caps
+            )
+
+    @property
+    def _review_caps(self) -> list[Bound]:
+        """The most that may go to review. A rule-out threshold's cap counts the flagged too."""
+        policies, positive = self.decider.policies, self.decider.decision.positive
+        if positive and (rule_out := policies.by_target[positive].rule_out) and rule_out.rule:
+            return [bound for bound in rule_out.rule.bounds if bound.key == "flagged_share"]
+        rule = None if positive else policies.abstaining and policies.abstaining.rule
+        is_capped = rule and rule.key == "coverage"
+        return [Bound("flagged_share", round(1 - rule.bound, 12))] if rule and is_capped else []
 
     def shares(self, outcome: str | None) -> tuple[float, float]:
         """Return an outcome's share before and after; NaN where it is not known."""
@@ -216,7 +238,7 @@ class Drift:
             return min(after, before * self.after.rows / self.before.rows)
         return after
 
-    def _tested(self, pairs: "Mapping[_Subject, tuple[Share, Share]]") -> list[Move]:
+    def _tested(self, pairs: Mapping[_Subject, tuple[Share, Share]]) -> list[Move]:
         p_values = [
             old.p_against(Share(new.value, self._size(old.size, new.size)))
             for old, new in pairs.values()
@@ -228,6 +250,3 @@ class Drift:
             is_large &= high - low >= (_LEAST_GAP_IN_ROWS if subject[2] is None else _LEAST_GAP)
             moves.append(Move(*subject, old.value, new.value, bool(is_large and p < _LEVEL)))
         return moves
-
-
-_Subject = tuple[str | None, str | None, str | None]

@@ -68,7 +68,7 @@ def describe(drift: Drift) -> Iterator[str]:
     yield from describe_warnings(drift)
     for limit in [limit for limit in drift.limits if not limit.is_met and not limit.is_broken][:3]:
         text = N_("For “{target}”, {value} misses the saved bound, within chance: {bound}.")
-        yield _(text, **_blanks(limit))
+        yield _(text, **_blanks(drift, limit))
     if drift.before.rows and not drift.before.outcomes:
         yield _("The decision is not the saved one, so it is not compared.")
     if not drift.after.metrics:
@@ -80,7 +80,7 @@ def describe_warnings(drift: Drift) -> Iterator[str]:
     if drift.is_shifted:
         yield _("{name} has shifted from the saved rows.", name=drift.name)
     for limit in [limit for limit in drift.limits if limit.is_broken][:3]:
-        yield _("For “{target}”, {value} breaks the saved bound: {bound}.", **_blanks(limit))
+        yield _("For “{target}”, {value} breaks the saved bound: {bound}.", **_blanks(drift, limit))
     for move in [move for move in drift.outcomes if move.has_moved][:3] + drift.segments[:1]:
         yield _from_to(_subject(drift, move), move, display.percent)
     for key in (keys := _leading(drift.changes)):
@@ -92,9 +92,21 @@ def _leading(keys: Iterable[str]) -> list[str]:
     return [key for key in keys if key.removeprefix("macro_") in ("roc_auc", "recall", "precision")]
 
 
-def _blanks(limit: Limit) -> dict[str, str]:
+def _blanks(drift: Drift, limit: Limit) -> dict[str, str]:
     show = display.count if limit.bound.key == "flagged" else display.percent
-    return {"target": limit.target, "value": show(limit.value), "bound": limit.bound.describe()}
+    bound, positive = limit.bound.describe(), drift.decider.decision.positive
+    if limit.target == REVIEW:
+        text = (
+            N_("at most {bound} flagged or in review")
+            if positive
+            else N_("at most {bound} in review")
+        )
+        bound = _(text, bound=display.stated_percent(limit.bound.value))
+    return {
+        "target": limit.target or positive or "review",
+        "value": show(limit.value),
+        "bound": bound,
+    }
 
 
 def _from_to(subject: str, change: Move | Change, show: Callable[[float], str]) -> str:

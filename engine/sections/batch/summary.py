@@ -28,6 +28,7 @@ from ...evaluators.tasks import evaluator_of
 from ...inference.drift import Design, Distribution, Share, cuts_between
 from ...inference.rates import Interval
 from ...metrics.scales import ScoreScale
+from ...reading.conventions import is_person_name
 from ...reading.profile import Profile
 from ..slices.kinds import holds_free_text, holds_quantities
 from ..slices.slicing import fifths
@@ -111,6 +112,12 @@ def summary_of(analysis: Analysis, results: Results, like: Summary | None = None
     }
     is_tuned = evaluator.is_tuned_within(analysis.subset.split)
     return replace(summary, metrics=metrics, is_tuned=is_tuned)
+
+
+def outline_of(analysis: Analysis) -> Summary:
+    """Return the quick part of that summary, without its segments and metrics."""
+    rows = analysis.evaluation.scored_rows
+    return summarise_rows(analysis.dataset, analysis.sample.model, analysis.decider, rows)
 
 
 def summarise_rows(
@@ -259,7 +266,7 @@ def _segments(
 
 
 def _segment_columns(dataset: Dataset, sliced: list[str]) -> list[str]:
-    """Return the sliced columns and those of few values, but none that every batch would change."""
+    """Return the sliced columns and those of few values, but no people, text or dates."""
     columns, groupings = dataset.columns, (dataset.folds, dataset.split and dataset.split.groups)
     design = {dataset.sampling.cluster_column, *(part.column for part in groupings if part)}
     names: list[str] = []
@@ -268,7 +275,8 @@ def _segment_columns(dataset: Dataset, sliced: list[str]) -> list[str]:
         if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object, pl.Duration):
             continue
         is_wanted = name in sliced or 1 < cells.n_unique() <= min(_MOST_VALUES, len(cells) / 5)
-        if is_wanted and not (holds_dates(columns, name) or holds_free_text(Profile(cells))):
+        is_private = is_person_name(name) or holds_free_text(Profile(cells))
+        if is_wanted and not (is_private or holds_dates(columns, name)):
             names.append(name)
         if len(names) == _MOST_COLUMNS:
             break
