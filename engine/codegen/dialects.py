@@ -18,13 +18,13 @@ class Dialect:
     title: str
     double: str
     """The double that the cell is exported as."""
-    single: str
-    """The exact value of a cell that Limen read in 32 bits."""
     is_score: str
     """Neither NULL nor NaN, which many databases rank above every number."""
     text: str
     item: str
     """A list's item, by `{index}` from 0, `{position}` from 1, or JSON's `{path}`."""
+    single: str = ""
+    """The exact value of a cell that Limen read in 32 bits, if `double` is not that."""
     text_item: str = ""
     """The same for a list that Limen read as text, if `item` cannot read that."""
     field: str = "{0}.{name}"
@@ -69,7 +69,6 @@ DIALECTS = {
     "sqlite": Dialect(
         "SQLite",
         double="CAST({0} AS REAL)",
-        single="CAST({0} AS REAL)",
         is_score="CAST({0} AS NUMERIC) = {0}",  # any column can hold text, such as "" or "NaN"
         text="TRIM({0})",
         item="JSON_EXTRACT({0}, {path})",
@@ -88,7 +87,6 @@ DIALECTS = {
     "snowflake": Dialect(
         "Snowflake",
         double="{0}::DOUBLE",
-        single="{0}::DOUBLE",
         is_score="{0}::DOUBLE <> 'NaN'",
         text="TRIM({0}::TEXT)",
         item="{0}[{index}]",
@@ -98,7 +96,6 @@ DIALECTS = {
     "bigquery": Dialect(
         "BigQuery",
         double="CAST({0} AS FLOAT64)",
-        single="CAST({0} AS FLOAT64)",
         is_score="NOT IS_NAN(CAST({0} AS FLOAT64))",
         text="TRIM(CAST({0} AS STRING))",
         item="{0}[SAFE_OFFSET({index})]",
@@ -136,7 +133,6 @@ DIALECTS = {
 BACKTICKS = Dialect(
     "Spark, BigQuery, MySQL",
     double="({0} * 1e0)",
-    single="({0} * 1e0)",
     is_score=_IS_ORDERED,
     text="TRIM(CONCAT({0}, ''))",
     item="{0}[{index}]",

@@ -8,8 +8,9 @@ from fractions import Fraction
 from ..analysis.decider import Namer
 from ..reading.score_source import Cell, Column
 from .dialects import Dialect
-from .steps import Cases
 
+Cases = list[tuple[str, str]]
+"""Conditions with their values. The first that holds wins; the last has none."""
 _ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r"})
 _MAX_ARGUMENTS, _MAX_COMPARED = 100, 10
 _SHORT = 12
@@ -36,6 +37,7 @@ class Sql:
         """Write the shortest text that the database reads as this very double."""
         text = repr(value := float(value))
         error = abs(Fraction(text) - Fraction(value)) / Fraction(math.ulp(value))
+        # A short decimal is read by one division, in 11 bits more than a double has.
         near_tie = 0.499 if len(text) <= _SHORT and "e" not in text else 0.45
         if self.dialect.rounds_twice and error > near_tie:
             text = f"{value:.16e}" if "e" in text else f"{value:#.17g}"
@@ -53,7 +55,7 @@ class Sql:
         return item.format(cell, index=index, position=index + 1, path=f"'$[{index}]'")
 
     def score(self, column: Column) -> str:
-        template = self.dialect.single if "32 bits" in column.holds else self.dialect.double
+        template = ("32 bits" in column.holds and self.dialect.single) or self.dialect.double
         return template.format(self._cell(column))
 
     def is_score(self, column: Column) -> str:
@@ -97,6 +99,7 @@ class Sql:
         return " ".join(line.strip() for line in self._lines(cases))
 
     def named(self, name: str, cases: Cases) -> str:
+        """Define a value once, before the expressions that use it, and return its name."""
         self.steps.append((self._namer.numbered(f"limen_{name}"), cases))
         return f"t.{self.steps[-1][0]}"
 
@@ -190,6 +193,10 @@ class Python:
         variable = Namer([*self._scores.values(), *self._steps]).numbered(name)
         self._steps[variable] = cases
         return variable
+
+
+Language = Sql | Python
+"""They have the same methods, each of which returns an expression."""
 
 
 def _any_of(conditions: list[str], word: str) -> str:

@@ -14,8 +14,8 @@ from ..base.errors import Problem
 from ..base.translation import _
 from ..reading.score_source import ScoreSource
 from .dialects import Dialect
-from .languages import Python, Sql, score_reader
-from .steps import Cases, Language, Steps, requirements
+from .languages import Cases, Language, Python, Sql, score_reader
+from .steps import Steps, requirements
 
 _TABLE = "predictions"
 _MAX_JOINED = 30
@@ -68,7 +68,7 @@ def as_sql(
         if cases
     ]
     advice = [_("Dialect: {name}.", name=dialect.title)]
-    if dialect.double != dialect.single:
+    if dialect.single and any("32 bits" not in column.holds for column in source.scores):
         advice.append(_("Each score is read as it is exported, so that a 32-bit 0.7 reaches 0.7."))
     advice.append(_("Put your table's name in place of “{table}”.", table=_TABLE))
     lines, table = list(_comments("--", name, source, *advice)), _TABLE
@@ -100,17 +100,10 @@ def as_python(name: str, decider: Decider, source: ScoreSource) -> str:
 def _check_can_be_written(decider: Decider, source: ScoreSource) -> None:
     if decider.decision.labels and source.are_flags:
         raise Problem(_("These predictions are labels already, so there is no rule to write."))
-    if decider.decision.labels and source.label_form not in ("columns", "vector"):
+    if source.label_form not in (None, "columns", "vector"):
         text = _(
-            "A rule in SQL or Python needs each label's score in a column or at a fixed place in "
-            "a list, and “{column}” has them by name. Decide new rows with limen apply instead.",
-            column=source.columns[0].name,
-        )
-        raise Problem(text)
-    if source.label_form in ("mapping", "paired"):
-        text = _(
-            "A rule in SQL or Python needs each class's score in a column or at a fixed place "
-            "in a list, and “{column}” has them by name. Decide new rows with limen apply instead.",
+            "A rule in SQL or Python needs each score in a column or at a fixed place in a list, "
+            "and “{column}” has them by name. Decide new rows with limen apply instead.",
             column=source.columns[0].name,
         )
         raise Problem(text)

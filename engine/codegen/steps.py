@@ -6,11 +6,10 @@ to the very cell at which the decision turns, so that a row on a threshold comes
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Protocol
 
 import numpy as np
 
@@ -21,37 +20,13 @@ from ..base.numerals import SINGLE_DECIMALS, widened
 from ..metrics.calibrators import EDGE, Calibrator
 from ..reading.layouts.confidence import from_confidence
 from ..reading.score_source import Cell, Column, ScoreSource
+from .languages import Cases, Language
 
-Cases = list[tuple[str, str]]
-"""Conditions with their values. The first that holds wins; the last has none."""
 _LARGEST = sys.float_info.max
 _MAX_EXPONENT = 700
 """Past this, `EXP` overflows or underflows, which some databases take for an error."""
 _BOOLEANS = dict.fromkeys(("true", "True", "TRUE", "t", "1", "1.0"), True)
 _BOOLEANS |= dict.fromkeys(("false", "False", "FALSE", "f", "0", "0.0"), False)
-
-
-class Language(Protocol):
-    """The syntax of SQL or Python. Each method returns an expression."""
-
-    always: str
-    never: str
-    equals: str
-    exp: str
-    log: str
-
-    def number(self, value: float) -> str: ...
-    def literal(self, cell: str | int | bool) -> str: ...
-    def score(self, column: Column) -> str: ...
-    def is_score(self, column: Column) -> str: ...
-    def is_among(self, column: Column, cells: Sequence[Cell | None]) -> str: ...
-    def rounded(self, value: str, decimals: int) -> str: ...
-    def highest(self, values: Sequence[str]) -> str: ...
-    def both(self, conditions: Iterable[str]) -> str: ...
-    def either(self, conditions: Iterable[str]) -> str: ...
-    def choice(self, cases: Cases) -> str: ...
-    def named(self, name: str, cases: Cases) -> str:
-        """Define a value once, before the expressions that use it, and return its name."""
 
 
 def requirements(decider: Decider, source: ScoreSource, language: Language) -> list[str]:
