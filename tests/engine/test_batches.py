@@ -238,7 +238,7 @@ def margins(seed, rows, share, gap):
     return truth.astype(int), 1.5 * dice.normal(size=rows) + gap * (truth - 0.5)
 
 
-@pytest.mark.parametrize(("share", "gap"), [(0.02, 4), (0.5, 3), (0.05, 8), (0.5, 12)])
+@pytest.mark.parametrize(("share", "gap"), [(0.02, 4), (0.5, 3), (0.05, 8), (0.5, 12), (0.3, 16)])
 def test_apply_refuses_another_scale_and_no_honest_batch(share, gap, keep, limen, file, tmp_path):
     def run(saved, scores, *words):
         new = file(pl.DataFrame({"score": scores}))

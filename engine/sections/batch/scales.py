@@ -23,6 +23,8 @@ _MOST_SAMPLED, _FEW_ROWS = 100_000, 20
 _UNLIKELY = 1e-4
 _FAR, _UNEXPLAINED = 0.7, 0.15
 """The KS distances from the saved scores, and from the nearest mixture of their classes."""
+_FAR_IN_LOGITS, _QUARTILES = 5, (0.25, 0.5, 0.75)
+"""Logits may be so spread out that odds 150 times as high leave much overlap."""
 
 
 def scale_mismatch(
@@ -58,7 +60,7 @@ def scale_mismatch(
         is_impossible = top and not min(-_SLACK * top, start) <= low <= high <= max(
             top + _SLACK * top, end
         )
-        if is_impossible or _differs(earlier[target], sampled, saved.is_clustered):
+        if is_impossible or _differs(earlier[target], sampled, saved):
             texts[target] = _(
                 "The scores of {model} range from {low} to {high}, which looks like another scale: "
                 "its threshold was chosen on scores from {earlier_low} to {earlier_high}.",
@@ -74,12 +76,12 @@ def scale_mismatch(
     return f"{text} {rest}" if others else text
 
 
-def _differs(earlier: Scores, scores: Floats, is_clustered: bool) -> bool:
+def _differs(earlier: Scores, scores: Floats, saved: Summary) -> bool:
     (low, high), old, count = earlier.ends, earlier.judged, len(scores)
     parts = earlier.by_class or (old,)
     room = (high - low or max(abs(high), 1)) * 3 / math.sqrt(max(min(old.size, count), 1))
     beyond = 1 - _share_within(scores, low - room, high + room)
-    if beyond > 1 / 3:
+    if beyond > 1 / 3 and not saved.scale.top:
         return True
     if (low < 0 or high > 1) and _share_within(scores, 0, 1) == 1:  # now probabilities?
         chance = max(0.25, *(float(np.ptp(part.at((0, 1)))) for part in parts))
@@ -94,13 +96,18 @@ def _differs(earlier: Scores, scores: Floats, is_clustered: bool) -> bool:
 
     # Shrunk scores fit again once they are stretched. A batch of easy negatives does not.
     gap, stretch = distance(1), max(high, -low) / (float(np.abs(scores).max()) or math.inf)
-    is_clear = ks_p(gap, old.size, min(count, old.size / 10) if is_clustered else count) < _UNLIKELY
+    is_clear = (
+        ks_p(gap, old.size, min(count, old.size / 10) if saved.is_clustered else count) < _UNLIKELY
+    )
     if is_clear and stretch > 25 and min(distance(100), distance(stretch)) < gap / 2:
         return True
     # Negatives may land just where the positives were, but the positives then lie beyond all.
-    has_strays = beyond > max(0.01, 3 / min(part.size for part in parts))
-    is_far = is_clear and gap >= _FAR
-    return is_far and (has_strays or not _is_mixture(parts[0], parts[-1], scores, design))
+    strays = beyond if beyond > 3 / min(part.size for part in parts) else 0
+    moved = np.quantile(scores, _QUARTILES) - np.interp(_QUARTILES, old.below, old.cuts)
+    are_far_logits = -50 < low < 0 < high < 50 and np.abs(moved).min() > _FAR_IN_LOGITS
+    if gap < _FAR and not are_far_logits:
+        return is_clear and strays > _UNEXPLAINED and not saved.scale.top
+    return is_clear and (strays > 0.01 or not _is_mixture(parts[0], parts[-1], scores, design))
 
 
 def _is_mixture(first: Distribution, second: Distribution, scores: Floats, design: Design) -> bool:
