@@ -10,6 +10,8 @@ import numpy as np
 import polars as pl
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.policy import PolicySpec
+from engine.analysis.results import Results
 from engine.analysis.settings import Settings
 from engine.dataset.columns import Columns
 from engine.dataset.dataset import Dataset, Sampling
@@ -17,10 +19,11 @@ from engine.dataset.model import Model
 from engine.decisions.rules import Rule
 from engine.sections.batch.drift import Drift
 from engine.sections.batch.scales import scale_mismatch
-from engine.sections.batch.summary import summarise_rows
+from engine.sections.batch.summary import summarise_rows, summary_of
 
 DESIGNS = "plain", "ties", "clusters", "few clusters", "weights", "counts"
 SIZES = (30, 30), (200, 5), (200, 200), (2000, 20), (2000, 2000), (200, 20_000), (20_000, 20_000)
+CHANGED = "recall", "precision", "f1", "roc_auc"
 SITES = np.array(list("abcdefgh"))
 
 
@@ -66,6 +69,21 @@ def rates(trials, design, old_rows, new_rows, shift=0.0, in_one_site=False):
     return np.mean(verdicts, axis=0)
 
 
+def coverage(trials, design, rows):
+    """Return how often each change's interval holds 0, after tuning on the old rows."""
+    dice, held = np.random.default_rng(1), []
+    for _trial in range(trials):
+        old, new = draw(dice, rows, design), draw(dice, rows, design)
+        tuned = Analysis.of(old, Settings.initial(old).with_rule(Rule("f1")))
+        later = Analysis.of(new, Settings.initial(new).requesting(PolicySpec(tuned.threshold)))
+        before = summary_of(tuned, Results())
+        after = summary_of(later, Results(), before)
+        changes = Drift("batch", "m", tuned.decider, before, after).changes
+        bounds = [changes[key].interval if key in changes else None for key in CHANGED]
+        held.append([ends[0] <= 0 <= ends[1] if ends else np.nan for ends in bounds])
+    return np.nanmean(held, axis=0)
+
+
 if __name__ == "__main__":
     trials = int(sys.argv[1]) if sys.argv[1:] else 400
     print("Like batches called shifted (and refused), by saved and new rows:", SIZES)
@@ -87,3 +105,6 @@ if __name__ == "__main__":
                 np.round(found, 2).tolist(),
                 flush=True,
             )
+    print("Coverage of the change in", CHANGED)
+    for design, rows in ("plain", 300), ("plain", 2000), ("clusters", 1000):
+        print(design, rows, coverage(trials, design, rows).round(3), flush=True)

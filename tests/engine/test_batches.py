@@ -223,6 +223,15 @@ def test_an_older_analysis_uses_its_data_or_says_that_it_is_gone(name, report, t
     assert drift["shifted"] is None and "its data is gone" in drift["notes"][0]
 
 
+@pytest.mark.parametrize("factor", [100, 0.01])
+def test_a_range_from_format_2_still_guards_the_scale(factor, tmp_path):
+    saved = shutil.copy(DATA / "format-2/range-logits.limen", tmp_path)
+    rows = pl.read_csv(DATA / "format-1/logits.csv")
+    assert len(engine.apply(saved, rows)) == len(rows)
+    with pytest.raises(engine.Problem, match="another scale"):
+        engine.apply(saved, rows.with_columns(pl.col(pl.Float64) * factor))
+
+
 def test_a_saved_summary_needs_no_data_and_is_checked(checked, refusal, file, tmp_path):
     sample, new = DATA / "format-3/fraud.limen", month(1, in_brazil=2).drop("label")
     assert checked(sample, new)["drift"]["segments"][0]["value"] == "BR"

@@ -84,11 +84,15 @@ def _differs(earlier: Scores, scores: Floats, saved: Summary) -> bool:
     if beyond > 1 / 3 and not saved.scale.top:
         return True
     if (low < 0 or high > 1) and _share_within(scores, 0, 1) == 1:  # now probabilities?
-        chance = max(0.25, *(float(np.ptp(part.at((0, 1)))) for part in parts))
+        chance = max(
+            0.25 if earlier.by_class else 0.6, *(float(np.ptp(part.at((0, 1)))) for part in parts)
+        )
         if chance**count < _UNLIKELY:
             return True
-    if not earlier.by_class or count <= _FEW_ROWS:
+    if count <= _FEW_ROWS:
         return False
+    if not earlier.by_class:  # an older analysis, which knows only the range
+        return low < 0 < float(np.ptp(scores)) < (high - low) / 50
     design = Design(np.ones(count, int))
 
     def distance(factor: float) -> float:
