@@ -40,6 +40,7 @@ WHOLE = """
     test_a_tuned_cut_remembers_its_rows_through_a_slice
     test_a_wide_table_leads_with_each_kind_of_column_and_finds_the_rest
     test_a_workbook_with_a_codebook_opens_and_its_sheet_can_be_picked_again
+    test_adding_noise_to_a_marker_seldom_wins
     test_all_models_can_be_set_to_one_recall
     test_an_edit_made_while_the_study_is_read_is_kept
     test_an_example_comes_back_as_itself

@@ -104,6 +104,8 @@ _GROUPS = {
         Option("--label", "label", "COL", N_("the true class")),
         Option("--score", "scores", "COL", N_("a model's score"), repeats=True),
         Option("--prediction", "predictions", "COL", N_("a model's hard prediction"), repeats=True),
+        Option("--combine", "combine", "A,B,C", N_("add a logistic regression on these columns"),
+               lambda text: text.split(",")),
         Option("--positive", "positive", "CLASS", N_("the positive class")),
         Option("--exclude", "exclude", "CLASS", N_("a true class whose rows are left out"),
                repeats=True),

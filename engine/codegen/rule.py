@@ -92,8 +92,8 @@ def as_python(name: str, decider: Decider, source: ScoreSource) -> str:
     _check_can_be_written(decider, source)
     parts = ["\n".join((*_comments("#", name, source, advice), "import math"))]
     parts += (_label_functions if decider.decision.labels else _class_functions)(decider, source)
-    if source.scores:
-        parts.append(score_reader(source.scores))
+    if source.scores or source.inputs:
+        parts.append(score_reader((*source.scores, *source.inputs)))
     return "\n\n\n".join(parts) + "\n"
 
 
@@ -182,9 +182,12 @@ def _comments(mark: str, name: str, source: ScoreSource, *advice: str) -> Iterat
     sentences = [
         _("The decision of {model}, from Limen. A row with no score gets none.", model=name)
     ]
+    predictors = source.combination.predictors if source.combination else ()
+    categories = [predictor.column for predictor in predictors if predictor.levels]
     if texts := [
         column.name
         for column in (*source.scores, *source.inputs)
+        if column.name not in categories
         if column.holds == "text" and column.place is None
     ]:
         sentences.append(

@@ -5,11 +5,9 @@ to the very cell at which the decision turns, so that a row on a threshold comes
 """
 
 import math
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -20,11 +18,10 @@ from ..base.numerals import SINGLE_DECIMALS, widened
 from ..metrics.calibrators import EDGE, Calibrator
 from ..reading.layouts.confidence import from_confidence
 from ..reading.score_source import Cell, Column, ScoreSource
+from . import formulas
+from .formulas import LARGEST, MAX_EXPONENT
 from .languages import Cases, Language
 
-_LARGEST = sys.float_info.max
-_MAX_EXPONENT = 700
-"""Past this, `EXP` overflows or underflows, which some databases take for an error."""
 _BOOLEANS = dict.fromkeys(("true", "True", "TRUE", "t", "1", "1.0"), True)
 _BOOLEANS |= dict.fromkeys(("false", "False", "FALSE", "f", "0", "0.0"), False)
 
@@ -32,14 +29,10 @@ _BOOLEANS |= dict.fromkeys(("false", "False", "FALSE", "f", "0", "0.0"), False)
 def requirements(decider: Decider, source: ScoreSource, language: Language) -> list[str]:
     """Return the conditions that a row is this model's, and has all of its output."""
     is_of_model = [language.is_among(key.column, key.cells) for key in source.stack]
-    are_no_codes = (
-        language.either((f"{score} < {code}", f"{score} > {code}"))
-        for score in map(language.score, source.scores)
-        for code in map(language.number, source.no_score_codes)
-    )
-    conditions = [*is_of_model, *map(language.is_score, source.scores), *are_no_codes]
-    for column in source.inputs:
-        conditions += language.is_score(column), f"{language.score(column)} >= 0"
+    conditions = [*is_of_model, *map(language.is_score, source.scores)]
+    for column in source.scores:
+        conditions += formulas.are_no_codes(language, column, source.no_score_codes)
+    conditions += formulas.requirements(language, source)
     if source.prediction:
         spellings = _spellings(source, decider.decision.classes)
         conditions.append(language.is_among(source.prediction, list(spellings)))
@@ -81,7 +74,7 @@ class Steps:
             return None
         if self.target is None:
             return [("", self._tempered(calibrator))]
-        return self._calibrated(calibrator, self._score)
+        return formulas.calibrated(self.language, calibrator, self._score)
 
     @property
     def _classes(self) -> tuple[str, ...]:
@@ -131,7 +124,7 @@ class Steps:
         language = self.language
         cases = [(f"{score} {language.equals} {self._top}", language.number(1))]
         cases += [
-            (f"{exponent} < -{_MAX_EXPONENT}", language.number(0)),
+            (f"{exponent} < -{MAX_EXPONENT}", language.number(0)),
             ("", f"{language.exp}({exponent})"),
         ]
         return language.choice(cases)
@@ -139,18 +132,12 @@ class Steps:
     @cached_property
     def _score(self) -> str:
         """The positive class's score, as the window has it."""
-        language, saving = self.language, self.source.saving
-        if not saving:
-            return self._read_score(self._positive)
-        risk = self._read_score(saving.positive)
-        if saving.calibrator:
-            risk = language.named("risk", self._calibrated(saving.calibrator, risk))
-        cells = dict(zip(saving.columns, map(self._cell, self.source.inputs), strict=True))
-        miss, alarm = (
-            cells[cost] if isinstance(cost, str) else language.number(cost)
-            for cost in (saving.cost_fn, saving.cost_fp)
-        )
-        return language.named("saving", [("", f"{risk} * {miss} - (1 - {risk}) * {alarm}")])
+        language, source, saving = self.language, self.source, self.source.saving
+        if source.combination:
+            score = formulas.combined(language, source, self._cell)
+        else:
+            score = self._read_score(saving.positive if saving else self._positive)
+        return formulas.saving(language, source, score, self._cell) if saving else score
 
     def _read_score(self, positive: str) -> str:
         language, source = self.language, self.source
@@ -163,7 +150,7 @@ class Steps:
         if not source.scored:
             return self._cell(source.scores[0])
         if positive not in source.scored:  # a class that it never learnt
-            return language.number(-_LARGEST)
+            return language.number(-LARGEST)
         score = self._by_class[positive]
         if source.conversion == "softmax":
             return language.named("score", [("", f"{self._power(positive)} / {self._total}")])
@@ -219,7 +206,7 @@ class Steps:
             return language.never if sign == "<" else language.always
         if math.isinf(limit):
             beyond = {">=": ">", "<=": "<", "<": "<="}[sign]
-            return f"{score} {beyond} {language.number(way * _LARGEST)}"
+            return f"{score} {beyond} {language.number(way * LARGEST)}"
         if column and column.holds == "rounded 32 bits" and not self._are_cells_rounded:
             limit = way * _float32_limit(way * limit)
         return f"{score} {sign} {language.number(limit)}"
@@ -241,39 +228,6 @@ class Steps:
                 0, (self._compared(top, "<", abstaining.least, source.scores[0]), names[-1])
             )
         return cases
-
-    def _calibrated(self, calibrator: Calibrator, score: str) -> Cases:
-        return (self._between_knots if calibrator.knots else self._logistic)(calibrator, score)
-
-    def _between_knots(self, calibrator: Calibrator, score: str) -> Cases:
-        number = self.language.number
-        points = list(zip(calibrator.knots, calibrator.heights, strict=True))
-        cases = [(f"{score} < {number(points[0][0])}", number(points[0][1]))]
-        for (left, low), (right, high) in pairwise(points):
-            value = number(low)
-            if high != low and right > left:
-                along = f"({score} - {number(left)}) / {number(min(right - left, _LARGEST))}"
-                value += f" + {number(high - low)} * {along}"
-            cases.append((f"{score} < {number(right)}", value))
-        return [*cases, ("", number(points[-1][1]))]
-
-    def _logistic(self, calibrator: Calibrator, margin: str) -> Cases:
-        language, cases = self.language, Cases()
-        farthest = math.inf
-        if whole := calibrator.scale.top:
-            ends = whole * EDGE, whole * (1 - EDGE)
-            least, most = map(language.number, calibrator.probabilities(np.array([0.0, whole])))
-            cases.append((f"{margin} <= {language.number(ends[0])}", least))
-            cases.append((f"{margin} >= {language.number(ends[1])}", most))
-            margin = f"{language.log}({margin} / ({language.number(whole)} - {margin}))"
-            farthest = abs(calibrator.slope * math.log(EDGE)) + abs(calibrator.intercept)
-        logit = language.number(calibrator.intercept)
-        if calibrator.slope:
-            logit = f"{language.number(calibrator.slope)} * {margin} + {logit}"
-        if farthest > _MAX_EXPONENT:
-            cases.append((f"{logit} < -{_MAX_EXPONENT}", language.number(0)))
-            cases.append((f"{logit} > {_MAX_EXPONENT}", language.number(1)))
-        return [*cases, ("", f"1 / (1 + {language.exp}(-({logit})))")]
 
     def _tempered(self, calibrator: Calibrator) -> str:
         """Return the top class's probability after temperature scaling."""

@@ -43,7 +43,7 @@ def with_savings(dataset: Dataset, savings: Iterable[Saving]) -> Dataset:
     models = [model for model in dataset.models if not model.saving]
     by_id, derived = {model.id: model for model in models}, list[Model]()
     for saving in savings:
-        base = models[0] if len(models) == 1 else by_id.get(saving.model)
+        base = by_id.get(saving.model, models[0] if len(models) == 1 else None)
         if base is None or base.is_hard or saving.positive not in dataset.classes:
             continue
         positive = dataset.classes.index(saving.positive)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Floats, Ints, Mask, pick
 from ..metrics.scales import ScoreScale
-from .formulas import Saving
+from .formulas import Combination, Fit, Saving
 
 NO_CLASS = -1
 """The class index of a row that has none."""
@@ -47,10 +47,14 @@ class Model:
     """Whether some scores were written as beyond a limit, as in `<0.01`."""
     saving: Saving | None = None
     """The formula of `score`, if it is derived from another model's."""
+    combination: Combination | None = None
+    """The same, if it is a regression on some columns."""
+    fit: Fit | None = None
+    """How that was fitted, unless it was on other data."""
 
     @property
     def is_derived(self) -> bool:
-        return self.saving is not None
+        return bool(self.saving or self.combination)
 
     @property
     def is_hard(self) -> bool:

@@ -8,6 +8,7 @@ from functools import cache, partial
 import numpy as np
 
 from ..analysis.analysis import Analysis
+from ..analysis.combining import with_formula
 from ..analysis.decision import Decision, ModelPolicies, Target
 from ..analysis.policy import FittedPolicy, PolicySpec, Rename
 from ..analysis.settings import Settings, View
@@ -42,6 +43,10 @@ def carry_over(
     before, was = old.analysis.settings, old.study.dataset
     if study.dataset.label == was.label:
         with suppress(Problem):  # the loss is reported below
+            last = was.models[-1]
+            if last.combination and not (last.fit or study.main.choices.combine):
+                scored = with_formula(study.dataset, last.combination, study.decimal_mark)
+                study = replace(study, dataset=scored)
             study = replace(study, dataset=with_savings(study.dataset, savings_in(was)))
     dataset = study.dataset
     fresh = Settings.initial(dataset)
@@ -141,6 +146,8 @@ def _parts(analysis: Analysis, model: int) -> Iterator[tuple[str, Target]]:
 def _carried_view(old: Analysis, decision: Decision, dataset: Dataset) -> View:
     """Return the old view as far as it still exists. A new positive class comes into view."""
     ids, shown = [model.id for model in dataset.models], old.sample.model.id
+    if (last := dataset.models[-1]).fit and last.id != old.dataset.models[-1].id:
+        shown = last.id  # a combination that was just asked for
     target = old.settings.view.target
     is_same = (decision.task, decision.positive) == (old.decision.task, old.decision.positive)
     is_kept = is_same and target in decision.targets

@@ -73,6 +73,11 @@ def corrected(study: Study, corrections: Corrections, progress: Progress) -> Stu
     Until they can, the labelled rows are judged alone: no question may stand in a label's way.
     """
     study = replace(study, dataset=with_corrections(study.dataset, corrections))
+    return _estimated_if_possible(study, progress).combined(progress)
+
+
+def _estimated_if_possible(study: Study, progress: Progress) -> Study:
+    corrections = study.dataset.corrections
     if study.main.choices.unlabelled != "ignore":
         with suppress(Question):
             return replace(study, dataset=with_unlabelled_settled(study, progress))

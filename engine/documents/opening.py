@@ -146,6 +146,8 @@ class Request:
         self, saved: Saved, test: Unread | None, added: tuple[Unread, ...], progress: Progress
     ) -> Sources:
         choices, path = saved.main.choices.overridden(self.choices), saved.main.path
+        if self.other_data:
+            choices = replace(choices, combine=self.choices.combine)  # the saved formula is judged
         main = Unread(self.other_data or path, choices, self.other_data is not None)
         if self.other_data and not self.choices.label:
             main = replace(main, classes=saved.classes)

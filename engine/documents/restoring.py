@@ -15,7 +15,7 @@ from ..dataset.dataset import Dataset
 from ..dataset.expected_saving import with_savings
 from ..dataset.subset import Subset
 from ..metrics.conditions import AS_IN_FILE
-from .revisiting import revisited
+from .revisiting import revisited, with_saved_formula
 from .saved import Saved
 from .saved_models import SavedModel
 from .study import Study
@@ -37,6 +37,10 @@ def restored_settings(
         )
         for path in changed
     ]
+    last, asks_for_fit = saved.models[-1], bool(study.main.choices.combine)
+    if last.source and last.source.combination and not asks_for_fit:
+        study = with_saved_formula(study, last.source.combination, last.formula_trace, progress)
+    is_refitted = bool(study.main.choices.combine) and not asks_for_fit
     savings = (model.source.saving for model in saved.models if model.source)
     dataset = with_savings(study.dataset, filter(None, savings))
     dataset = _with_saved_names(dataset, saved, is_other_data)
@@ -70,7 +74,9 @@ def restored_settings(
     if is_other_data or changed:
         fingerprints = [model.trace if model else None for model in matched]
         is_fitted = any(model.subsets for model in saved.models)
-        is_own_file = not is_other_data or (is_fitted and _has_only_moved(saved, study))
+        is_own_file = (
+            not is_other_data or is_refitted or (is_fitted and _has_only_moved(saved, study))
+        )
         dataset, settings = revisited(dataset, settings, fingerprints, is_own_file, progress)
     return replace(study, dataset=replace(dataset, notes=(*notes, *dataset.notes))), settings
 

@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 
 from ..analysis.calibrating import CalibrationRows
+from ..analysis.combining import with_formula
 from ..analysis.decision import Decision, ModelPolicies, Target
 from ..analysis.one_vs_rest import OneVsRest, within
 from ..analysis.policy import Recalibration
@@ -21,11 +22,15 @@ from ..base import display
 from ..base.arrays import Floats
 from ..base.errors import Problem
 from ..base.progress import Progress
-from ..base.translation import N_, _
+from ..base.translation import _
+from ..dataset.combination import combined_scores
 from ..dataset.dataset import Dataset
+from ..dataset.formulas import Combination
+from ..dataset.model import Model
 from ..dataset.roles import Role
 from ..dataset.subset import Subset
 from .fingerprints import FitFingerprint, are_tied
+from .study import Study
 
 _SOME, _MOST = 0.05, 0.8
 """Shares of the rows at hand that were fitted on. The data's own file is taken to be edited if it
@@ -36,6 +41,37 @@ def fingerprint_of(dataset: Dataset, decision: Decision, model: int) -> FitFinge
     """Return the fingerprint of the rows that the model's policies were fitted on, if any."""
     subsets, target = set(decision.models[model].fitted_subsets), decision.main_target
     return FitFingerprint.of(target, _scores(dataset, model, target, subsets)) if subsets else None
+
+
+def formula_fingerprint(study: Study, model: Model) -> FitFingerprint | None:
+    """Return the fingerprint of the rows that a combination was fitted on, by its own formula."""
+    if not (model.combination and model.fit):
+        return None
+    scores = combined_scores(model.combination, study.dataset.columns, study.decimal_mark)
+    return FitFingerprint.of(model.combination.positive, scores[model.fit.rows])
+
+
+def with_saved_formula(
+    study: Study, formula: Combination, fingerprint: FitFingerprint | None, progress: Progress
+) -> Study:
+    """Return the study with a saved formula; or with a new fit, if the formula saw these rows."""
+    dataset = with_formula(study.dataset, formula, study.decimal_mark)
+    share = _share(fingerprint, dataset, -1, {Subset.headline(dataset)}) or 0
+    if share >= _MOST:
+        terms = tuple(predictor.term for predictor in formula.predictors)
+        main = replace(study.main, choices=replace(study.main.choices, combine=terms))
+        return replace(study, main=main).combined(progress)
+    notes = (_describe_overlap(share, dataset.models[-1].name),) if share >= _SOME else ()
+    return replace(study, dataset=replace(dataset, notes=(*notes, *dataset.notes)))
+
+
+def _describe_overlap(share: float, model: str) -> str:
+    return _(
+        "About {share} of these rows are among those that {model} was tuned or recalibrated on. "
+        "They are judged as new rows, which flatters it.",
+        share=display.stated_percent(round(share * 20) / 20),
+        model=model,
+    )
 
 
 def revisited(
@@ -66,12 +102,7 @@ def revisited(
         is_frozen = len(after.fitted_subsets) < len(before.fitted_subsets)
         share = is_frozen and _share(fingerprint, dataset, model, {settings.subset})
         if share and share >= _SOME:
-            text = N_(
-                "About {share} of these rows are among those that {model} was tuned or "
-                "recalibrated on. They are judged as new rows, which flatters it."
-            )
-            shown = display.stated_percent(round(share * 20) / 20)
-            notes.append(_(text, share=shown, model=names[model]))
+            notes.append(_describe_overlap(share, names[model]))
         models.append(after)
     if refitted:
         text = _(

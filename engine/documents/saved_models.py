@@ -47,6 +47,8 @@ class SavedModel:
     """The policies of its other classes or labels, each under the name of its own."""
     trace: FitFingerprint | None = None
     """The fingerprint of the rows that any of its policies was fitted on."""
+    formula_trace: FitFingerprint | None = None
+    """That of the rows that its regression was fitted on, if it is one."""
     summary: Summary | None = None
     """What new batches are compared with."""
 
@@ -117,7 +119,7 @@ class SavedModel:
         for fit in filter(None, (self.recalibration, self.set_aside)):
             if not is_sound(fit.calibrator, fit.method):
                 raise ValueError(_("a calibrator is impossible"))
-        if self.trace and not self.trace.is_sound:
+        if not all(trace.is_sound for trace in (self.trace, self.formula_trace) if trace):
             raise ValueError(_("the trace of the fitted rows is impossible"))
         for other in self.others:
             other.check(classes, positive)

@@ -16,7 +16,7 @@ from ..sections.exports import write_table
 from ..training import hyperplanes
 from .corrections import write_corrections
 from .opening import Document
-from .revisiting import fingerprint_of
+from .revisiting import fingerprint_of, formula_fingerprint
 from .saved import FORMAT, Saved, SavedTable
 from .saved_models import SavedModel
 from .study import Study
@@ -60,6 +60,7 @@ def as_saved(
             saved_model(study, shown),
             trace=fingerprint_of(shown.dataset, shown.decision, shown.model),
             summary=summary_of(shown, results) if results else outline_of(shown),
+            formula_trace=formula_fingerprint(study, shown.sample.model),
         )
         for shown in analysis.each_model()
     )

@@ -137,7 +137,7 @@ def _as_saved(sources: Sources, saved: Saved) -> Sources:
     raw = [
         f"{name}=raw"
         for model in saved.models
-        if model.source and model.source.scores and not model.source.saving
+        if model.source and model.source.scores and not model.source.inputs
         if model.scale is ScoreScale.RAW
         for name in (model.id, *(column.name for column in model.source.scores[:1]))
     ]
@@ -190,9 +190,10 @@ def _read_tables(sources: Sources, progress: Progress) -> Study:
     _check_test_rows(study, done)
     study = with_tables_of_corrections(study, sources.corrections, progress)
     try:
-        return replace(study, dataset=with_unlabelled_settled(study, progress))
+        study = replace(study, dataset=with_unlabelled_settled(study, progress))
     except Question as raised:
         raise _asked_of(done, study.main, raised.ambiguities) from None
+    return study.combined(progress)
 
 
 def _check_test_rows(study: Study, done: Sources) -> None:

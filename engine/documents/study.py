@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ..analysis.combining import with_combination
 from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
-from ..base.numerals import read_numbers
+from ..base.numerals import Mark, read_numbers
+from ..base.progress import Progress
 from ..base.spelling import compact, unused_name
 from ..base.translation import _, ngettext
 from ..dataset import combine
@@ -73,8 +75,11 @@ class Study:
         models = self.dataset.models
         if saving := models[model].saving:
             source = self.source_of([other.id for other in models].index(saving.model))
-            names = map(self.dataset.columns.find, saving.columns)
-            return replace(source, saving=saving, inputs=tuple(map(self._input, names)))
+            costs = map(self._input, saving.columns)
+            return replace(source, saving=saving, inputs=(*source.inputs, *costs))
+        if combination := models[model].combination:
+            inputs = tuple(map(self._input, combination.columns))
+            return ScoreSource(decimal=self.decimal_mark, combination=combination, inputs=inputs)
         owners = [
             (reading, output)
             for reading in (self.main, *self.added)
@@ -83,8 +88,20 @@ class Study:
         return source_of(*owners[model - len(savings_in(self.dataset))])
 
     def _input(self, name: str) -> Column:
-        table = self.main.table
+        table, name = self.main.table, self.dataset.columns.find(name)
         return Column.of(name, table) if name in table.cells else Column(name, (name,))
+
+    @property
+    def decimal_mark(self) -> Mark | None:
+        return self.main.choices.decimal or self.main.table.decimal_mark
+
+    def combined(self, progress: Progress) -> "Study":
+        """Return it with the regression that its options ask for, fitted on its labels."""
+        if not (terms := self.main.choices.combine):
+            return self
+        return replace(
+            self, dataset=with_combination(self.dataset, terms, self.decimal_mark, progress)
+        )
 
     @property
     def readings(self) -> list[Reading]:

@@ -56,9 +56,9 @@ def load(
     corrections
         A file or frame of labels, by id or else by `row` from 1, which lie over the data's own.
     **choices
-        `label`, `scores`, `predictions`, `positive`, `exclude`, `merge`, `weight`, `count`,
-        `model_columns`, `split_column`, `fold`, `cluster`, `pool`, `shared_rows` and the other
-        fields of `ReadOptions`. Each is the command line's option of that name.
+        `label`, `scores`, `predictions`, `combine`, `positive`, `exclude`, `merge`, `weight`,
+        `count`, `model_columns`, `split_column`, `fold`, `cluster`, `pool`, `shared_rows` and the
+        other fields of `ReadOptions`. Each is the command line's option of that name.
 
     Returns
     -------
@@ -104,7 +104,7 @@ def load(
 def as_choices(keywords: dict[str, Any]) -> ReadOptions:
     """Return keywords as options, taking one name for several, 1 for "1" and text for a path."""
     options = {key: value for key, value in keywords.items() if value is not None}
-    for key in {*SEVERAL_COLUMNS, "class_order", "scales"} & options.keys():
+    for key in {*SEVERAL_COLUMNS, "class_order", "scales", "combine"} & options.keys():
         options[key] = _several(options[key])
     if "positive" in options:
         options["positive"] = class_name(options["positive"]) or str(options["positive"])

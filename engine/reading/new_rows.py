@@ -14,12 +14,14 @@ from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.columns import Columns
+from ..dataset.combination import combined_scores
 from ..dataset.expected_saving import expected_savings
 from ..dataset.grouping import MISSING, as_texts
 from ..dataset.model import NO_CLASS, Model
 from ..dataset.subset import is_among
+from ..metrics.scales import ScoreScale
 from . import bad_rows
-from .ambiguities import Answer, Question
+from .ambiguities import Answer, Question, question
 from .block import Block, BlockReader, Candidate
 from .classes import Classes, class_names
 from .file_columns import spread_over
@@ -90,7 +92,10 @@ def read_new_rows(
             if options.sheet is None and len(table.likely_sheets) > 1:
                 table = read_table(path, _pick_sheet(table, saved.sheet), progress, dialect)
             rows = NewRows.of(table)
-            _locate(source, rows.table, options)
+            if source.inputs:
+                _inputs(source, rows.table)
+            if not source.combination:
+                _locate(source, rows.table, options)
         except Question as failure:
             failures.append(failure)
         else:
@@ -112,6 +117,10 @@ def read_output(
     A cell that is neither a score nor missing is refused, unless bad rows are to be skipped.
     """
     mark = options.decimal or table.decimal_mark or source.decimal
+    if source.combination:
+        risks = combined_scores(source.combination, _inputs(source, table), mark)
+        model = Model("", "", risks, scale=ScoreScale.PROBABILITY)
+        return Output(_with_saving(model, table, source, classes), 0, False)
     output, is_of_model = _locate(source, table, options), _model_rows(table, source.stack)
     needed = *output.members.values(), *(column.name for column in source.inputs)
     table.check_readable((output.name, output.names_from or "", *needed), "scores")
@@ -132,9 +141,7 @@ def read_output(
         raise Question(bad_rows.ask_to_skip(bad[0], table))
     if not (is_decided := is_of_model & ~is_unknown).all():
         model = model.on_rows(np.where(is_decided, np.arange(len(is_decided)), NO_CLASS))
-    model = model.without_codes(source.no_score_codes)
-    if source.saving:
-        model = _saving_model(model, table, source, classes)
+    model = _with_saving(model.without_codes(source.no_score_codes), table, source, classes)
     are_shares = source.conversion is not None and _sum_to_one(scores)
     return Output(model, int(np.count_nonzero(~is_of_model)), are_shares)
 
@@ -232,11 +239,9 @@ def _class_model(
     return model, np.zeros(len(scores[0]), bool)
 
 
-def _saving_model(
-    base: Model, table: Table, source: ScoreSource, classes: tuple[str, ...]
-) -> Model:
-    assert source.saving
-    costs = []
+def _inputs(source: ScoreSource, table: Table) -> Columns:
+    """Return the table's columns, once it is known to have those that a formula reads."""
+    cells = []
     for column in source.inputs:
         if not (name := find_name(column.name, table.columns)):
             text = _(
@@ -244,11 +249,16 @@ def _saving_model(
                 column=column.name,
                 name=table.name,
             )
-            raise Problem(text)
-        costs.append(column.widened(table.cells[name]))
-    scores = base.scores_for(classes.index(source.saving.positive))
-    savings = expected_savings(source.saving, scores, Columns(table.frame.with_columns(costs)))
-    return Model("", "", savings, saving=source.saving)
+            raise question(text, "separator")
+        cells.append(column.widened(table.cells[name]))
+    return Columns(table.frame.with_columns(**{column.name: column for column in cells}))
+
+
+def _with_saving(base: Model, table: Table, source: ScoreSource, classes: tuple[str, ...]) -> Model:
+    if not (saving := source.saving):
+        return base
+    scores = base.scores_for(classes.index(saving.positive))
+    return Model("", "", expected_savings(saving, scores, _inputs(source, table)), saving=saving)
 
 
 def _sum_to_one(scores: list[Floats]) -> bool:

@@ -28,6 +28,8 @@ class ReadOptions:
     """A column; or, where each class or label has its own, a pattern such as `*_true`."""
     scores: tuple[str, ...] = ()
     predictions: tuple[str, ...] = ()
+    combine: tuple[str, ...] = ()
+    """Columns, or terms such as `log(crp)`, for a logistic regression that is one more model."""
     positive: str | None = None
     exclude: tuple[str, ...] = ()
     """True classes whose rows are left out, and counted."""
@@ -170,6 +172,7 @@ class ReadOptions:
             older = ReadOptions(labels_file=self.labels_file, negatives_file=self.negatives_file)
         elif field in ("separator", "encoding"):  # the columns may have other names now
             older = replace(self.releasing(self.columns), positive=None, class_order=(), id=None)
+            older = replace(older, combine=())
         elif field in ("labels_file", "negatives_file"):
             older = replace(self, label=None, positive=None, class_order=(), id=None)
             older = replace(older, labels_file=None, negatives_file=None, exclude=(), merge=())

@@ -14,7 +14,7 @@ import polars as pl
 from ..base import display
 from ..base.numerals import Mark, are_short, guess_numbers, widened
 from ..base.translation import _
-from ..dataset.formulas import Saving
+from ..dataset.formulas import Combination, Saving
 from ..dataset.model import Conversion, Model
 from .ambiguities import Question, question
 from .block import Block, Form
@@ -116,14 +116,16 @@ class ScoreSource:
     separator: str | None = None
     """The character between names, in text such as `a|b`."""
 
+    combination: Combination | None = None
+    """The formula that gives the score, if there are no `scores`."""
     saving: Saving | None = None
     """The formula that turns the score read so into the model's own."""
     inputs: tuple[Column, ...] = ()
-    """The other columns that a formula reads."""
+    """The columns that those two read, in their order."""
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        return (*self.scores, self.prediction) if self.prediction else self.scores
+        return (*self.scores, self.prediction) if self.prediction else self.scores or self.inputs
 
     def is_hard(self, classes: tuple[str, ...]) -> bool:
         """Whether the model has no scores. A confidence ranks two classes, but no more."""
@@ -149,6 +151,8 @@ class ScoreSource:
         count = len(self.scored)
         if self.label_form:
             is_whole = self._fits_its_form() and self.separator in (None, *SEPARATORS, " ")
+        elif self.combination:
+            is_whole = not (self.scores or self.prediction or count)
         elif self.prediction:
             is_whole = len(self.scores) <= 1 and not count
         else:
@@ -157,9 +161,9 @@ class ScoreSource:
         have_paths = all(column.path and (column.place or 0) >= 0 for column in columns)
         are_keyed = all(key.cells for key in self.stack)
         are_known = meant <= set(classes)
-        if saving := self.saving:
-            is_whole &= len(saving.columns) == len(self.inputs)
-            are_known &= saving.positive in classes and saving.is_sound
+        formulas = [formula for formula in (self.combination, self.saving) if formula]
+        is_whole &= sum(len(formula.columns) for formula in formulas) == len(self.inputs)
+        are_known &= all(formula.positive in classes and formula.is_sound for formula in formulas)
         if not (is_whole and conversion_fits and have_paths and are_keyed and are_known):
             raise ValueError(_("a model's columns do not fit its classes"))
 

@@ -1,5 +1,7 @@
 """Every model's metrics side by side, on the judged rows and in each fold."""
 
+from collections.abc import Callable
+
 from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
 from engine.base.translation import _
@@ -8,20 +10,27 @@ from engine.sections.comparison.section import ComparisonSection
 from engine.sections.names import name_of
 
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Choice, across, down
+from ..widgets.basics import RIGHT, Caption, Choice, across, button, down
 from ..widgets.pane import FittedPane
 from ..widgets.table_view import ResultTableView
 
 
 class ModelsPane(FittedPane):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, combine: Callable[[], object]) -> None:
         super().__init__(store, _("Models"))
+        self.combine = button(
+            _("Combine…"), combine, _("Add a logistic regression on some columns")
+        )
         self.header.addWidget(Caption(_("with 95% intervals"), "muted", RIGHT, 11), 1)
+        self.header.addWidget(self.combine)
         self.offer_to_resume()
         self.table = ResultTableView(_("Models"), row_height=35, widths=(170, 150))
         self.table.ink_of = line_ink
         self.table.picked.connect(store.show_model)
         self.fill(down(self.table))
+
+    def draw(self, analysis: Analysis) -> None:
+        self.combine.setVisible(not analysis.decision.has_many_targets)
 
     def mark(self, analysis: Analysis) -> None:
         self.table.current_key = analysis.model

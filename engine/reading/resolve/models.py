@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...base import display
+from ...base.spelling import find_name
 from ...base.translation import _
+from ...dataset.combination import column_in
 from ...dataset.dataset import Omission
 from .. import bad_rows, limits
 from ..ambiguities import Answer, Question, question
@@ -32,7 +34,7 @@ def _find_in_columns(draft: Draft) -> None:
     truth = profiles.get(draft.schema.label or "")
     outputs = ClassOutputs(Predictions(columns, draft.classes, truth, table), options)
     # What is detected is grouped as if it had been named, as it will be in a saved analysis.
-    detected = [] if options.scores or options.predictions else outputs.scored_models()
+    detected = [] if options.scores or options.predictions else _detected(draft, outputs)
     names = options.scores or [name for model in detected for name in model.scores]
     about = {model.name: model.about for model in detected}
     models = outputs.as_given([profiles[name] for name in names])
@@ -59,6 +61,23 @@ def _find_in_columns(draft: Draft) -> None:
         raise question(text, "scores", "predictions")
     others = tuple(name for name in saved if name not in paired and name not in hard)
     draft.update(models=tuple(models), other_predictions=others)
+
+
+def _detected(draft: Draft, outputs: ClassOutputs) -> list[ModelColumns]:
+    """Return the scores that are found; or, in doubt, the measurements that are to be combined."""
+    names = draft.table.columns
+    combined = {find_name(column_in(term, names)[0], names) for term in draft.options.combine}
+    numeric = [column for column in outputs.numeric if column.name in combined]
+    markers = [column for column in numeric if column.is_fractional] or numeric
+    fallback = [
+        ModelColumns(column.name, column.name) for column in markers[: limits.MOST_MODELS - 1]
+    ]
+    try:
+        return outputs.scored_models() or fallback
+    except Question:
+        if not fallback:
+            raise
+        return fallback
 
 
 def _may_be_confidence(draft: Draft, model: ModelColumns) -> bool:

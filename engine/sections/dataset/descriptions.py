@@ -91,6 +91,8 @@ def describe_dataset(analysis: Analysis) -> list[str]:
 
 def describe_formula(analysis: Analysis) -> str:
     """Return a sentence on how the model in view is derived; empty if it is not."""
+    if analysis.sample.model.combination:
+        return " ".join(_describe_combination(analysis))
     if not (saving := analysis.sample.model.saving):
         return ""
     [base] = (model for model in analysis.each_model() if model.sample.model.id == saving.model)
@@ -100,6 +102,32 @@ def describe_formula(analysis: Analysis) -> str:
         else N_("{model} is {formula}, where p is {base}.")
     )
     return _(text, model=analysis.name, formula=saving, base=base.name)
+
+
+def _describe_combination(analysis: Analysis) -> Iterator[str]:
+    formula, fit = analysis.sample.model.combination, analysis.sample.model.fit
+    assert formula
+    yield _(
+        "{model} is the probability of {positive} by logistic regression: 1 / (1 + exp(−z)), where "
+        "z = {formula}.",
+        model=analysis.name,
+        positive=formula.positive,
+        formula=formula,
+    )
+    if fit is None:
+        yield _("It was fitted on other data.")
+        return
+    if not fit.is_out_of_fold:
+        text = N_("It was fitted on {rows} outside the judged split, with no penalty.")
+    elif analysis.dataset.sampling.shared_clusters is None:
+        text = N_("It was fitted on {rows} with no penalty, and is judged out of fold.")
+    else:
+        text = N_(
+            "It was fitted on {rows} with no penalty, and is judged out of fold with clusters kept "
+            "whole."
+        )
+    yield _(text, rows=row_count(len(fit.rows)))
+    yield from fit.cautions
 
 
 def _kind_of_output(analysis: Analysis) -> str:
