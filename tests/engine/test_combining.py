@@ -8,7 +8,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from engine import Problem, analyse, apply, as_python, as_sql, load, summarise
-from tests.shipping import in_python, in_sqlite
+from tests.shipping import in_python
 
 TERMS = "log(crp)", "pct", "age", "sex"
 
@@ -93,7 +93,7 @@ def test_with_a_split_it_is_fitted_outside_the_test_rows():
 
 @pytest.mark.parametrize("more", [(), ("--cost-fn", "age", "--cost-fp", 9, "--rank-by", "saving")])
 def test_new_rows_get_the_saved_formula_in_a_report_in_apply_in_sql_and_in_python(
-    file, report, tmp_path, more
+    database, file, report, tmp_path, more
 ):
     saved, new = tmp_path / "study.limen", patients(1)
     report(file(patients()), "--combine", ",".join(TERMS), *more, "--save", saved)
@@ -106,8 +106,8 @@ def test_new_rows_get_the_saved_formula_in_a_report_in_apply_in_sql_and_in_pytho
     new = pl.concat([new.drop("label"), pl.DataFrame(odd)])
     decided = apply(saved, new, model=name)["decision"].to_list()
     assert decided == [*(1 * flagged).tolist(), None, None, None]
-    query = as_sql(saved, model=name, dialect="sqlite")
-    assert [row["decision"] for row in in_sqlite(query, new)] == decided
+    database.load(new)
+    assert database.column(as_sql(saved, model=name, dialect=database.dialect)) == decided
     assert in_python(as_python(saved, model=name), new) == decided
 
 

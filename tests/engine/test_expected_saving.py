@@ -6,7 +6,7 @@ import pytest
 from sklearn.isotonic import IsotonicRegression
 
 from engine import Conditions, Problem, analyse, apply, as_python, as_sql, load, summarise
-from tests.shipping import in_python, in_sqlite
+from tests.shipping import in_python
 
 COSTS = "--cost-fn", "amount", "--cost-fp", 15, "--rank-by", "saving"
 
@@ -80,7 +80,9 @@ def test_the_probability_is_the_calibrated_one_and_the_fields():
         (pl.col("score"), ("--calibrate", "isotonic", "--choose", "cost")),
     ],
 )
-def test_apply_sql_and_python_flag_the_rows_that_were_judged(file, report, tmp_path, score, more):
+def test_apply_sql_and_python_flag_the_rows_that_were_judged(
+    database, file, report, tmp_path, score, more
+):
     frame, saved = payments().with_columns(score), tmp_path / "fraud.limen"
     judged = report(file(frame), *COSTS, *more, "--save", saved)["models"][0]
     (tmp_path / "table.csv").unlink()
@@ -89,8 +91,8 @@ def test_apply_sql_and_python_flag_the_rows_that_were_judged(file, report, tmp_p
     decided = apply(saved, new, model="saving")["decision"].to_list()
     assert sum(str(decision) == "1" for decision in decided) == judged["tp"] + judged["fp"]
     assert decided[-3:] == [None] * 3
-    query = as_sql(saved, model="saving", dialect="sqlite")
-    assert [row["decision"] for row in in_sqlite(query, new)] == decided
+    database.load(new)
+    assert database.column(as_sql(saved, model="saving", dialect=database.dialect)) == decided
     assert in_python(as_python(saved, model="saving"), new) == decided
     with pytest.raises(Problem, match="also reads “amount”"):
         apply(saved, new.drop("amount"), model="saving")
