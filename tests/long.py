@@ -2,6 +2,7 @@
 
 # Simulations, walks through the window, child processes and training.
 WHOLE = """
+    test_a_batch_needs_only_the_model_that_shipped
     test_a_bound_is_added_to_an_aim_undone_and_removed
     test_a_click_makes_a_finding_the_filter
     test_a_click_picks_a_point_and_a_drag_moves_the_threshold
@@ -13,6 +14,7 @@ WHOLE = """
     test_a_drag_that_pauses_on_the_answer_and_goes_back_earns_no_tick
     test_a_draw_is_labelled_blind_and_goes_on_later
     test_a_fault_is_named_mended_and_undone
+    test_a_file_that_cannot_be_read_or_a_cancelled_check_changes_nothing
     test_a_forest_is_told_why_it_has_no_hyperplane
     test_a_fraud_model_goes_from_its_file_to_an_applied_decision
     test_a_guarantee_that_needs_more_rows_says_how_many
@@ -26,8 +28,10 @@ WHOLE = """
     test_a_plain_report_does_not_load_scipy
     test_a_plain_report_imports_neither_qt_nor_scikit_learn_nor_scipy
     test_a_png_has_its_size_in_print_and_is_white_in_the_dark
+    test_a_question_about_a_batch_is_answered_by_keyboard
     test_a_question_need_not_be_answered_again
     test_a_raw_score_shows_what_it_means_and_offers_probabilities
+    test_a_renamed_score_is_picked_in_the_table
     test_a_report_that_cannot_be_printed_exits_with_2
     test_a_row_closes_when_other_data_arrives_and_its_labels_outlast_any_limit
     test_a_rule_outlives_a_stray_click_and_a_look_at_one_class
@@ -42,6 +46,7 @@ WHOLE = """
     test_a_workbook_with_a_codebook_opens_and_its_sheet_can_be_picked_again
     test_adding_noise_to_a_marker_seldom_wins
     test_all_models_can_be_set_to_one_recall
+    test_an_analysis_whose_data_is_gone_checks_batches
     test_an_edit_made_while_the_study_is_read_is_kept
     test_an_example_comes_back_as_itself
     test_an_example_follows_the_language_and_gives_the_same_numbers
@@ -54,6 +59,7 @@ WHOLE = """
     test_curves_painted_in_the_background_lie_where_they_belong
     test_damaged_files_never_end_in_a_traceback
     test_dates_that_read_either_way_are_asked_about_and_the_answer_is_saved
+    test_dropped_batches_make_a_line_and_follow_the_threshold
     test_each_band_agrees_with_its_curve_on_resampled_rows
     test_each_label_is_toggled_and_one_of_many_classes_is_typed
     test_each_licence_that_a_notice_names_follows_it
@@ -104,6 +110,8 @@ WHOLE = """
     test_the_caption_and_the_export_follow_a_search_and_a_sort
     test_the_formulas_are_worked_in_the_live_counts_and_pointing_answers_nothing
     test_the_handle_of_a_tuned_threshold_can_be_nudged_but_a_click_on_it_does_nothing
+    test_the_html_report_draws_both_charts
+    test_the_interval_of_a_total_with_reviews_covers
     test_the_intervals_hold_where_the_rule_stops_on_luck
     test_the_library_offers_its_names_though_it_loads_late
     test_the_menu_changes_the_language

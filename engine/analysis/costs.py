@@ -1,25 +1,16 @@
 """What a threshold costs in all, and what doing without the model would."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Floats
 from ..decisions.rules import Rule, choose
 from ..metrics.conditions import Conditions
-from ..metrics.costs import RowCosts
 from ..metrics.counts import Counts
-from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
 from .one_vs_rest import OneVsRest
 from .policy import FittedPolicy
-
-
-class Totals(NamedTuple):
-    at_threshold: float
-    flagging_nothing: float
-    flagging_everything: float
 
 
 def total_cost(sample: OneVsRest, threshold: float, conditions: Conditions) -> float:
@@ -27,14 +18,26 @@ def total_cost(sample: OneVsRest, threshold: float, conditions: Conditions) -> f
 
     Under an assumed prevalence it is the cost of as many cases from the field.
     """
-    return total_of(sample.ranking.at(threshold), sample.row_costs(conditions), conditions)
+    return policy_cost(sample, FittedPolicy(threshold), conditions)
 
 
-def policy_cost(sample: OneVsRest, policy: FittedPolicy, conditions: Conditions) -> float:
-    """Return the `total_cost` of a policy, with its reviews if they have a cost."""
-    ranking, row_costs = sample.ranking, sample.row_costs(conditions)
-    lenient = before_review(ranking, policy, conditions)
-    return total_of(ranking.at(policy.threshold), row_costs, conditions, lenient=lenient)
+def policy_cost(
+    sample: OneVsRest, policy: FittedPolicy, conditions: Conditions, whole: Counts | None = None
+) -> float:
+    """Return the `total_cost` of a policy. If a review has a cost, it finds its case's truth.
+
+    For a slice, pass the matrix of the `whole` that it is cut from, so that slices add up.
+    """
+    counts, reviews = sample.ranking.at(policy.threshold), 0.0
+    if policy.rule_out and conditions.cost_review is not None:
+        lenient = sample.ranking.at(policy.rule_out.threshold)
+        reviewed = Counts(0, counts.tn - lenient.tn, counts.fn - lenient.fn, 0)
+        in_field = Conditions(prevalence=conditions.prevalence)  # where each case counts 1
+        reviews = conditions.cost_review * in_field.total_cost(reviewed, whole=whole or counts)
+        counts = Counts(lenient.tp, counts.fp, lenient.fn, counts.tn)
+    losses = sample.row_costs(conditions).losses(counts)
+    total = reviews + conditions.total_cost(counts, losses, whole)
+    return float(f"{total:.13g}")  # so that cents which add up to a bound do not pass it by 1e-12
 
 
 def row_losses(
@@ -58,45 +61,11 @@ def is_review_priced(policy: FittedPolicy, conditions: Conditions) -> bool:
     return policy.rule_out is not None and conditions.cost_review is not None
 
 
-def before_review(ranking: Ranking, policy: FittedPolicy, conditions: Conditions) -> Counts | None:
-    """Return the matrix at the rule-out threshold, if there is one and a review has a cost."""
-    if policy.rule_out is None or conditions.cost_review is None:
-        return None
-    return ranking.at(policy.rule_out.threshold)
-
-
-def total_of(
-    counts: Counts,
-    row_costs: RowCosts,
-    conditions: Conditions,
-    whole: Counts | None = None,
-    lenient: Counts | None = None,
-) -> float:
-    """Return the cost of a confusion matrix.
-
-    For a slice, pass the matrix of the `whole` that it is cut from, so that slices add up. The
-    cases that only a `lenient` matrix flags each cost a review, which finds their truth.
-    """
-    total = 0.0
-    if lenient and conditions.cost_review is not None:
-        reviewed = Counts(0, counts.tn - lenient.tn, counts.fn - lenient.fn, 0)
-        cases = Conditions(prevalence=conditions.prevalence).total_cost(
-            reviewed, whole=whole or counts
-        )
-        total = conditions.cost_review * cases
-        counts = Counts(lenient.tp, counts.fp, lenient.fn, counts.tn)
-    total += conditions.total_cost(counts, row_costs.losses(counts), whole)
-    return float(f"{total:.13g}")  # so that cents which add up to a bound do not pass it by 1e-12
-
-
-def totals(sample: OneVsRest, threshold: float, conditions: Conditions) -> Totals:
+def costs_without_model(sample: OneVsRest, conditions: Conditions) -> list[float]:
+    """Return the total cost of flagging nothing, and that of flagging everything."""
     ranking, row_costs = sample.ranking, sample.row_costs(conditions)
-    matrices = ranking.at(threshold), _flagging_nothing(ranking), ranking.counts(0, 0)
-    return Totals(*(total_of(counts, row_costs, conditions) for counts in matrices))
-
-
-def _flagging_nothing(ranking: Ranking) -> Counts:
-    return ranking.counts(ranking.positives.total, ranking.negatives.total)
+    ends = ranking.counts(ranking.positives.total, ranking.negatives.total), ranking.counts(0, 0)
+    return [float(f"{conditions.total_cost(end, row_costs.losses(end)):.13g}") for end in ends]
 
 
 def cheapest_threshold(sample: OneVsRest, conditions: Conditions) -> float:

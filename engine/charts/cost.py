@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..analysis import costs
 from ..analysis.analysis import Analysis
-from ..analysis.costs import cheapest_threshold, is_review_priced, policy_cost, total_cost, totals
 from ..base import display
 from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
@@ -47,15 +47,16 @@ class CostChart(ByThreshold):
         super().__init__(analysis, spacing)
         sample, conditions = analysis.sample, analysis.conditions
         self.row_costs = sample.row_costs(conditions)
-        self.cheapest = cheapest_threshold(sample, conditions) if cheapest is None else cheapest
-        self.totals = totals(sample, self.cheapest, conditions)
+        cheapest = costs.cheapest_threshold(sample, conditions) if cheapest is None else cheapest
+        self.cheapest, self.lowest = cheapest, costs.total_cost(sample, cheapest, conditions)
+        self.extremes = costs.costs_without_model(sample, conditions)
         is_far = abs(self._unit(self.x) - 0.5) > _MAX_STRETCH
         if is_far and spacing is None and Spacing.RANK in spacings(self.ranking):
             self.x = score_axis(self.ranking, _("Threshold"), Spacing.RANK)
         self.x = self._widened_to_minimum(self.x)
         # Flagging none or all bound the best cost; the dearer of them would flatten the dip.
-        lowest, (cheap, dear) = self.totals.at_threshold, sorted(self.totals[1:])
-        top = max(min(dear, 3 * cheap) or dear, lowest) or 1
+        cheap, dear = sorted(self.extremes)
+        top = max(min(dear, 3 * cheap) or dear, self.lowest) or 1
         reach = 0, max((cheap + dear) / top, 1)
         self.y = Axis(
             conditions.at_prevalence(_("Total cost")), (-0.12 * top, 1.1 * top), _FromZero(), reach
@@ -82,7 +83,7 @@ class CostChart(ByThreshold):
         return view.x(thresholds), view.y(total)
 
     def backdrop(self, view: View) -> list[Shape]:
-        _lowest, nothing, everything = self.totals
+        nothing, everything = self.extremes
         nothing_label = _("Flagging nothing: {cost}", cost=display.count(nothing))
         everything_label = _("Flagging everything: {cost}", cost=display.count(everything))
         # Each label is at the end where the curve is on its line, and so never crosses it.
@@ -96,7 +97,7 @@ class CostChart(ByThreshold):
 
     def _minimum(self, view: View) -> tuple[float, float] | None:
         """Return the minimum's pixel, if that is in view."""
-        x, y = float(view.x(self.cheapest)), float(view.y(self.totals.at_threshold))
+        x, y = float(view.x(self.cheapest)), float(view.y(self.lowest))
         x = min(max(x, 1), view.width - 1) if view.x_zoom == (0, 1) else x
         return (x, y) if 0 <= x <= view.width else None
 
@@ -113,11 +114,8 @@ class CostChart(ByThreshold):
             return []
         x, y = minimum
         message = _LOWEST_UNBOUNDED if has_bounds(self.analysis) else _LOWEST
-        text = _(
-            message,
-            cost=display.count(self.totals.at_threshold),
-            threshold=display.in_full(self.cheapest),
-        )
+        cost, threshold = display.count(self.lowest), display.in_full(self.cheapest)
+        text = _(message, cost=cost, threshold=threshold)
         width = len(text) * LETTER_WIDTH
         sides = [Text(x + 10, y + 13, text, "text", "start", has_halo=True)]
         sides.append(replace(sides[0], x=x - 10, anchor="end"))
@@ -139,28 +137,20 @@ class CostChart(ByThreshold):
         dot = handle(float(x), max(float(y), 0), self.inks["cost"], 5)
         line = line_x(view, analysis.threshold)
         shapes = [*ThresholdChart.marks(self, view, analysis), *self._label(view, line), *dot]
-        if is_review_priced(analysis.policy, analysis.conditions):  # the curve is of one threshold
-            cost = policy_cost(analysis.sample, analysis.policy, analysis.conditions)
+        if costs.is_review_priced(analysis.policy, analysis.conditions):  # which no curve shows
+            cost = costs.policy_cost(analysis.sample, analysis.policy, analysis.conditions)
             text = _("With review: {cost}", cost=display.count(cost))
             shapes += _reference_line(view, cost, text, line < view.width / 2, "review")
         if y < 0:  # or the dot at the edge would pass for the cost
-            cost = total_cost(analysis.sample, analysis.threshold, analysis.conditions)
+            cost = costs.total_cost(analysis.sample, analysis.threshold, analysis.conditions)
+            label = Text(line + 8, 26, f"↑ {display.count(cost)}", "text", has_halo=True)
             is_right = line > view.width / 2
-            shapes.append(
-                Text(
-                    line - 8 if is_right else line + 8,
-                    26,
-                    f"↑ {display.count(cost)}",
-                    "text",
-                    "end" if is_right else "start",
-                    has_halo=True,
-                )
-            )
+            shapes.append(replace(label, x=line - 8, anchor="end") if is_right else label)
         return shapes
 
     def describe(self, view: View, x: float, y: float) -> str:
         threshold = self.threshold_at(view, x, y)[1]
-        cost = total_cost(self.analysis.sample, threshold, self.analysis.conditions)
+        cost = costs.total_cost(self.analysis.sample, threshold, self.analysis.conditions)
         rates = describe_at(self.analysis, threshold, ("recall", "fpr"))
         return _("{rates}, cost {cost}", rates=rates, cost=display.count(cost))
 

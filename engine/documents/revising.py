@@ -23,7 +23,7 @@ from ..sections.dataset.descriptions import row_count, rows_judged
 from ..sections.dataset.options import values_of
 from ..sections.names import name_of, shown_as
 from .opening import Document, Finish
-from .sources import AmbiguousTable, Directions, Sources, Unread, read_study
+from .sources import AmbiguousTable, Directions, Sources, Unread, has_column, read_study
 from .study import Study
 
 Change = Callable[[Reading], ReadOptions]
@@ -46,11 +46,17 @@ def with_option(field: str, value: Any, reading: Reading) -> ReadOptions:
     return reading.choices.revised(field, value, reading.settled)
 
 
+def absent_scores(reading: Reading) -> set[str]:
+    return {name for name in reading.choices.scores if not has_column(reading.table, name)}
+
+
 def with_role(column: str, field: str, reading: Reading) -> ReadOptions:
     """Give a column the role that a field of `ReadOptions` stands for, and no other."""
     options, settled, schema = reading.choices, reading.settled, reading.schema
     if len(reading.table.sheets) > 1:  # working on a sheet says that it is the one
         options = replace(options, sheet=reading.table.sheet)
+    if reading.built is None:  # a score that was renamed gives way to the one that is picked
+        options = options.releasing(absent_scores(reading))
     if column in schema.output_columns or field in ("scores", "predictions", SAVED_PREDICTIONS):
         scores = tuple(known.name for known in schema.roles if known.role is Role.SCORE)
         options = replace(options, scores=scores or options.scores)
@@ -186,6 +192,8 @@ class OpenQuestion:
 
 def _describe(document: Document, progress: Progress) -> str:
     analysis, dataset = document.analysis, document.analysis.dataset
+    if not len(analysis.sample):  # a batch with no labels
+        return row_count(len(dataset))
     classes, models = {"count": display.count(len(dataset.classes))}, len(dataset.models)
     kind = (
         _("{count} labels", **classes) if dataset.is_multilabel else _("{count} classes", **classes)

@@ -163,7 +163,7 @@ def _read_tables(sources: Sources, progress: Progress) -> Study:
     main = _read_main(main, added, progress)
     done = replace(sources, main=main, added=tuple(added), saved=None)
     if main.built is None:
-        raise AmbiguousTable(main, None, lambda answer: replace(done, main=answer))
+        raise AmbiguousTable(main, main.beside, lambda answer: replace(done, main=answer))
     test = None
     if sources.test:
         like_main = replace(main.settled, split_column=None)

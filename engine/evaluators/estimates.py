@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.costs import before_review, total_of
+from ..analysis.costs import policy_cost
 from ..analysis.one_vs_rest import OneVsRest
 from ..base import display
 from ..base.arrays import ratio
@@ -169,11 +169,10 @@ class BinaryEstimates(Estimates):
                 return self.ranking.average_precision_in(self.conditions)
             case "total_cost" if self.row_costs is None:
                 return math.nan
-            case "total_cost" if self.row_costs is not None:
+            case "total_cost":
                 whole = self.analysis.counts if self.is_slice else None
                 conditions = self.assumed or self.analysis.conditions
-                lenient = before_review(self.ranking, self.analysis.policy, conditions)
-                return total_of(self.counts, self.row_costs, conditions, whole, lenient)
+                return policy_cost(self.sample, self.analysis.policy, conditions, whole)
             case "cost":
                 return float(ratio(self.value("total_cost"), self.size))
         if key in MATRIX_METRICS:

@@ -35,6 +35,8 @@ class Reading:
     schema: Schema
     built: Dataset | None = None
     """The dataset, or `None` while there are ambiguities."""
+    beside: Schema | None = None
+    """What supplied the classes, if the table need not."""
 
     @property
     def dataset(self) -> Dataset:
@@ -107,7 +109,9 @@ def interpret(
         elif main_schema is None and not options.may_lack_labels:
             _check_width(table)
     except Question as raised:  # until it is known which table is meant, nothing else can be
-        return Reading(table, joined, options, Schema(ambiguities=raised.ambiguities))
+        return Reading(
+            table, joined, options, Schema(ambiguities=raised.ambiguities), None, main_schema
+        )
     progress(_("Reading the columns"), None)
     scores = *options.scores, *new_columns(joined, options, options.scores)
     predictions = *options.predictions, *new_columns(joined, options, options.predictions)
@@ -124,7 +128,7 @@ def interpret(
     )
     schema = replace(schema, ambiguities=(*ambiguities, *schema.ambiguities))
     built = None if schema.ambiguities else build(parsed, schema, implied)
-    return Reading(table, joined, options, schema, built)
+    return Reading(table, joined, options, schema, built, main_schema)
 
 
 def dialect_of(options: ReadOptions) -> Dialect:

@@ -10,6 +10,7 @@ from engine.base import translation
 from engine.base.translation import _
 from engine.base.vocabulary import GENERAL, Vocabulary
 from engine.documents.opening import Request
+from engine.documents.saved import is_analysis
 from engine.documents.saving import save
 from engine.sections.dataset.wording import clinical_words
 
@@ -20,6 +21,7 @@ from ..pages.context import Context
 from ..pages.data import Badge
 from ..pages.tabs import PAGES, Page
 from ..state.abstention import shows_abstention, step_confidence
+from ..state.state import Batch
 from ..state.store import Store
 from ..widgets.arrangements import LazyStack
 from ..widgets.basics import CENTRE, across, down, label, tab_bar
@@ -160,15 +162,19 @@ class Window(QMainWindow):
             self._context.shown.update(selection=None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()):
+        if _dropped_files(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)  # never a move, which deletes the source
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_file(event.mimeData()):
+        if paths := _dropped_files(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
-            self.documents.open(Request(path))
+            state = self.store.state
+            if state.analysis and state.page == "ship" and not is_analysis(paths[0]):
+                self.documents.batches.check(*map(Batch, paths))
+            else:
+                self.documents.open(Request(paths[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         store, saving, failures = (
@@ -206,5 +212,5 @@ class Window(QMainWindow):
         self.close()
 
 
-def _dropped_file(data: QMimeData) -> Path | None:
-    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
+def _dropped_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

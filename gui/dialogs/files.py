@@ -15,8 +15,16 @@ _DATA_FILES = (
 
 
 def file_to_read(parent: QWidget, title: str) -> Path | None:
-    filters = f"{_('Predictions')} ({_DATA_FILES});;{_('All files')} (*)"
-    return _remember(QFileDialog.getOpenFileName(parent, title, _folder(), filters)[0])
+    return _remember(QFileDialog.getOpenFileName(parent, title, _folder(), _filters())[0])
+
+
+def files_to_read(parent: QWidget, title: str) -> list[Path]:
+    chosen = QFileDialog.getOpenFileNames(parent, title, _folder(), _filters())[0]
+    return list(filter(None, map(_remember, chosen)))
+
+
+def _filters() -> str:
+    return f"{_('Predictions')} ({_DATA_FILES});;{_('All files')} (*)"
 
 
 def folder_to_read(parent: QWidget, title: str) -> Path | None:

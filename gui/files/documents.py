@@ -34,8 +34,9 @@ from engine.training.recipes import Plan, train
 from ..dialogs.files import file_to_read, folder_to_read
 from ..dialogs.training import TrainDialog
 from ..state.corrections import Corrector
-from ..state.state import Notice
+from ..state.state import Batch, Notice
 from ..state.store import REVISING, Store
+from .batches import CHECKING, Batches, lacks_only_labels
 from .saving import SaveController, remember
 
 _LANE = "open"
@@ -49,6 +50,7 @@ class Documents(QObject):
         super().__init__(window)
         self.window, self.store = window, store
         self.save_controller = SaveController(window, store, self.open)
+        self.batches = Batches(window, store, self._load)
         Corrector(store)
         self._loads = 0
         """The number of loads that were begun. Only the last may be shown."""
@@ -223,8 +225,13 @@ class Documents(QObject):
                 if located := file_to_read(self.window, _("Where is {name}?", name=missing.name)):
                     self._restore(request, saved.relocated(missing, located))
 
+            def open_batch() -> None:
+                if batch := file_to_read(self.window, _("Choose a batch, with or without labels")):
+                    self._restore(replace(request, other_data=batch), saved)
+
             text = _("The analysis needs {path}, which is not there.", path=missing)
-            self.store.notify(Notice("problem", text, (_("Locate…"), locate)))
+            actions = (_("Locate…"), locate), (_("Check a batch…"), open_batch)
+            self.store.notify(Notice("problem", text, *actions))
             return
         self._load(*request.plan(saved), self._replacing(request), {})
 
@@ -300,7 +307,13 @@ class Documents(QObject):
             hint=hint,
             status=explain_start(analysis) if analysis.settings.policy else "",
             spacing=None,
+            batches=(),
+            batch=None,
+            baseline=request.saved_at if request.other_data else None,
         )
+        self.store.jobs.cancel(CHECKING)
+        if request.other_data and source:
+            self.batches.check(Batch(source, document.study.main.choices))
         self.save_controller.start_from(document, request)
         self._fetch_other_columns()
 
@@ -344,11 +357,15 @@ class Documents(QObject):
             if isinstance(outcome, Document):
                 store.once(lambda: not store.is_editing, partial(show_if_last, outcome))
                 return
+            table = outcome.reading.table
+            if lane == _LANE and table.path and lacks_only_labels(store, table):
+                self.batches.check(Batch(table.path))
+                return
             self._after_question = show, lane
             store.dismiss("problem")
             store.update(question=outcome, page="data")
             if lane == _LANE:  # a draft of this file has the answers
-                self.save_controller.offer_work(outcome.reading.table.path)
+                self.save_controller.offer_work(table.path)
 
         store.jobs.cancel(REVISING if lane == _LANE else _LANE)
         store.jobs.start(lane, work, done, store.complain)

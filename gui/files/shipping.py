@@ -1,20 +1,19 @@
 """Taking the decision to new rows."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from engine.base.errors import Problem
 from engine.base.progress import Progress
-from engine.base.translation import N_, _
+from engine.base.translation import _
 from engine.documents.opening import Document
 from engine.documents.shipping import NO_OPTIONS, OtherScale, Shipment
-from engine.reading.ambiguities import Answer, Question
+from engine.reading.ambiguities import SKIP_BAD_ROWS, Answer, Question
 from engine.reading.options import ReadOptions
+from engine.sections.dataset.options import describe_answer
 
 from ..dialogs.base import ask
 from ..dialogs.files import file_to_read, file_to_write
@@ -22,12 +21,6 @@ from ..state.state import Notice
 from ..state.store import Store
 from ..widgets.basics import without_mnemonic
 from .exporting import TABLES
-
-_ANSWERS = {
-    ("skip_bad_rows", True): N_("Skip such rows"),
-    ("decimal", "comma"): N_("Decimal comma"),
-    ("decimal", "point"): N_("Decimal point"),
-}
 
 
 def apply_to_new_rows(parent: QWidget, store: Store) -> None:
@@ -73,13 +66,13 @@ def _apply(
         store.notify(Notice("problem", f"{problem} {_('Nothing was written.')}", action))
 
     def answered(answer: Answer) -> None:
-        change: dict[str, Any] = {answer.field: answer.value}
-        again(replace(options, **change), trusts_scale)
+        again(answer.applied_to(options), trusts_scale)
 
     store.dismiss("applied")
     store.write(out, work, lambda then: then())
 
 
 def _title(answer: Answer) -> str:
-    known = _ANSWERS.get((answer.field, answer.value))
-    return _(known) if known else without_mnemonic(str(answer.value))
+    """A row with a bad score is kept, undecided, so the reader's words for that do not fit."""
+    text = _("Skip such rows") if answer == SKIP_BAD_ROWS else describe_answer(answer)
+    return without_mnemonic(text)

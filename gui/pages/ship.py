@@ -1,19 +1,43 @@
-"""Ship: what goes out?"""
+"""Ship: what goes out, and does it still hold?"""
 
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from engine.base.translation import _
+from engine.sections.batch.charts import BatchesChart, ScoresChart
+from engine.sections.batch.section import describe
 from engine.sections.shipping import describe_decision
 
+from ..files.batches import shown_drifts
+from ..panes.batches import SENTENCES_IN_ANSWER, BatchPane, DriftChartPane, DriftTablePane
 from ..panes.shipping import CodePane, DecisionPane, SqlPane
-from ..widgets.arrangements import beside
+from ..state.store import Store
+from ..widgets.arrangements import above, beside, otherwise
+from ..widgets.basics import button
 from ..widgets.tabbed import tabbed
-from .answer import answered
+from .answer import Case, by_case
 from .context import Context
 
 
+def _verdict(store: Store) -> str:
+    return " ".join(list(describe(*shown_drifts(store)))[:SENTENCES_IN_ANSWER])
+
+
 def build(context: Context) -> QWidget:
-    code = tabbed(SqlPane, CodePane)
-    panes = beside((34, partial(DecisionPane, save=context.documents.save)), (66, code))
-    return answered(lambda store: describe_decision(store.analysis), panes)(context.store)
+    store, decision = context.store, partial(DecisionPane, save=context.documents.save)
+    charts = tabbed(*(partial(DriftChartPane, kind=kind) for kind in (ScoresChart, BatchesChart)))
+    segments = partial(DriftTablePane, title=_("Segments that moved"))
+    metrics = partial(DriftTablePane, title=_("Before and after"))
+    each = partial(DriftTablePane, title=_("Batch by batch"), of_all=True)
+    hint = _("Compare new rows with these, labelled or not. You can also drop files here.")
+    return by_case(
+        Case(lambda _analysis: bool(store.state.batch), _verdict, beside(
+            (48, above((60, tabbed(BatchPane, decision, SqlPane, CodePane)), (40, segments))),
+            (52, above((50, charts), (50, tabbed(metrics, each)))),
+        )),
+        Case(otherwise, lambda store: describe_decision(store.analysis), beside(
+            (34, decision), (66, tabbed(SqlPane, CodePane)),
+        )),
+        control=lambda _store: button(_("&Check a batch…"), context.documents.batches.browse, hint),
+    )(store)  # fmt: skip

@@ -42,7 +42,7 @@ PAGES = (
         N_("Where do I cut, and can I believe the probabilities?"),
         decide.build,
     ),
-    Page("ship", N_("Ship"), N_("What goes out?"), ship.build),
+    Page("ship", N_("Ship"), N_("What goes out, and does it still hold?"), ship.build),
     Page("report", N_("Report"), N_("What do I hand over?"), report.build),
     Page("learn", N_("Learn"), N_("What do these words mean?"), learn.LearnPage),
 )

@@ -1,7 +1,8 @@
 """Everything that the window shows, as one frozen record."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from engine.analysis.analysis import Analysis
 from engine.charts.score_axes import Spacing
@@ -9,6 +10,8 @@ from engine.dataset.dataset import Corrections
 from engine.documents.revising import OpenQuestion
 from engine.documents.study import Study
 from engine.metrics.registry import CLINICAL, FEW, TEXTBOOK
+from engine.reading.options import ReadOptions
+from engine.sections.batch.drift import Drift
 from engine.sections.rows.listing import Sort
 from engine.sections.rows.selections import Selection
 
@@ -21,6 +24,16 @@ class Notice:
     text: str
     action: tuple[str, Callable[[], None]] | None = None
     other_action: tuple[str, Callable[[], None]] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """A file of new rows, with each model's drift under the `terms` of its first check."""
+
+    path: Path
+    options: ReadOptions = field(default_factory=ReadOptions)
+    terms: object = None
+    drifts: Sequence[Drift] = ()
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,10 @@ class State:
     """Which half of Decide is in view."""
     begun_rule: str | None = None
     """An objective that was picked in the toolbar, and whose bound is yet to be typed."""
+    batches: tuple[Batch, ...] = ()
+    batch: Batch | None = None
+    baseline: Path | None = None
+    """The saved analysis that batches are checked against, if what is open is itself a batch."""
 
     @property
     def usual_metrics(self) -> tuple[str, ...]:

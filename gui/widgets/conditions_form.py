@@ -76,13 +76,9 @@ class ConditionsForm(QWidget):
         self.is_in_force = False
         with self.store.complaining():
             prevalence = display.read_number(typed, "prevalence", True) if typed else None
-            conditions = Conditions(
-                self.cost_fp.cost(),
-                self.cost_fn.cost(),
-                prevalence,
-                self.store.wanted.conditions.beta,
-                display.read_number(review, "cost") if review else None,
-            )
+            cost_review = display.read_number(review, "cost") if review else None
+            costs, beta = (self.cost_fp.cost(), self.cost_fn.cost()), self._shown.beta
+            conditions = Conditions(*costs, prevalence, beta, cost_review)
             for column in filter(None, conditions.cost_columns):
                 find_cost_column(self.store.analysis.dataset.columns, column)
             self._show(conditions)

@@ -17,9 +17,10 @@ from engine.charts.caption import caption
 from engine.charts.shapes import Boxes
 from engine.cli.commands import report
 from engine.decisions.bands import BAND_CELLS, ZONES
-from engine.sections.band.section import describe_rule_out, describe_zones
+from engine.sections.band.section import describe_zones
 from engine.sections.rows.selections import InCell, list_rows
 from engine.sections.threshold.histogram import Histogram
+from engine.sections.threshold.sentences import describe_rule_out
 from tests.oracle import tied_scores
 
 LABELS, SCORES = [0, 0, 0, 1, 0, 0, 1, 0, 1, 1], [0.1, 0.2, 0.3, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]

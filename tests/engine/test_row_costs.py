@@ -212,7 +212,7 @@ def test_the_plot_keeps_its_minimum_in_view_and_on_the_curve(outlier, sign):
     shapes = chart.backdrop(view)
     [pointer] = (shape for shape in shapes if isinstance(shape, Area))
     [curve] = (shape for shape in shapes if isinstance(shape, Line) and not shape.is_dashed)
-    assert chart.totals.at_threshold == pytest.approx(by_hand(rows, rows["score"] >= outlier))
+    assert chart.lowest == pytest.approx(by_hand(rows, rows["score"] >= outlier))
     assert 0 <= pointer.x[0] <= 800 and 0 < pointer.y.max() < 300
     assert outlier == np.inf or 0 <= view.x(chart.cheapest) <= 800
-    assert curve.y.max() == pytest.approx(view.y(chart.totals.at_threshold), abs=1)
+    assert curve.y.max() == pytest.approx(view.y(chart.lowest), abs=1)

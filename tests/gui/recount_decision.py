@@ -34,7 +34,7 @@ def check(screen, pane):
             for text, flagged in zip(shown, (truth.flagged, nobody, ~nobody), strict=True):
                 assert_shows(text, truth.total_cost(flagged))
         case "CostPane":
-            assert pane.plot.chart.totals.at_threshold == approx(truth.lowest_cost())
+            assert pane.plot.chart.lowest == approx(truth.lowest_cost())
 
 
 def _check_histogram(truth, plot):

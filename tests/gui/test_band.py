@@ -71,7 +71,7 @@ def test_each_takes_a_rule_and_the_table_counts_the_misses(banded):
     banded.click(pane.rule_out_form.guarantee)
     lenient, strict = ends(banded)
     said = banded.pane("What to expect").details.text()
-    assert "chosen for recall at least 90%, with 95% confidence" in said
+    assert "Chosen for recall at least 90%, with 95% confidence" in said
     assert LABELS[strict <= SCORES].mean() >= 0.9
     missed = (SCORES[LABELS] < lenient).mean()
     shares = cells_of(banded.pane("Clear, review, flag").table)[2]

@@ -272,6 +272,7 @@ def tour(qtbot, monkeypatch, tmp_path):
         raise Problem("Not in a test.")
 
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(other), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(other)], ""))
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(parts))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", to_write)
     monkeypatch.setattr("gui.files.documents.train", refuse)

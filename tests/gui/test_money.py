@@ -104,7 +104,7 @@ def test_a_drag_follows_the_total_and_touches_no_row(shop, monkeypatch):
     monkeypatch.setattr(dataset, "_SMALL", 0)  # so that the minimum is found in the background
     shop.type(shop.pane("Rule").conditions.cost_fp.edit, "fee")
     plot = shop.pane("Cost").plot
-    assert plot.chart.totals.at_threshold == pytest.approx(lowest())
+    assert plot.chart.lowest == pytest.approx(lowest())
     monkeypatch.setattr(OneVsRest, "_indices_of", None)
     shop.drag(plot, (300, 50), (500, 50))
     total = by_hand(ROWS, ROWS["score"] >= shop.analysis.threshold)

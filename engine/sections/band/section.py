@@ -31,7 +31,6 @@ _MISSES = (
     N_("Missed among the cleared: {missed}, or {share} of the positives."),
     N_("Missed among those ruled out: {missed}, or {share} of the positives."),
 )
-_RULE_OUT = N_("Clear a case when {test}."), N_("Rule out a case when {test}.")
 _REVIEW_IN_BOUND = (
     N_("Review does not count towards “{bound}”: flagged and review together are {share}."),
     N_("Review counts towards “{bound}”: flagged and review together are {share}."),
@@ -109,37 +108,6 @@ def band_title() -> str:
 def clearing_operator(ranking: Ranking) -> str:
     """Return the comparison with the rule-out threshold that clears a score."""
     return "<" if ranking.sign > 0 else ">"
-
-
-def describe_rule_out(analysis: Analysis) -> list[str]:
-    """Return sentences on which cases are cleared and how that was chosen; none without a band."""
-    if analysis.band is None:
-        return []
-    lenient, operator = analysis.at_rule_out(), clearing_operator(analysis.ranking)
-    test = f"{analysis.name} {operator} {display.in_full(lenient.threshold)}"
-    sentences = [either(*_RULE_OUT, test=test)]
-    rule_out = analysis.policy.rule_out
-    if rule_out and rule_out.rule and rule_out.has_given_way:
-        text = _(
-            "Its rule, {rule}, would pass the other threshold, so it stops there.",
-            rule=rule_out.rule.describe(),
-        )
-        sentences.append(text)
-    elif rule_out and rule_out.rule:
-        sentences.append(_how_chosen(lenient))
-    return sentences
-
-
-def _how_chosen(lenient: Analysis) -> str:
-    policy = lenient.policy
-    assert policy.rule
-    rule = policy.rule.describe()
-    if lenient.is_tuned_here:
-        return _("That threshold was chosen for {rule}.", rule=rule)
-    if policy.fitted_on is None:
-        return _("That threshold was chosen for {rule} on earlier data.", rule=rule)
-    rows = policy.fitted_on.describe() or _("all rows")
-    return _("That threshold was chosen for {rule} on {rows}.", rule=rule, rows=rows)
 
 
 def describe_zones(analysis: Analysis) -> list[str]:

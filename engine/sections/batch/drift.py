@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...analysis.decider import Decider
+from ...base.translation import _
 from ...decisions.objectives import ROUNDING, Bound
 from ...inference.distributions import Z, holm, two_sided_p
 from ...inference.drift import Share, ks_p
@@ -212,6 +213,11 @@ class Drift:
         rule = None if positive else policies.abstaining and policies.abstaining.rule
         is_capped = rule and rule.key == "coverage"
         return [Bound("flagged_share", round(1 - rule.bound, 12))] if rule and is_capped else []
+
+    def share_name(self, outcome: str | None) -> str:
+        names = {None: _("Share of rows"), REVIEW: _("Share sent to review")}
+        names.setdefault(self.decider.decision.positive, _("Share flagged"))
+        return names.get(outcome) or _("Share given “{name}”", name=outcome)
 
     def shares(self, outcome: str | None) -> tuple[float, float]:
         """Return an outcome's share before and after; NaN where it is not known."""

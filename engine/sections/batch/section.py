@@ -8,8 +8,9 @@ from ...base.translation import N_, _
 from ...metrics.counts import CELLS
 from ...metrics.registry import METRICS
 from ..names import name_of, shown_as
-from ..section import Block, Heading, Json, Section
+from ..section import Block, Heading, Json, Plots, Section
 from ..table import Cell, ResultTable, count_cell, number_cell, signed_span, table_of
+from .charts import BatchesChart, ScoresChart
 from .drift import Change, Drift, Limit, Move
 from .summary import REVIEW
 
@@ -30,6 +31,8 @@ class BatchSection(Section):
         yield Heading(_("Against the saved analysis"))
         yield from describe(self.drifts[-1])
         yield from tables(self.drifts)
+        charts = [partial(kind, self.drifts) for kind in (ScoresChart, BatchesChart)]
+        yield Plots(self.analysis, charts)
 
     def summary(self) -> Json:
         if not self.drifts:
@@ -115,9 +118,7 @@ def _from_to(subject: str, change: Move | Change, show: Callable[[float], str]) 
 
 
 def _subject(drift: Drift, move: Move) -> str:
-    names = {None: _("Share of rows"), REVIEW: _("Share sent to review")}
-    names.setdefault(drift.decider.decision.positive, _("Share flagged"))
-    share = names.get(move.outcome) or _("Share given “{name}”", name=move.outcome)
+    share = drift.share_name(move.outcome)
     text = _("{share} where {column} is {value}", share=share, column=move.column, value=move.value)
     return share if move.column is None else text
 
@@ -136,6 +137,7 @@ def tables(drifts: Sequence[Drift]) -> Iterator[ResultTable]:
             }
             for target, shift in list(drift.scores.items())[:_MOST_LISTED]
         ],
+        _("Saved bounds"): [_bound_row(drift, limit) for limit in drift.limits][:_MOST_LISTED],
         _("Decisions"): [_move_row(drift, move) for move in outcomes[:_MOST_LISTED]],
         _("Segments that moved"): [_move_row(drift, m) for m in drift.segments[:_MOST_LISTED]],
         _("Before and after"): [_change_row(drift, key) for key in drift.changes],
@@ -145,7 +147,7 @@ def tables(drifts: Sequence[Drift]) -> Iterator[ResultTable]:
 
 
 def _verdict(has_moved: bool | None) -> Cell:
-    return Cell(display.DASH if has_moved is None else _("yes") if has_moved else _("no"))
+    return Cell(display.DASH if has_moved is None else _("yes") if has_moved else _("no"), 0)
 
 
 def _move_row(drift: Drift, move: Move) -> dict[str, Cell]:
@@ -155,6 +157,12 @@ def _move_row(drift: Drift, move: Move) -> dict[str, Cell]:
         _("Batch"): _share_cell(move.after),
         _("Moved"): _verdict(move.has_moved),
     }
+
+
+def _bound_row(drift: Drift, limit: Limit) -> dict[str, Cell]:
+    texts = _blanks(drift, limit)
+    name, value = Cell(_("For “{target}”, {bound}", **texts)), Cell(texts["value"], limit.value)
+    return {_("Saved bound"): name, _("Batch"): value, _("Met"): _verdict(limit.is_met)}
 
 
 def _change_row(drift: Drift, key: str) -> dict[str, Cell]:

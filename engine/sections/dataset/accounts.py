@@ -35,6 +35,8 @@ def describe_judged(analysis: Analysis) -> str:
         "truth": display.shorten(dataset.label or ""),
         "count": display.count(count),
     }
+    if dataset.label is None and not len(analysis.sample):
+        return _("{name} has no labels. Ship compares it with the saved analysis.", **blanks)
     if analysis.decision.positive and not analysis.is_aggregate:
         share = display.percent(analysis.counts.prevalence)
         if rows_scored(analysis) < analysis.evaluation.row_count:

@@ -3,7 +3,7 @@
 import math
 
 from ...analysis.analysis import Analysis
-from ...analysis.costs import Totals, cost_in_review, policy_cost, totals
+from ...analysis.costs import cost_in_review, costs_without_model, policy_cost
 from ...base import display
 from ...base.translation import _
 
@@ -14,25 +14,19 @@ def is_about_money(analysis: Analysis) -> bool:
     return analysis.conditions.has_costs or any(rule and rule.aim == "cost" for rule in rules)
 
 
-def totals_of(analysis: Analysis) -> Totals:
-    sample, conditions = analysis.sample, analysis.conditions
-    costs = totals(sample, analysis.threshold, conditions)
-    return costs._replace(at_threshold=policy_cost(sample, analysis.policy, conditions))
-
-
 def describe_total(analysis: Analysis) -> list[str]:
     if not is_about_money(analysis) or not len(analysis.sample):
         return []
-    costs = totals_of(analysis)
-    if math.isnan(costs.at_threshold):
+    nothing, everything = costs_without_model(analysis.sample, analysis.conditions)
+    if math.isnan(total := policy_cost(analysis.sample, analysis.policy, analysis.conditions)):
         return []
     text = _(
         "{metric} is {cost}, against {nothing} for flagging nothing and {everything} for flagging "
         "everything.",
         metric=analysis.conditions.at_prevalence(_("Total cost")),
-        cost=display.count(costs.at_threshold),
-        nothing=display.count(costs.flagging_nothing),
-        everything=display.count(costs.flagging_everything),
+        cost=display.count(total),
+        nothing=display.count(nothing),
+        everything=display.count(everything),
     )
     return [text]
 
@@ -50,10 +44,10 @@ def describe_review_cost(analysis: Analysis) -> list[str]:
 
 
 def cost_summary(analysis: Analysis) -> dict[str, float]:
-    costs = totals_of(analysis)
+    nothing, everything = costs_without_model(analysis.sample, analysis.conditions)
     return {
         "cost": analysis.figure("cost"),
-        "total_cost": costs.at_threshold,
-        "total_cost_flagging_nothing": costs.flagging_nothing,
-        "total_cost_flagging_everything": costs.flagging_everything,
+        "total_cost": policy_cost(analysis.sample, analysis.policy, analysis.conditions),
+        "total_cost_flagging_nothing": nothing,
+        "total_cost_flagging_everything": everything,
     }

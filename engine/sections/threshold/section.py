@@ -19,7 +19,7 @@ from ...evaluators.estimates import BinaryEstimates, Estimates
 from ...evaluators.groups import GroupResult
 from ...metrics.calibration import brier
 from ...metrics.counts import CELLS
-from ..band.section import BandSection, describe_rule_out
+from ..band.section import BandSection
 from ..band.zones import zone_metric
 from ..calibration.section import overlaid_decision_curves
 from ..names import name_of
@@ -200,7 +200,7 @@ class ThresholdSection(TaskSection):
     def clipboard_tables(self) -> list[ResultTable]:
         analysis, counts = self.analysis, self.analysis.counts
         self.evaluator.intervals()
-        rule = " ".join([sentences.describe_rule(analysis), *describe_rule_out(analysis)])
+        rule = " ".join([sentences.describe_rule(analysis), *sentences.describe_rule_out(analysis)])
         cells = {_("Rule"): Cell(rule), "N": count_cell(counts.total)}
         cells |= {cell.upper(): count_cell(getattr(counts, cell)) for cell in CELLS}
         if band := analysis.band:

@@ -7,6 +7,7 @@ from ...analysis.analysis import Analysis
 from ...analysis.costs import is_review_priced
 from ...base import display
 from ...base.translation import N_, _, ngettext
+from ...decisions.bands import either
 from ...decisions.optimism import Optimism
 from ...decisions.rules import Rule
 from ...evaluators.estimates import BinaryEstimates, Estimates
@@ -17,10 +18,12 @@ from ...metrics.conditions import Conditions
 from ...metrics.registry import MATRIX_METRICS
 from ...metrics.scales import ScoreScale
 from ...metrics.thresholds import default_threshold
-from ..band.section import describe_rule_out, explain_other_metrics
+from ..band.section import clearing_operator, explain_other_metrics
 from ..calibration.recalibration import describe_probabilities_at_thresholds
 from ..names import name_of, shown_as
 from ..table import estimate_cell
+
+_RULE_OUT = N_("Clear a case when {test}."), N_("Rule out a case when {test}.")
 
 
 def describe_rates(analysis: Analysis, estimates: Estimates) -> str:
@@ -104,6 +107,25 @@ def describe_tuning(analysis: Analysis) -> str:
         return _("Chosen for {rule} on earlier data", rule=rule)
     rows = policy.fitted_on.describe() or _("all rows")
     return _("Chosen for {rule} on {rows}", rule=rule, rows=rows)
+
+
+def describe_rule_out(analysis: Analysis) -> list[str]:
+    """Return sentences on which cases are cleared and how that was chosen; none without a band."""
+    if analysis.band is None:
+        return []
+    lenient, operator = analysis.at_rule_out(), clearing_operator(analysis.ranking)
+    test = f"{analysis.name} {operator} {display.in_full(lenient.threshold)}"
+    sentences = [either(*_RULE_OUT, test=test)]
+    rule_out = analysis.policy.rule_out
+    if rule_out and rule_out.rule and rule_out.has_given_way:
+        text = _(
+            "Its rule, {rule}, would pass the other threshold, so it stops there.",
+            rule=rule_out.rule.describe(),
+        )
+        sentences.append(text)
+    elif rule_out and rule_out.rule:
+        sentences.append(f"{describe_tuning(lenient)}.")
+    return sentences
 
 
 def _here_and_expected(analysis: Analysis, key: str, expected: float) -> str:

@@ -1,0 +1,204 @@
+"""Checking new batches on the Ship page."""
+
+import re
+from functools import partial
+
+import numpy as np
+import polars as pl
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QPushButton
+
+from engine.cli.commands import report
+from engine.documents.revising import with_role
+from gui.pages.tabs import PAGES
+from gui.state.state import Batch
+from tests.gui.driver import LEFT, PLAIN, cells_of
+from tests.gui.truths import assert_shows
+
+
+def payments(seed, size, drift=0.0):
+    """Made-up payments. With `drift`, the model overrates the honest ones from Brazil."""
+    random = np.random.default_rng(seed)
+    country = random.choice(["US", "GB", "DE", "BR"], size, p=[0.4, 0.25, 0.2, 0.15])
+    fraud = random.random(size) < 0.03
+    logit = random.normal(-4, 1.1, size) + 3.2 * fraud + drift * ((country == "BR") & ~fraud)
+    return pl.DataFrame(
+        {
+            "country": country,
+            "channel": random.choice(["web", "app", "store"], size),
+            "amount": random.lognormal(4, 1, size).round(2),
+            "score": (1 / (1 + np.exp(-logit))).round(4),
+            "is_fraud": fraud.astype(int),
+        }
+    )
+
+
+QUARTER, JUNE = payments(0, 9000), payments(2, 3000, drift=2.2)
+UNLABELLED = JUNE.drop("is_fraud")
+
+
+@pytest.fixture
+def check(app, monkeypatch, tmp_path):
+    """Write tables as files, and check them with a click on the Ship page's button."""
+
+    def run(**tables):
+        paths = [tmp_path / f"{name}.csv" for name in tables]
+        for path, table in zip(paths, tables.values(), strict=True):
+            path.write_text(table if isinstance(table, str) else table.write_csv())
+        monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (map(str, paths), ""))
+        app.command("Ship")
+        click(app, "Check a batch…")
+        return paths
+
+    return run
+
+
+@pytest.fixture
+def quarter(app, tmp_path):
+    """A quarter's payments, with the threshold tuned by clicks to flag at most 2%."""
+    QUARTER.write_csv(tmp_path / "q1.csv")
+    app.open(tmp_path / "q1.csv")
+    app.command("Decide")
+    form = app.pane("Rule").form
+    app.pick(form.objective, "Share flagged at most")
+    app.type(form.bound, "2")
+    return tmp_path / "q1.csv"
+
+
+def click(app, text):
+    buttons = (button for button in app.window.findChildren(QPushButton) if button.isVisible())
+    app.click(next(button for button in buttons if button.text().replace("&", "") == text))
+
+
+def titles(app):
+    return {pane.title.text() for pane in app.panes()}
+
+
+def flagged(rows, threshold):
+    return (rows["score"] >= threshold).mean()
+
+
+def test_a_decision_is_tuned_shipped_and_checked_without_and_with_labels(
+    app, quarter, check, answer, tmp_path
+):
+    saved = answer(tmp_path / "fraud.limen")
+    app.use("Ship", "The decision", "Save the analysis")
+    before, cut = app.analysis, app.analysis.threshold
+    check(june=UNLABELLED)
+    assert saved.exists() and app.analysis is before and not app.store.state.question
+    assert app.answer.startswith("june.csv has shifted") and "at most 2% flagged" in app.answer
+    assert titles(app) == {"Batch", "Segments that moved", "Scores"}
+    [share] = cells_of(app.pane("Batch").tables["Decisions"])
+    assert_shows(share["Saved"], flagged(QUARTER, cut))
+    assert_shows(share["Batch"], flagged(JUNE, cut))
+    [bound] = cells_of(app.pane("Batch").tables["Saved bounds"])
+    assert (bound["Batch"], bound["Met"]) == (share["Batch"], "no")
+    [segment] = cells_of(app.pane("Segments that moved").table)
+    assert segment[""] == "Share flagged where country is BR"
+    assert_shows(segment["Batch"], flagged(JUNE.filter(country="BR"), cut))
+
+    check(june=JUNE)  # the same file, once its labels have come
+    assert len(app.store.state.batches) == 1 and len(titles(app)) == 4
+    rows = {row["Metric"]: row for row in cells_of(app.pane("Before and after").table)}
+    assert_shows(rows["Precision"]["Batch"], JUNE.filter(pl.col("score") >= cut)["is_fraud"].mean())
+    assert rows["Precision"]["Change"].startswith("−") and app.analysis is before
+
+
+def test_dropped_batches_make_a_line_and_follow_the_threshold(app, quarter, tmp_path):
+    months = {"may": payments(1, 3000), "june": UNLABELLED}
+    data = QMimeData()
+    for name, rows in months.items():
+        rows.write_csv(tmp_path / f"{name}.csv")
+    data.setUrls([QUrl.fromLocalFile(tmp_path / f"{name}.csv") for name in months])
+    app.command("Ship")
+    app.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+    app.settle()
+    line = app.pane("Over time").plot
+    assert line.chart.bound.value == 0.02
+    app.type(app.window.toolbar.threshold, "0.2")
+    shares = [flagged(rows, 0.2) for rows in (QUARTER, *months.values())]
+    assert line.chart.estimates[:, 0] == pytest.approx(shares) and line.chart.bound is None
+    pane = app.pane("Batch")
+    app.pick(pane.picker, "may.csv")
+    assert app.answer.startswith("may.csv shows no shift")
+    assert "Segments that moved" not in titles(app)
+    app.click(pane.remove)
+    assert app.answer.startswith("june.csv has shifted") and "Over time" not in titles(app)
+    app.click(pane.remove)
+    assert app.answer == "Predict 1 when score ≥ 0.2."
+
+
+def test_a_question_about_a_batch_is_answered_by_keyboard(app, quarter, check):
+    before = app.analysis
+    check(june=UNLABELLED.write_csv() + "US,web,1,oops\n", july=UNLABELLED)
+    app.pane("Question").cards[0].setFocus()
+    app.press(Qt.Key.Key_Return)
+    assert [batch.drifts[0].after.rows for batch in app.store.state.batches] == [3000, 3000]
+    assert app.analysis is before and app.store.state.page == "ship"
+    assert not app.store.state.question
+
+
+def test_a_renamed_score_is_picked_in_the_table(app, quarter, check):
+    check(june=UNLABELLED.rename({"score": "p"}))
+    assert "has no column “score”" in app.pane("Question").text.text()
+    app.documents.reread(partial(with_role, "p", "scores"))
+    app.settle()
+    assert app.answer.startswith("june.csv has shifted")
+
+
+def test_a_batch_needs_only_the_model_that_shipped(app, check, tmp_path):
+    QUARTER.with_columns(old_score=pl.col("score").shuffle(0)).write_csv(tmp_path / "both.csv")
+    app.open(tmp_path / "both.csv")
+    check(june=UNLABELLED)
+    assert app.answer.startswith("june.csv has shifted")
+    app.pick(app.window.toolbar.model, "old_score")
+    assert app.answer == "old_score scored none of these rows." and titles(app) == {"Batch"}
+
+
+def test_a_file_that_cannot_be_read_or_a_cancelled_check_changes_nothing(app, quarter, check):
+    [path] = check(empty="")
+    assert "empty.csv" in app.notices and not app.store.state.batches
+    UNLABELLED.write_csv(path)
+    app.documents.batches.check(Batch(path))
+    QTest.keyClick(app.window, Qt.Key.Key_Escape)
+    app.settle()
+    assert not app.store.state.batches and app.answer.startswith("Predict")
+
+
+def test_opening_the_same_columns_without_labels_checks_them(app, quarter, tmp_path):
+    UNLABELLED.write_csv(tmp_path / "june.csv")
+    app.open(tmp_path / "june.csv")
+    assert app.answer.startswith("june.csv has shifted") and not app.store.state.question
+
+
+@pytest.mark.parametrize("rows", [UNLABELLED, JUNE], ids=["unlabelled", "labelled"])
+def test_an_analysis_whose_data_is_gone_checks_batches(app, quarter, check, answer, rows):
+    saved, cut = answer(quarter.with_suffix(".limen")), app.analysis.threshold
+    app.command("Save analysis")
+    app.open()
+    quarter.unlink()
+    app.open(saved)
+    rows.write_csv(answer(quarter.with_name("june.csv")))
+    click(app, "Check a batch…")
+    assert app.answer.startswith("june.csv has shifted")
+    check(july=payments(3, 3000))
+    assert app.answer.startswith("july.csv shows no shift")
+    assert_shows(cells_of(app.pane("Batch").tables["Decisions"])[0]["Saved"], flagged(QUARTER, cut))
+    for page in PAGES:
+        app.command(page.title)
+
+
+def test_the_html_report_draws_both_charts(tmp_path):
+    files = {name: str(tmp_path / f"{name}.csv") for name in ("q1", "may", "june")}
+    for path, rows in zip(files.values(), (QUARTER, payments(1, 3000), UNLABELLED), strict=True):
+        rows.write_csv(path)
+    saved, page = str(tmp_path / "a.limen"), tmp_path / "a.html"
+    assert report([files["q1"], "--choose", "flagged<=2%", "--save", saved]) == 0
+    assert (
+        report([saved, "--data", files["may"], "--data", files["june"], "--html", str(page)]) == 0
+    )
+    scores, line = re.findall("<svg.*?</svg>", page.read_text(), re.DOTALL)[:2]
+    assert "june.csv" in scores and "may.csv" in line and "at most 2% flagged" in line
