@@ -20,7 +20,7 @@ from engine.charts.figure import Figure, FigureOptions
 from engine.reading.corrections import corrections_table
 from engine.reports.html import html_report
 from engine.reports.paper.formats import paper_html, paper_text
-from engine.reports.paper.table import Paper
+from engine.reports.paper.paper import Paper
 from engine.reports.report import Report
 from engine.sections.exports import all_predictions, all_thresholds, as_text, write_table
 from engine.sections.label_errors.section import label_errors_table

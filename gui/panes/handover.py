@@ -10,8 +10,9 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.results import Pace, Results
 from engine.base.translation import _
 from engine.reports.html import html_preview
+from engine.reports.paper.contents import PaperOptions, write_paper
 from engine.reports.paper.formats import paper_html, paper_text
-from engine.reports.paper.table import Paper, paper_table
+from engine.reports.paper.paper import Paper
 from engine.reports.report import Report
 
 from ..files import exporting
@@ -88,14 +89,14 @@ class PaperPane(_PreviewPane):
         names = dict.fromkeys([*dataset.columns.spare, *dataset.columns.names])
         columns = [(name, name) for name in names if name not in (split, dataset.label)]
         self.by.offer([(_("None"), None), *columns])
-        inputs = analysis, self.by.value, self.interval.value
+        inputs = analysis, PaperOptions(self.by.value, self.interval.value)
         return self.store.results.get(
-            "paper", inputs, partial(paper_table, *inputs), Pace.LONG, _("Working out the table…")
+            "paper", inputs, partial(write_paper, *inputs), Pace.LONG, _("Working out the table…")
         )
 
     def draw(self, analysis: Analysis) -> None:
         self.paper = paper = self.inputs(analysis)
-        self.preview.setHtml(paper_html(replace(paper, tables=paper.tables[:_MOST_PREVIEWED])))
+        self.preview.setHtml(paper_html(replace(paper, exhibits=paper.exhibits[:_MOST_PREVIEWED])))
         notes = []
         if len(paper.tables) > _MOST_PREVIEWED:
             notes.append(_("Only the first tables are shown. Copy and Save give them all."))

@@ -11,7 +11,7 @@ from engine.evaluators.tasks import evaluator_of
 from engine.inference.curves import CurveEstimates
 from engine.metrics.conditions import AS_IN_FILE
 from engine.metrics.counts import Counts
-from engine.reports.paper.table import paper_table
+from engine.reports.paper.contents import write_paper
 from engine.sections.table import estimate_cell
 
 
@@ -213,7 +213,7 @@ def test_a_paper_leads_with_published_methods_and_marks_where_they_fail(size, sh
     labels, scores = drawn(size, shift)
     other = (scores + np.random.default_rng(5).normal(0, 0.1, size)).clip(0, 1)
     analysis = analyse(load({"label": labels, "a": scores, "b": other}, scores=["a", "b"]))
-    paper, summary = paper_table(analysis), summarise(analysis)
+    paper, summary = write_paper(analysis), summarise(analysis)
     [auc] = [row[1] for row in paper.tables[0].rows if row[0].text.startswith("AUC")]
     assert auc.bounds == approx(
         summary["models"][0]["intervals"]["roc_auc_logit" if is_published else "roc_auc"]

@@ -13,8 +13,8 @@ from engine.evaluators.tasks import evaluator_of
 from engine.inference.areas import AreaInfluence
 from engine.metrics.ranking import Ranking
 from engine.reports.html import html_report
+from engine.reports.paper.contents import PaperOptions, write_paper
 from engine.reports.paper.formats import paper_text
-from engine.reports.paper.table import paper_table
 from engine.reports.text import text_report
 from tests.engine.reporting import report_of
 
@@ -134,7 +134,7 @@ def test_every_report_names_every_label(is_hard):
     truth, scores = drawn()
     output = {"pred": (scores >= 0.5).astype(int)} if is_hard else {"score": scores}
     analysis = analyse(load(columns_of(truth, **output) | {"site": ["a", "b"] * 150}))
-    findings, paper = report_of(analysis), paper_table(analysis, "site")
+    findings, paper = report_of(analysis), write_paper(analysis, PaperOptions("site"))
     for report in (text_report(findings), html_report(findings), paper_text(paper)):
         assert all(name in report for name in (*analysis.dataset.classes, "Hamming loss"))
     assert "only “tag1” is judged" in text_report(report_of(analysis.of_label("tag1")))

@@ -3,7 +3,7 @@
 from engine import analyse, load
 from engine.base import display
 from engine.reading.formats.header import find_header
-from engine.reports.paper.table import paper_table
+from engine.reports.paper.contents import write_paper
 from engine.sections.table import ResultTable, number_cell
 
 NAMES = ["Patient", "Sex", "Age", "Taken", "TnT (ng/mL)", "Diagnosis"]
@@ -24,7 +24,7 @@ def test_the_papers_methods_say_what_became_of_results_under_a_limit(saved_as):
     def methods(rows):
         path = saved_as(dict(zip(NAMES, zip(*rows, strict=True), strict=True)))
         dataset = load(path, label="Diagnosis", scores=[NAMES[4]], positive="MI")
-        return paper_table(analyse(dataset)).methods
+        return write_paper(analyse(dataset)).methods
 
     assert "For TnT (ng/mL), results given as under or over a limit" in methods(ROWS)
     assert "limit" not in methods([[cell.lstrip("<") for cell in row] for row in ROWS])

@@ -14,7 +14,7 @@ from engine.dataset.subset import Filter
 from engine.decisions import retuning
 from engine.evaluators.comparison import with_holm
 from engine.inference.paired import Difference
-from engine.reports.paper.table import paper_table
+from engine.reports.paper.contents import write_paper
 from engine.reports.text import text_report
 from engine.sections.comparison.section import ComparisonSection
 from tests.benchmarks.coverage.comparisons import cross_validated
@@ -188,7 +188,7 @@ def test_one_models_auc_allows_for_its_folds_in_the_report_and_the_paper():
     error = np.std(aucs, ddof=1) * (1 / 5 + 1 / 4) ** 0.5
     low = stats.t.ppf(0.025, 4, roc_auc_score(once["label"], once["a"]), error)
     assert summarise(analysis)["models"][0]["intervals"]["roc_auc"] == approx([low, 1])
-    paper = paper_table(analysis)
+    paper = write_paper(analysis)
     [(_name, cell)] = (row for row in paper.tables[0].rows if row[0].text.startswith("AUC"))
     assert cell.bounds == approx((low, 1)) and "Nadeau" in paper.methods
 

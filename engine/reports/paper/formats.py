@@ -1,13 +1,16 @@
 """The paper's table as Word and Excel take it: HTML, and tab-separated text."""
 
+from base64 import b64encode
+from collections.abc import Callable
 from html import escape
 
 import polars as pl
 
 from ...base.translation import _
+from ...charts.figure import Drawing
 from ...sections.exports import as_text
 from ...sections.table import ResultTable
-from .table import Paper
+from .paper import Paper
 
 # Styles are inline, because a word processor drops a style sheet from what is pasted.
 _FONT = "font-family:Arial,Helvetica,sans-serif;font-size:9pt;color:#000000"
@@ -16,15 +19,25 @@ _AS_TEXT = r"mso-number-format:'\@'"
 """The style that keeps Excel from taking 1-2 for a date."""
 
 
-def paper_html(paper: Paper) -> str:
+def paper_html(paper: Paper, as_png: Callable[[Drawing], bytes] | None = None) -> str:
+    """Return one page that holds its figures: as SVG, unless `as_png` is given to render them."""
+    blocks = []
+    for label, exhibit in paper.numbered():
+        caption = _text(f"{label}. {exhibit.caption}")
+        blocks.append(f'<p style="{_FONT};page-break-after:avoid"><b>{caption}</b></p>')
+        if isinstance(exhibit.content, Drawing):
+            blocks.append(_image(exhibit.content, caption, as_png))
+        else:
+            blocks.append(_table(exhibit.content))
+        blocks.append(f'<p style="{_FONT};margin-bottom:24px">{_text(exhibit.note)}</p>')
+    texts = *paper.methods.splitlines(), *paper.references
     return "\n".join(
         (
             '<!doctype html>\n<html><head><meta charset="utf-8">',
-            f"<title>{escape(paper.tables[0].title)}</title></head><body>",
-            *map(_table, paper.tables),
-            f'<p style="{_FONT}">{_text(paper.legend)}</p>',
-            f'<p style="{_FONT}"><b>{_text(_("Methods."))}</b> {_text(paper.methods)}</p>',
-            *(f'<p style="{_FONT}">{_text(work)}</p>' for work in paper.references),
+            f"<title>{escape(_('Tables and figures'))}</title></head><body>",
+            *blocks,
+            f'<p style="{_FONT}"><b>{_text(_("Methods."))}</b></p>',
+            *(f'<p style="{_FONT}">{_text(text)}</p>' for text in texts),
             "</body></html>\n",
         )
     )
@@ -32,10 +45,12 @@ def paper_html(paper: Paper) -> str:
 
 def paper_text(paper: Paper) -> str:
     lines: list[list[str]] = []
-    for table in paper.tables:
-        rows = ([str(cell) for cell in row] for row in table.rows)
-        lines += [[table.title], list(table.headers), *rows, []]
-    lines += [[paper.legend], [paper.methods], *([work] for work in paper.references)]
+    for label, exhibit in paper.numbered():
+        if isinstance(table := exhibit.content, ResultTable):
+            rows = ([str(cell) for cell in row] for row in table.rows)
+            lines += [[f"{label}. {exhibit.caption}"], list(table.headers), *rows]
+            lines += [[exhibit.note], []]
+    lines += [[text] for text in (*paper.methods.splitlines(), *paper.references)]
     width = max(map(len, lines))
     cells = [
         [" ".join(cell.split()) or None for cell in line] + [None] * (width - len(line))
@@ -45,11 +60,17 @@ def paper_text(paper: Paper) -> str:
     return as_text(pl.DataFrame(cells, columns, orient="row"), has_header=False)
 
 
+def _image(drawing: Drawing, caption: str, as_png: Callable[[Drawing], bytes] | None) -> str:
+    kind, image = ("png", as_png(drawing)) if as_png else ("svg+xml", drawing.svg.encode())
+    source = f"data:image/{kind};base64,{b64encode(image).decode()}"
+    width, height = drawing.pixels(96)
+    return f'<p><img src="{source}" width="{width}" height="{height}" alt="{caption}"></p>'
+
+
 def _table(table: ResultTable) -> str:
     *body, last = ([str(cell) for cell in row] for row in table.rows)
     return "\n".join(
         (
-            f'<p style="{_FONT};page-break-after:avoid"><b>{_text(table.title)}</b></p>',
             '<table width="100%" cellspacing="0" cellpadding="3" style="border-collapse:collapse">',
             f"<thead>{_row('th', list(table.headers), _RULE_ABOVE, _RULE_BELOW)}</thead><tbody>",
             *(_row("td", row) for row in body),

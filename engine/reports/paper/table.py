@@ -5,30 +5,23 @@ Metrics run down and markers across, a few to a table, so that it fits a portrai
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...analysis.analysis import Analysis
 from ...analysis.one_vs_rest import OneVsRest
-from ...analysis.results import Results
 from ...base import display, translation
 from ...base.errors import Problem
-from ...base.progress import Progress, silent
+from ...base.progress import Progress
 from ...base.translation import N_, _
-from ...base.vocabulary import Vocabulary
 from ...dataset.grouping import SliceSpec
 from ...evaluators.binary import BinaryEvaluator
 from ...evaluators.estimates import BinaryEstimates
 from ...evaluators.groups import Group
 from ...metrics.counts import CELLS
 from ...metrics.registry import METRICS
-from ...sections.band.section import BandSection, paper_zones_table
-from ...sections.dataset.wording import clinical_words
 from ...sections.slices.slicing import slicing_of
 from ...sections.table import Cell, ResultTable, count_cell, estimate_cell
-from .areas import auc_cell, auc_methods, difference_tables
-from .labels import label_paper
-from .methods import methods_paragraph
-from .references import cited_in
+from .areas import auc_cell
 
 MOST_SUBGROUPS = 24
 _MOST_COLUMNS = 4
@@ -43,58 +36,6 @@ _OF_LABELS = N_(
 )
 _Column = tuple[str, dict[str, Cell]]
 """The heading of one marker or subgroup, and its cells by the name of their row."""
-
-
-@dataclass(frozen=True)
-class Paper:
-    tables: Sequence[ResultTable]
-    legend: str
-    """What the abbreviations and the dashes mean."""
-    methods: str
-
-    @property
-    def references(self) -> list[str]:
-        return cited_in(self.methods)
-
-
-def paper_table(
-    analysis: Analysis,
-    by: str | None = None,
-    is_plain_delong: bool = False,
-    progress: Progress = silent,
-) -> Paper:
-    """Return the paper's tables and methods. It touches every row.
-
-    It always says sensitivity and cut-off, but patients only under clinical words.
-    """
-    if analysis.is_multiclass:
-        raise Problem(_("This table is about one class against the rest. Open a class first."))
-    is_clinical = translation.vocabulary().is_clinical
-    words = clinical_words(analysis.dataset) if is_clinical else Vocabulary(is_clinical=True)
-    with translation.speaking(words):
-        groups, results = _subgroups(analysis, by) if by else [], Results(progress)
-        if analysis.is_multilabel:
-            tables, text = label_paper(analysis, by, groups, is_plain_delong, results, progress)
-            return Paper(tables, " ".join(_legend(tables, _OF_LABELS)), text)
-        evaluator = BinaryEvaluator(analysis, results)
-        markers, overall = evaluator.each_model(), []
-        for marker in markers:
-            progress(_("Working out the table"), marker.analysis.model / len(markers))
-            cells = _cells(marker.analysis.sample, marker.estimates(), is_plain_delong)
-            overall.append((marker.analysis.name, cells))
-        is_widened = any(marker.optimism() for marker in markers)
-        tables = [
-            *_tables(_title(analysis), overall),
-            *difference_tables(evaluator, is_plain_delong),
-        ]
-        for model in (model for model in analysis.each_model() if model.band):
-            tables.append(paper_zones_table(model, BandSection(model, results).intervals()))
-        # A marker's own values make no subgroups in which to judge it.
-        for model in (model for model in analysis.each_model() if by and model.name != by):
-            title = _("Diagnostic accuracy of {model}, by {column}", model=model.name, column=by)
-            tables += _tables(title, list(_by_subgroup(model, groups, is_plain_delong, progress)))
-        methods = methods_paragraph(analysis, by, auc_methods(tables, is_plain_delong), is_widened)
-        return Paper(tables, " ".join(_legend(tables)), methods)
 
 
 def _title(analysis: Analysis) -> str:
