@@ -83,7 +83,7 @@ class FigureDialog(Dialog):
         self.shortfalls = label("", "warning", wraps=True)
         self.form = FigureForm(figure, options, self._change)
         self.copy = self.add_button(_("Copy"), self._copy)
-        self.save = self.add_button(_("Save…"), self._save, _("As PNG, SVG or PDF"))
+        self.save = self.add_button(_("Save…"), self._save, _("As PNG, TIFF, SVG or PDF"))
         # So that Enter, after typing a title, does not shut the dialog.
         self.buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
         left, right = down(self.form, self.shortfalls, None), down(self.preview, self.dimensions)
@@ -113,7 +113,7 @@ class FigureDialog(Dialog):
         self.shortfalls.setText("\n\n".join(self.drawing.shortfalls))
         columns, rows = self.drawing.pixels(self.form.options.dpi)
         dimensions = _(
-            "{width} × {height} mm with {points} pt text; {columns} × {rows} pixels as a PNG",
+            "{width} × {height} mm with {points} pt text; {columns} × {rows} pixels",
             width=round(self.drawing.width_mm),
             height=round(self.drawing.height_mm),
             points=TEXT_POINTS,
@@ -179,12 +179,12 @@ class FigureForm(QWidget):
         self.fits_height.toggled.connect(self.height_mm.setDisabled)
         self.height_mm.setDisabled(self.fits_height.isChecked())
         resolutions = [(_("{n} dpi", n=dpi), dpi) for dpi in _RESOLUTIONS]
-        self.dpi = Choice(_("PNG resolution"), lambda _dpi: self._changed(), resolutions)
+        self.dpi = Choice(_("Resolution"), lambda _dpi: self._changed(), resolutions)
         self.dpi.select(options.dpi)
         self._rows.addRow(_("Size"), across(self.one_column, self.two_columns))
         self._rows.addRow(_("Width"), across(self.width_mm, None))
         self._rows.addRow(_("Height"), across(self.height_mm, self.fits_height, None))
-        self._rows.addRow(_("PNG resolution"), across(self.dpi, None))
+        self._rows.addRow(_("Resolution"), across(self.dpi, None))
 
     def _add_wording(self, content: Content) -> None:
         title, x_label, y_label = content.texts(self._figure.chart)

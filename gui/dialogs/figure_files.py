@@ -14,23 +14,24 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgRenderer
 
+from engine.base.errors import Problem
+from engine.base.translation import _
 from engine.charts.figure import MM_AN_INCH, Drawing
 from engine.charts.lettering import TEXT_SIZE, text_width
 from engine.charts.svg import with_font
 
 _SAMPLE = "Sensitivity on 113 rows: AUC 0.824 (95% CI)"
 _SAMPLE_SIZE = 100
+_LZW = 1
 
 
 def render(drawing: Drawing, ending: str, dpi: int) -> bytes:
-    """Return the bytes of an SVG, PNG or PDF file, according to `ending`."""
+    """Return the bytes of an SVG, PDF, PNG or TIFF file, according to `ending`."""
     if ending == ".svg":
         return drawing.svg.encode()
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if ending == ".png":
-        QImageWriter(buffer, b"png").write(as_image(drawing, dpi))
-    else:
+    if ending == ".pdf":
         page, size = QPdfWriter(buffer), QSizeF(drawing.width_mm, drawing.height_mm)
         page.setCreator("Limen")
         exactly = QPageSize.SizeMatchPolicy.ExactMatch
@@ -38,6 +39,12 @@ def render(drawing: Drawing, ending: str, dpi: int) -> bytes:
         page.setPageMargins(QMarginsF())
         with QPainter(page) as painter:
             QSvgRenderer(_fitted_svg(drawing)).render(painter)
+    else:
+        writer = QImageWriter(buffer, b"png" if ending == ".png" else b"tiff")
+        if ending != ".png":
+            writer.setCompression(_LZW)
+        if not writer.write(as_image(drawing, dpi)):
+            raise Problem(_("The figure was not drawn: {cause}.", cause=writer.errorString()))
     return bytes(buffer.data().data())
 
 

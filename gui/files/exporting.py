@@ -36,7 +36,13 @@ from ..state.slicing import slices_section
 from ..state.state import State
 from ..state.store import Store
 
-_PICTURES = {".png": N_("PNG image"), ".svg": N_("SVG drawing"), ".pdf": N_("PDF document")}
+_PICTURES = {
+    ".png": N_("PNG image"),
+    ".tif": N_("TIFF image"),
+    ".tiff": N_("TIFF image"),
+    ".svg": N_("SVG drawing"),
+    ".pdf": N_("PDF document"),
+}
 TABLES = {
     ".csv": N_("CSV"),
     ".tsv": N_("Tab-separated"),
@@ -155,7 +161,14 @@ def export_report(parent: QWidget, store: Store) -> None:
         write_atomic(path, html_report(report).encode(), inputs)
 
     name = suggested_name(store, _("report"))
-    _export(parent, store, _("Export report"), name, {".html": N_("Web page")}, write)
+    _export(
+        parent,
+        store,
+        _("Export report"),
+        name,
+        dict.fromkeys((".html", ".htm"), N_("Web page")),
+        write,
+    )
 
 
 def export_paper(parent: QWidget, store: Store, paper: Paper) -> None:

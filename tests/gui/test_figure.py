@@ -4,6 +4,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
+from PIL import Image
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
@@ -70,6 +71,17 @@ def test_a_png_has_its_size_in_print_and_is_white_in_the_dark(app, dialog, answe
     image = QImage(str(path))
     assert (image.width(), image.height(), image.dotsPerMeterX()) == (2067, 1181, 11811)
     assert image.pixelColor(2066, 1180).name() == "#ffffff"
+
+
+@pytest.mark.parametrize(("name", "dpi"), [("roc.tif", 300), ("roc.TIFF", 600)])
+def test_a_tiff_is_as_journals_ask(name, dpi, app, dialog, answer, tmp_path):
+    app.pick(dialog.form.dpi, f"{dpi} dpi")
+    path = answer(tmp_path / name)
+    app.click(dialog.save)
+    with Image.open(path) as image:
+        assert (image.format, image.mode, image.info["compression"]) == ("TIFF", "RGB", "tiff_lzw")
+        assert image.info["dpi"] == (dpi, dpi) and image.width == round(85 / 25.4 * dpi)
+        assert image.convert("L").getextrema()[0] < 60 and image.getpixel((0, 0)) == (255,) * 3
 
 
 def test_a_pdf_is_one_column_wide(app, dialog, answer, tmp_path):
