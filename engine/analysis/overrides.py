@@ -102,7 +102,8 @@ class Overrides:
         )
         if self.slices:
             columns = tuple(map(dataset.columns.find, self.slices.columns))
-            settings = settings.slicing(replace(self.slices, columns=columns))
+            bands = {dataset.columns.find(name): edges for name, edges in self.slices.bands.items()}
+            settings = settings.slicing(replace(self.slices, columns=columns, bands=bands))
         spec = PolicySpec(
             self.rule or _or_keep(self.threshold),
             _or_keep(self.rule_out),

@@ -87,7 +87,7 @@ class Settings:
         return replace(self, view=replace(self.view, model=model))
 
     def slicing(self, slices: SliceSpec) -> "Settings":
-        return replace(self, view=replace(self.view, slices=slices))
+        return replace(self, view=replace(self.view, slices=slices.after(self.view.slices)))
 
     def opening(self, name: str) -> "Settings":
         """Return them with that class or label in view. Of two classes, it becomes positive."""

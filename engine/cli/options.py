@@ -36,7 +36,7 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--lang", choices=list(LANGUAGES), help=_("the language of the text"))
         # argparse would take the -1e-3 in "--threshold -1e-3" for an option.
         joined = re.sub(
-            r"(--threshold|--rule-out|--rule-in|--class-order|--exclude|--merge|--abstain-under)\0(?=-[^-])",
+            r"(--threshold|--rule-out|--rule-in|--class-order|--exclude|--merge|--abstain-under|--bands)\0(?=-[^-])",
             r"\1=",
             "\0".join(words),
         )
@@ -192,6 +192,7 @@ _GROUPS = {
                N_("with many classes: a confidence, 'error<=X' or 'coverage>=X'"), read_abstention),
         Option("--by", "by", "COL", N_("results for each value of a column; repeat to cross two"),
                repeats=True),
+        Option("--bands", "bands", "EDGES", N_("cut --by at, say, 18,40,65"), repeats=True),
         Option("--reference", "reference", "VALUE", N_("the slice that ratios are taken against")),
         Option("--find-slices", "find_slices", "", N_("search for slices where a model fails")),
         Option("--every", "every", "|".join(EVERY), N_("with --by on dates: the period")),
@@ -252,17 +253,12 @@ def request_of(args: argparse.Namespace) -> Request:
     if args.lower_is_positive and not is_saved:  # which answers the question of direction
         options = replace(options, score_of=options.score_of or "positive")
     overrides = with_band(overrides, args.rule_out, args.rule_in, args.guarantee, is_saved)
-    if args.every and not args.by:
-        raise Problem(_("--every needs dates: add --by and a column that holds them."))
-    if args.reference is not None and not args.by:
-        raise Problem(_("--reference needs slices: add --by and a column."))
-    if args.by:
-        overrides = replace(overrides, slices=SliceSpec(tuple(args.by), args.every, args.reference))
+    slices = SliceSpec.asked(args.by or (), args.every, args.reference, args.bands or ())
     added = tuple(args.add or ())
     return Request(
         args.file,
         options,
-        overrides,
+        replace(overrides, slices=slices),
         added,
         args.test,
         args.data[-1] if args.data else None,

@@ -1,7 +1,8 @@
 """A column as groups of rows: its splits, folds, models or slices."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -11,8 +12,8 @@ import polars as pl
 from ..base import display
 from ..base.arrays import Ints, pick
 from ..base.errors import Problem
-from ..base.translation import _
-from .periods import Every
+from ..base.translation import _, language
+from .periods import Every, read_every
 
 MISSING = "(missing)"
 """The name of the group whose cells are empty. It is a value in saved files, so never
@@ -33,14 +34,45 @@ class SliceSpec:
     """The period of slices by date; `None` for whichever suits their span."""
     reference: str | None = None
     """The slice that the others' ratios are taken against; `None` for the largest."""
+    bands: Mapping[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
+    """The edges at which a column of numbers is cut, by its name. With none, it is in fifths."""
 
     def __post_init__(self) -> None:
         if len(self.columns) > min(2, len(set(self.columns))):
             raise Problem(_("Slices are by one column, or by two different ones crossed."))
 
+    @staticmethod
+    def asked(
+        by: Sequence[str], every: str | None, reference: str | None, bands: Sequence[str]
+    ) -> "SliceSpec | None":
+        """Return what options ask for. Bands are `age=18,65`, or `18,65` for the first column."""
+        if not by and (every or bands or reference is not None):
+            raise Problem(_("A period, a reference or a band needs slices: name a column."))
+        typed = (text.rpartition("=") for text in bands)
+        edges = {name or by[0]: read_edges(numbers, True) for name, _sign, numbers in typed}
+        return (
+            SliceSpec(tuple(by), read_every(every) if every else None, reference, edges)
+            if by
+            else None
+        )
+
+    def after(self, earlier: "SliceSpec") -> "SliceSpec":
+        """Return it with the earlier bands too, since a column keeps its own while not in view."""
+        return replace(self, bands={**earlier.bands, **self.bands})
+
     def among(self, names: Collection[str]) -> "SliceSpec":
         """Return it for data with those columns, where it lapses if one of its own is gone."""
         return self if all(column in names for column in self.columns) else SliceSpec()
+
+
+def read_edges(text: str, is_option: bool = False) -> tuple[float, ...]:
+    """Parse `18, 40, 65` or `18,40,65`; or with decimal commas `0,5; 2`."""
+    parts = re.split(r"\s*;\s*|,?\s+", text.strip(" ,;"))
+    is_one_decimal = text.count(",") == 1 and language() == "es" and not is_option
+    if len(parts) == 1 and not (is_one_decimal or ";" in text):
+        parts = parts[0].split(",")
+    edges = {display.read_number(part, "number", is_option=is_option) for part in parts if part}
+    return tuple(sorted(edges - {-np.inf, np.inf}))
 
 
 def as_texts(cells: pl.Series) -> pl.Series:

@@ -1,6 +1,6 @@
 """Loading, analysing and summarising a file or a frame."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.grouping import SliceSpec
-from ..dataset.periods import read_every
 from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import Rule
 from ..documents.sources import Sources, Unread, read_study
@@ -27,6 +26,8 @@ from ..reports.report import Report
 from ..sections.section import ReportOptions
 from .arrays import as_dataset
 from .frames import Data, as_source
+
+Bands = Iterable[float] | Mapping[str, Iterable[float]] | None
 
 
 def load(
@@ -150,6 +151,7 @@ def analyse(
     by: str | Sequence[str] | None = None,
     every: str | None = None,
     reference: str | None = None,
+    bands: Bands = None,
     rank_by: str | None = None,
 ) -> Analysis:
     """Give each model of a dataset a threshold, and judge it there.
@@ -195,7 +197,7 @@ def analyse(
         With many classes, a case is kept only if its top class scores at least this. Or a rule
         that finds each model's confidence: `"error<=0.02"` or `"coverage>=0.9"`. `summarise`
         then gives the model an `abstention`; its other metrics stay those of all rows.
-    by, every, reference
+    by, every, reference, bands
         The slices of its summary and its report, which are saved with it: see `summarise`.
     rank_by
         `"saving"` puts the model of that name first. Its score is p × a row's cost if missed
@@ -230,7 +232,7 @@ def analyse(
     overrides = Overrides(
         lower_is_positive, threshold, rule, assumed, _several(where), split, partial_fpr, at_fpr
     )
-    overrides = replace(overrides, slices=_slices(by, every, reference))
+    overrides = replace(overrides, slices=_slices(by, every, reference, bands))
     if calibrate is not None:
         overrides = replace(overrides, calibrate=method_named(calibrate))
     overrides = with_band(overrides, rule_out, rule_in)
@@ -246,17 +248,12 @@ def analyse(
 
 
 def _slices(
-    by: str | Sequence[str] | None, every: str | None, reference: str | None
+    by: str | Sequence[str] | None, every: str | None, reference: str | None, bands: Bands
 ) -> SliceSpec | None:
-    if every is not None and not by:
-        raise Problem(_("Periods need dates: give `by` a column that holds them."))
-    if reference is not None and not by:
-        raise Problem(_("A reference needs slices: give `by` a column."))
-    period, name = (
-        None if every is None else read_every(every),
-        None if reference is None else str(reference),
-    )
-    return SliceSpec(_several(by), period, name) if by else None
+    named = bands if isinstance(bands, Mapping) else {} if bands is None else {"": bands}
+    typed = [f"{column}={' '.join(_several(edges))}" for column, edges in named.items()]
+    name = None if reference is None else str(reference)
+    return SliceSpec.asked(_several(by or ()), every, name, typed)
 
 
 def summarise(
@@ -267,6 +264,7 @@ def summarise(
     find_slices: bool = False,
     every: str | None = None,
     reference: str | None = None,
+    bands: Bands = None,
 ) -> dict[str, Any]:
     """Every metric, interval and comparison, as plain data.
 
@@ -289,6 +287,8 @@ def summarise(
         and `2026`.
     reference
         The slice that the others' `ratios` are taken against. By default, the largest.
+    bands
+        The edges at which to cut the first column of `by`, as in `[18, 65]`; or `{"age": [65]}`.
 
     Returns
     -------
@@ -313,5 +313,5 @@ def summarise(
         analysis = analyse(as_dataset(analysis), lower_is_positive=analysis.sign < 0)
     elif isinstance(analysis, Dataset):
         analysis = analyse(analysis)
-    options = ReportOptions(_slices(by, every, reference), bootstrap, find_slices)
+    options = ReportOptions(_slices(by, every, reference, bands), bootstrap, find_slices)
     return Report(analysis, Results(), options).summary()

@@ -7,17 +7,19 @@ from PySide6.QtCore import QPointF
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.results import if_ready
+from engine.base import display
 from engine.base.translation import N_, _
 from engine.charts.palette import line_ink
-from engine.dataset.grouping import SliceSpec
+from engine.dataset.grouping import SliceSpec, read_edges
 from engine.sections.names import name_of
 from engine.sections.slices.results import SliceResults
 from engine.sections.slices.section import SlicesSection
+from engine.sections.slices.slicing import can_band
 from engine.sections.slices.timeline import Timeline
 
 from ..state import slicing
 from ..state.store import Store
-from ..widgets.basics import Choice, Paragraph, translated
+from ..widgets.basics import Choice, Field, Paragraph, translated
 from ..widgets.chart_pane import ChartPane
 from ..widgets.slice_table import SliceTableView
 
@@ -52,7 +54,9 @@ class SlicesPane(ChartPane):
         )
         self.view = Choice(_("What to show of each slice"), lambda _view: self.refresh())
         self.plotted = Choice(_("Metric to plot"), lambda key: store.update(slice_metric=key))
-        for position, control in enumerate((self.by, self.crossed, self.every), 1):
+        self.bands, self._banded = Field(_("Edges of the bands"), 150, _("Cut at: 18, 40, 65")), ""
+        self.bands.editingFinished.connect(self._type_bands)
+        for position, control in enumerate((self.by, self.crossed, self.every, self.bands), 1):
             self.header.insertWidget(position, control)
         self.add_tools(self.view, self.plotted, self.reference)
         self.table = SliceTableView()
@@ -80,6 +84,9 @@ class SlicesPane(ChartPane):
             [(_("× another column…"), None), *((f"× {name}", name) for name in others)]
         )
         self.crossed.select(spec.columns[-1])
+        self._banded = next(filter(partial(can_band, analysis.dataset), spec.columns), "")
+        self.bands.setVisible(bool(self._banded))
+        self.bands.show_text("; ".join(map(display.in_full, spec.bands.get(self._banded, ()))))
         self.every.setVisible(is_by_time)
         self.every.select(spec.every)
         views = ["line"] * (is_by_time and len(spec.columns) == 1) + list(section.views)
@@ -120,6 +127,14 @@ class SlicesPane(ChartPane):
     def _choose_columns(self, _name: str | None) -> None:
         columns = filter(None, dict.fromkeys((self.by.value, self.crossed.value)))
         slicing.slice_by(self.store, SliceSpec(tuple(columns)))
+
+    def _type_bands(self) -> None:
+        with self.store.complaining():
+            if self.bands.isModified():
+                spec, edges = slicing.spec_of(self.store), read_edges(self.bands.text())
+                slicing.slice_by(
+                    self.store, SliceSpec(spec.columns, spec.every, None, {self._banded: edges})
+                )
 
     def _show_line(self, is_line: bool) -> None:
         for widget in (self.plot, self.plotted, self.more):

@@ -15,6 +15,7 @@ from engine.analysis.results import Results
 from engine.analysis.settings import Settings
 from engine.dataset.columns import Columns
 from engine.dataset.dataset import Dataset, Sampling
+from engine.dataset.grouping import SliceSpec
 from engine.dataset.model import Model
 from engine.decisions.rules import Rule
 from engine.sections.batch.drift import Drift
@@ -50,7 +51,7 @@ def draw(dice, rows, design="plain", shift=0.0, in_one_site=False):
 def drift_of(old, new):
     """The threshold is tuned on the old rows."""
     analysis = Analysis.of(old, Settings.initial(old).with_rule(Rule("f1")))
-    before = summarise_rows(old, old.models[0], analysis.decider, sliced=["site"])
+    before = summarise_rows(old, old.models[0], analysis.decider, sliced=SliceSpec(("site",)))
     after = summarise_rows(new, new.models[0], analysis.decider, like=before)
     mismatch = scale_mismatch(before, {}, new.models[0], new)
     drift = Drift("batch", "m", analysis.decider, before, after)

@@ -13,6 +13,7 @@ from gui.panes.gains import GainsPane
 from gui.panes.histogram import HistogramPane
 from gui.panes.rows import RowsPane
 from tests.engine.test_labels import columns_of, drawn
+from tests.engine.test_own_bands import NAMES, PEOPLE
 from tests.engine.test_periods import days_from, timed
 from tests.engine.test_slice_tables import changed, rivals, shifted
 from tests.gui.driver import LEFT, PLAIN, cells_of
@@ -160,3 +161,16 @@ def test_a_picked_slice_of_many_classes_lists_its_mistakes(app, tmp_path):
     app.click_row(pane.table, 1)
     is_wrong = (table["label"] != table["pred"]) & (table["site"] == site)
     assert sorted(app.pane("Rows").listing.indices()) == is_wrong.arg_true().to_list()
+
+
+def test_bands_are_typed_kept_for_their_column_and_cleared(app, tmp_path):
+    slices = show(app, tmp_path, PEOPLE)
+    app.pick(slices.by, "age")
+    app.type(slices.bands, "65, 18, 40")
+    app.pick(slices.by, "sex")
+    assert not slices.bands.isVisible()
+    app.pick(slices.by, "age")
+    assert [row["age"] for row in cells_of(slices.table)] == ["Overall", *NAMES]
+    assert slices.bands.text() == "18; 40; 65"
+    app.type(slices.bands, " ")
+    assert len(cells_of(slices.table)) == 6

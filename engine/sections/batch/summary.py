@@ -21,7 +21,7 @@ from ...base.translation import _
 from ...dataset.cells import fetch
 from ...dataset.dataset import Dataset
 from ...dataset.dates import holds_dates
-from ...dataset.grouping import MISSING, Grouping
+from ...dataset.grouping import MISSING, Grouping, SliceSpec
 from ...dataset.model import Model
 from ...dataset.ranges import Ranges
 from ...evaluators.tasks import evaluator_of
@@ -99,7 +99,7 @@ def summary_of(analysis: Analysis, results: Results, like: Summary | None = None
     """Return the summary of the model in view, as it ships, to stand alone or beside `like`."""
     analysis = analysis.viewing(analysis.decision.positive)
     dataset, evaluator = analysis.dataset, evaluator_of(analysis, results)
-    rows, sliced = analysis.evaluation.scored_rows, analysis.settings.view.slices.columns
+    rows, sliced = analysis.evaluation.scored_rows, analysis.settings.view.slices
     summary = summarise_rows(dataset, analysis.sample.model, analysis.decider, rows, like, sliced)
     if not len(analysis.sample):
         return summary
@@ -126,7 +126,7 @@ def summarise_rows(
     decider: Decider,
     rows: Ints | None = None,
     like: Summary | None = None,
-    sliced: Sequence[str] | None = None,
+    sliced: SliceSpec | None = None,
 ) -> Summary:
     """Return what needs no labels. With neither `like` nor `sliced`, there are no segments."""
     sampling = dataset.without_estimate().sampling
@@ -236,17 +236,19 @@ def _segments(
     design: Design,
     hits: Mapping[str, Mask],
     like: Summary | None,
-    sliced: Sequence[str] | None,
+    sliced: SliceSpec | None,
 ) -> Iterator[tuple[str, Segments]]:
     columns, known = dataset.columns, like.segments if like else {}
     names = [name for name in known if name in columns.names]
     if not like and sliced is not None:
-        names = _segment_columns(dataset, [columns.find(name) for name in sliced])
+        names = _segment_columns(dataset, [columns.find(name) for name in sliced.columns])
     fetch(columns.held, names)
     for name in names:
         cells, profile = columns.cells(name, sample), Profile(columns.sample[name])
         edges = known[name].edges if like else ()
-        if not like and holds_quantities(profile) and profile.value_count > _MOST_VALUES:
+        if not like and sliced and sliced.bands.get(name):
+            edges = tuple(Ranges.of(cells).uncut(sliced.bands[name]))
+        elif not like and holds_quantities(profile) and profile.value_count > _MOST_VALUES:
             edges = tuple(fifths(Ranges.of(cells).values, None))
         grouping = _ranges(cells, edges) if edges else Grouping.of(cells, _MOST_SLICES)
         codes, count = grouping.codes, len(grouping.names) + 1

@@ -46,7 +46,7 @@ class SlicesSection(Section):
         assert spec.columns, "it applies only with a column"
         return self.results.get(
             "slicing",
-            (analysis.evaluation, spec.columns, spec.every),
+            (analysis.evaluation, spec.columns, spec.every, spec.bands),
             lambda _progress: slicing_of(analysis, spec),
             Pace.INSTANT if analysis.dataset.is_small else Pace.BACKGROUND,
             _("Slicing…"),

@@ -12,6 +12,7 @@ from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.arrays import Floats, Ints, Weights, pick
 from ...base.errors import Problem
+from ...base.spelling import find_name
 from ...base.translation import N_, _
 from ...dataset.columns import Columns
 from ...dataset.dataset import Dataset
@@ -88,6 +89,13 @@ def holds_numbers(columns: Columns, name: str) -> bool:
     return Profile(columns.sample[name]).is_numeric
 
 
+def can_band(dataset: Dataset, name: str) -> bool:
+    """Whether most of a column's cells are numbers or ranges."""
+    cells = dataset.columns.sample[name]
+    is_plain = cells.dtype.is_numeric() or cells.dtype == pl.String
+    return is_plain and bool(2 * np.isfinite(Ranges.of(cells).values).sum() > cells.count())
+
+
 def is_split_column(dataset: Dataset, column: str) -> bool:
     return dataset.split is not None and column == dataset.split.groups.column
 
@@ -106,10 +114,10 @@ def common_values(columns: Columns, name: str) -> tuple[str, ...]:
 def slicing_of(analysis: Analysis, spec: SliceSpec) -> Slicing:
     """Return the slices in natural order.
 
-    A quantity of many values is cut into fifths, as is the length of free text. Dates are cut into
-    periods.
+    A quantity of many values is cut into its bands, or else into fifths, as is the length of free
+    text. Dates are cut into periods.
     """
-    dataset = analysis.dataset
+    dataset, spec = analysis.dataset, spec.after(analysis.settings.view.slices)
     columns = [dataset.columns.find(column) for column in spec.columns]
     if spec.every and not any(goes_by_time(dataset, column) for column in columns):
         raise Problem(
@@ -118,7 +126,13 @@ def slicing_of(analysis: Analysis, spec: SliceSpec) -> Slicing:
                 column=columns[0],
             )
         )
-    slicings = [_by_column(analysis, column, spec.every, len(columns) > 1) for column in columns]
+    bands = {find_name(name, columns): edges for name, edges in spec.bands.items()}
+    slicings = [
+        _by_bands(analysis, column, edges)
+        if (edges := bands.get(column))
+        else _by_column(analysis, column, spec.every, len(columns) > 1)
+        for column in columns
+    ]
     return slicings[0] if len(slicings) == 1 else _crossed(len(dataset), *slicings)
 
 
@@ -171,6 +185,19 @@ def _by_column(analysis: Analysis, column: str, every: Every | None, is_crossed:
     return Slicing(column, ranges or groups, is_ordered=bool(ranges))
 
 
+def _by_bands(analysis: Analysis, column: str, edges: tuple[float, ...]) -> Slicing:
+    """An empty band has no group. An edge within a cell such as `90+` is dropped, with a note."""
+    dataset, rows = analysis.dataset, analysis.subset.rows(analysis.dataset)
+    if not can_band(dataset, column):
+        raise Problem(_("“{column}” does not hold numbers, so it has no bands.", column=column))
+    numbers = Ranges.of(dataset.columns.cells(column, rows))
+    kept = numbers.uncut(edges)
+    dropped = display.listing(display.in_full(edge) for edge in edges if edge not in kept)
+    text = N_("There is no cut at {edges}, since some cells give only a range that spans it.")
+    note = dropped and _(text, edges=dropped)
+    return Slicing(column, _filled(_bins(column, numbers, kept), rows), True, note=note)
+
+
 def _by_value(analysis: Analysis, column: str, is_by_length: bool = False) -> list[Group]:
     dataset, rows = analysis.dataset, analysis.subset.rows(analysis.dataset)
     columns, weights = dataset.columns, dataset.sampling.weights
@@ -178,10 +205,14 @@ def _by_value(analysis: Analysis, column: str, is_by_length: bool = False) -> li
     most = 2 * _BINS if profile.is_fractional else MOST_UNBINNED
     cells = lengths_of(cells) if is_by_length else cells
     if (is_by_length or holds_quantities(profile)) and cells.n_unique() > most:
-        row_weights = None if weights is None else pick(weights, rows)
-        groups = _bins(column, Ranges.of(cells), row_weights)
-    else:
-        groups = _categories(cells, columns.match_case)
+        numbers = Ranges.of(cells)
+        edges = fifths(numbers.values, None if weights is None else pick(weights, rows))
+        return _filled(_bins(column, numbers, numbers.uncut(edges)), rows)
+    return _filled(_categories(cells, columns.match_case), rows)
+
+
+def _filled(groups: list[Group], rows: Ints | None) -> list[Group]:
+    """Return the groups that have any of `rows`, with those as rows of the dataset."""
     filled = (group for group in groups if len(group.rows))
     return [
         group._replace(rows=group.rows if rows is None else rows[group.rows]) for group in filled
@@ -248,10 +279,10 @@ def _categories(cells: pl.Series, match_case: bool) -> list[Group]:
     ]
 
 
-def _bins(column: str, numbers: Ranges, weights: Weights | None) -> list[Group]:
+def _bins(column: str, numbers: Ranges, edges: list[float]) -> list[Group]:
     groups, values = [], numbers.values
     condition = partial(Filter, column, reads_ranges=not numbers.are_exact)
-    for low, high in pairwise([-math.inf, *numbers.uncut(fifths(values, weights)), math.inf]):
+    for low, high in pairwise([-math.inf, *edges, math.inf]):
         start, end = display.exact(low), display.exact(high)
         from_low, under_high = condition(">=", (start,)), condition("<", (end,))
         start, end = display.in_full(low), display.in_full(high)
