@@ -84,6 +84,7 @@ WHOLE = """
     test_labels_survive_a_kill
     test_large_samples_meet_the_bootstrap
     test_launch_draws_the_overview_without_the_heavy_libraries
+    test_like_batches_of_any_task_fill_every_pane
     test_looking_or_undoing_leaves_nothing
     test_luck_seldom_asks
     test_many_chips_move_nothing_and_can_all_be_reached

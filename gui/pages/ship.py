@@ -20,10 +20,6 @@ from .answer import Case, by_case
 from .context import Context
 
 
-def _verdict(store: Store) -> str:
-    return " ".join(list(describe(*shown_drifts(store)))[:SENTENCES_IN_ANSWER])
-
-
 def build(context: Context) -> QWidget:
     store, decision = context.store, partial(DecisionPane, save=context.documents.save)
     charts = tabbed(*(partial(DriftChartPane, kind=kind) for kind in (ScoresChart, BatchesChart)))
@@ -31,10 +27,14 @@ def build(context: Context) -> QWidget:
     metrics = partial(DriftTablePane, title=_("Before and after"))
     each = partial(DriftTablePane, title=_("Batch by batch"), of_all=True)
     hint = _("Compare new rows with these, labelled or not. You can also drop files here.")
+
+    def verdict(store: Store) -> str:
+        return " ".join(list(describe(*shown_drifts(store)))[:SENTENCES_IN_ANSWER])
+
     return by_case(
-        Case(lambda _analysis: bool(store.state.batch), _verdict, beside(
-            (48, above((60, tabbed(BatchPane, decision, SqlPane, CodePane)), (40, segments))),
-            (52, above((50, charts), (50, tabbed(metrics, each)))),
+        Case(lambda _analysis: bool(store.state.batch), verdict, beside(
+            (43, above((60, tabbed(BatchPane, decision, SqlPane, CodePane)), (40, segments))),
+            (57, above((50, charts), (50, tabbed(metrics, each)))),
         )),
         Case(otherwise, lambda store: describe_decision(store.analysis), beside(
             (34, decision), (66, tabbed(SqlPane, CodePane)),

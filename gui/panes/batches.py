@@ -71,7 +71,7 @@ class DriftTablePane(Pane):
     def __init__(self, store: Store, title: str, of_all: bool = False) -> None:
         super().__init__(store, title)
         self._find = partial(_table, store, title, of_all)
-        self.table = ResultTableView(title, row_height=34)
+        self.table = ResultTableView(title, row_height=34, widths=(0, 80, 80))
         self.fill(down(self.table))
 
     def is_wanted(self, analysis: Analysis) -> bool:

@@ -94,6 +94,8 @@ class QuestionPane(Pane):
             )
         if named := [_(name) for field, name in NAMES.items() if field in fields - {"sheet"}]:
             hints.append(_("The table's Options offer: {names}.", names=display.listing(named)))
+        if "label" in fields:
+            hints.append(_("If it has no labels, open its analysis and check it on Ship."))
         self.text = label(display.shorten(question.first.text, 700), wraps=True)
         hint = label(" ".join(hints), "muted", wraps=True)
         if "horizon" in fields:

@@ -52,10 +52,11 @@ class RulePane(FormPane):
             partial(store.step_threshold, is_rule_out=True),
         )
         self.rule_out_form = self._rule_form(self._apply_rule_out)
-        self.band = QWidget()
-        self.band.setLayout(down(across(self.clearing, self.rule_out, None), self.rule_out_form))
+        self.conditions, self.band = ConditionsForm(store), QWidget()
+        review = _("Review cost"), self.conditions.cost_review
+        limits = across(self.clearing, self.rule_out, None, *review)
+        self.band.setLayout(down(limits, self.rule_out_form))
         self.band.setContentsMargins(20, 0, 0, 0)
-        self.conditions = ConditionsForm(store)
         self.saving = QCheckBox(_("Rank by expected saving"))
         self.saving.setToolTip(_("Add a model that weighs each row's probability by its costs"))
         self.saving.clicked.connect(self._switch_saving)

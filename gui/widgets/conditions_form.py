@@ -26,9 +26,8 @@ class ConditionsForm(QWidget):
         self.cost_fp = CostField(_("Cost of a false alarm"))
         self.cost_fn = CostField(_("Cost of a miss"))
         self.cost_review = Field(_("Cost of a review"), 70)
+        """It is not laid out here, but beside the band that it is about."""
         self.cost_review.setToolTip(_("With a cost, a review is taken to find the truth"))
-        self.review = QWidget()
-        self.review.setLayout(_titled(_("Review cost"), across(self.cost_review, None)))
         self.prevalence = Field(_("Prevalence in the field, in percent"), 90, _("as in file"))
         for cost in (self.cost_fp, self.cost_fn):
             cost.submitted.connect(self.apply)
@@ -42,7 +41,6 @@ class ConditionsForm(QWidget):
             across(
                 _titled(_("False alarm cost"), across(self.cost_fp)),
                 _titled(_("Miss cost"), across(self.cost_fn)),
-                self.review,
                 _titled(_("Field prevalence"), across(self.prevalence, "%")),
                 spacing=10,
             )
@@ -56,8 +54,6 @@ class ConditionsForm(QWidget):
         """Show the conditions last asked for. A column takes a while, and may be refused."""
         if self._shown != self.store.wanted.conditions:
             self._show(self.store.wanted.conditions)
-        policy = self.store.wanted.policy
-        self.review.setVisible(bool((policy and policy.rule_out) or self.cost_review.text()))
 
     def _show(self, conditions: Conditions) -> None:
         self._shown = conditions

@@ -43,9 +43,8 @@ class Tabbed(QWidget):
         before, self._news = self._news or news, news
         for index, subject in enumerate(news):
             self.tabs.setTabVisible(index, subject is not False)
-        fresh = [
-            index for index, subject in enumerate(news) if subject and subject != before[index]
-        ]
+        self.tabs.setIconSize(self.tabs.iconSize())  # or Qt makes no room for a tab that appears
+        fresh = [index for index, new in enumerate(news) if new and new != before[index]]
         wanted = [index for index, subject in enumerate(news) if subject is not False]
         if fresh or (wanted and self.tabs.currentIndex() not in wanted):
             self.tabs.setCurrentIndex((fresh or wanted)[0])

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QPushButton
+from PySide6.QtWidgets import QFileDialog, QPushButton, QTabBar
 
 from engine.cli.commands import report
 from engine.documents.revising import with_role
@@ -116,6 +116,8 @@ def test_dropped_batches_make_a_line_and_follow_the_threshold(app, quarter, tmp_
     app.command("Ship")
     app.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
     app.settle()
+    [tabs] = app.pane("Scores").findChildren(QTabBar)
+    assert tabs.rect().contains(tabs.tabRect(1)) and not tabs.tabRect(1).isEmpty()
     line = app.pane("Over time").plot
     assert line.chart.bound.value == 0.02
     app.type(app.window.toolbar.threshold, "0.2")
@@ -202,3 +204,31 @@ def test_the_html_report_draws_both_charts(tmp_path):
     )
     scores, line = re.findall("<svg.*?</svg>", page.read_text(), re.DOTALL)[:2]
     assert "june.csv" in scores and "may.csv" in line and "at most 2% flagged" in line
+
+
+def other_tasks():
+    random = np.random.default_rng(0)
+    noise, truth = random.normal(size=(600, 3)), random.integers(0, 3, 600)
+    logits = noise + 2 * np.eye(3)[truth]
+    shares = np.exp(logits) / np.exp(logits).sum(1, keepdims=True)
+    scores = {f"prob_{name}": shares[:, index] for index, name in enumerate("abc")}
+    yield "classes", {"label": np.array(list("abc"))[truth]}, scores
+    labels = {f"true_{name}": (truth == index) * 1 for index, name in enumerate("abc")}
+    yield "labels", labels | {"true_c": (noise[:, 2] > 0) * 1}, scores
+    label = {"label": (truth == 0) * 1}
+    yield "hard", label, {"prediction": (logits[:, 0] > 1) * 1}
+    yield "raw", label, {"score": np.exp(3 * logits[:, 0])}
+    yield "tied", label, {"score": np.full(600, 0.3)}
+
+
+@pytest.mark.parametrize(
+    ("name", "truth", "outputs"), list(other_tasks()), ids=lambda part: str(part)[:7]
+)
+def test_like_batches_of_any_task_fill_every_pane(app, check, tmp_path, name, truth, outputs):
+    rows = pl.DataFrame(truth | outputs)
+    rows[:300].write_csv(tmp_path / "old.csv")
+    app.open(tmp_path / "old.csv")
+    check(first=rows[300:450].drop(*truth), second=rows[450:])
+    assert app.answer.startswith("second.csv shows no shift"), app.notices
+    for title in ("Over time", "Batch by batch", *["Scores"] * (name != "hard")):
+        assert app.pane(title).body.isVisible() and not app.window.grab().isNull()

@@ -151,12 +151,9 @@ def _verdict(has_moved: bool | None) -> Cell:
 
 
 def _move_row(drift: Drift, move: Move) -> dict[str, Cell]:
-    return {
-        "": Cell(_subject(drift, move)),
-        _("Saved"): _share_cell(move.before),
-        _("Batch"): _share_cell(move.after),
-        _("Moved"): _verdict(move.has_moved),
-    }
+    shares = {_("Saved"): _share_cell(move.before), _("Batch"): _share_cell(move.after)}
+    verdict = {} if move.column else {_("Moved"): _verdict(move.has_moved)}  # or it is not listed
+    return {"": Cell(_subject(drift, move))} | shares | verdict
 
 
 def _bound_row(drift: Drift, limit: Limit) -> dict[str, Cell]:
