@@ -28,9 +28,13 @@ def as_svg(chart: Chart, analysis: Analysis) -> str:
     return page_as_svg(lay_out(chart, analysis, Content(), width), chart)
 
 
-def page_as_svg(page: PageLayout, chart: Chart, mm_a_pixel: float | None = None) -> str:
+def page_as_svg(
+    page: PageLayout, chart: Chart, mm_a_pixel: float | None = None, marks: str | None = None
+) -> str:
+    """Return a page as SVG. Any `marks` go over the plot, in a group that a script can refill."""
     scale, unit = (mm_a_pixel, "mm") if mm_a_pixel else (1, "")
     dashes = dashes_of(chart.legend)
+    group = "" if marks is None else f'<g class="marks">{marks}</g>'
     size = f'width="{page.width * scale:.5g}{unit}" height="{page.height * scale:.5g}{unit}"'
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
@@ -39,7 +43,8 @@ def page_as_svg(page: PageLayout, chart: Chart, mm_a_pixel: float | None = None)
         f"<title>{_escaped(page.title)}</title>"
         f'<rect width="{page.width:.2f}" height="{page.height:.2f}" fill="#fff"/>'
         f'<g transform="translate({page.left:.2f} {page.top:.2f})">'
-        f"{_elements([*page.plotted, *page.around], dashes)}</g></svg>"
+        f"{shapes_as_svg(page.plotted, dashes)}{group}\n{shapes_as_svg(page.around, dashes)}"
+        "</g></svg>"
     )
 
 
@@ -52,7 +57,7 @@ def _escaped(text: str) -> str:
     return escape(re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text))
 
 
-def _elements(shapes: list[Shape], dashes: Dashes) -> str:
+def shapes_as_svg(shapes: list[Shape], dashes: Dashes) -> str:
     return "\n".join(element for shape in shapes for element in _element(shape, dashes))
 
 
@@ -84,7 +89,7 @@ def _element(shape: Shape, dashes: Dashes) -> Iterator[str]:
 def _text(text: Text) -> Iterator[str]:
     if text.has_halo:
         halo = text.start(text_width(text.text)) - 2, text.y - 7, text_width(text.text) + 4, 14
-        yield _elements([Boxes([halo], "paper", 0.85)], {})
+        yield shapes_as_svg([Boxes([halo], "paper", 0.85)], {})
     style = ' font-weight="bold"' if text.is_bold else ""
     if text.scale == 1 and not text.is_upright:
         position = f'x="{text.x:.1f}" y="{text.y + 4:.1f}"'
@@ -110,7 +115,7 @@ def _raster(raster: Raster) -> str:
             for row, column in np.argwhere(raster.levels).tolist()
             for level in [raster.levels[row, column]]
         ]
-        return _elements(cells, {})
+        return shapes_as_svg(cells, {})
     times = max(1, 1200 // rows)  # viewers blur an image as they enlarge it
     levels = raster.levels.repeat(times, 0).repeat(times, 1)
     chunks = {

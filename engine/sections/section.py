@@ -36,6 +36,8 @@ class ReportOptions:
     """The key of the metric in the plot of slices; `None` for the usual one."""
     drifts: Sequence[Drift] = ()
     """Each model's comparison with a saved analysis, for each batch so far."""
+    shows_rows: bool = True
+    """Whether it may have tables and plots from which single rows can be read."""
 
     @property
     def has_picked_metrics(self) -> bool:
@@ -55,6 +57,8 @@ class Plots:
     charts: Sequence[Callable[[], Chart]]
     """Each may raise `Problem` if the data cannot feed it, and is then left out."""
     is_wide: bool = False
+    is_live: bool = False
+    """Whether they follow a threshold, which a page may let the reader drag in the first."""
 
 
 Block = Heading | ResultTable | Plots | str

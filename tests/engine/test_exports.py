@@ -19,6 +19,7 @@ from tests.shipping import rows_in
 
 OUR_TAGS = set(
     "html head meta title style body h1 h2 p div table caption tr th td small ul li footer "
+    "section figure label select option input button script b "
     "svg rect g path polyline polygon circle text image".split()
 )
 
@@ -58,11 +59,12 @@ def test_the_html_report_is_whole_offline_and_keeps_text_as_text(name, limen, sa
     )  # fmt: skip
     page = Page(html)
     assert page.tags <= OUR_TAGS and not page.attributes & {"src", "href"}
+    assert html.count("<b>") == html.count("<script>") == 1
     for part in (f"Predict {name} when {name} a ≥", f"Actual {name}", f"Slices by {name} site"):
         assert part in page.text
     assert all(part in page.text for part in ("95% interval", "McNemar", "on new data", "Methods"))
     plots = [ElementTree.fromstring(svg) for svg in re.findall("<svg.*?</svg>", html, re.S)]
-    assert len(plots) == 12  # each model's four and its forest plot, and two of both
+    assert len(plots) == 16  # each model's four, two again for a phone and a forest; two of both
     assert f"predicted {name}" in "".join(plots[0].itertext())
 
 

@@ -213,7 +213,8 @@ def test_the_command_line_writes_each_models_own_rows_of_the_split(report, saved
         assert own[model["name"]].to_list() == scores[own["row"] - 1].tolist()
     assert_finds(written.filter(doubted_by="score_a"), spoilt[is_test[spoilt]])
     assert set(written["split"]) == {"test"} and written["rows"].n_unique() == 1
-    assert "The most confident mistakes" in page.read_text("utf-8")
+    html = page.read_text("utf-8")  # which counts them, and lists no row
+    assert "the model is wrong with a confidence" in html and "Model says" not in html
     assert "label_errors" not in report(path)["models"][0]
 
 

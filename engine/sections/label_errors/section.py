@@ -46,7 +46,7 @@ class LabelErrorsSection(Section):
             label = Cell(row.true_class or mistake["given_label"], aside=blame)
             confidence = Cell(row.outcome, mistake["confidence"])
             rows.append([count_cell(mistake["row"]), label, Cell(row.suggested), confidence])
-        if rows:
+        if rows and self.options.shows_rows:
             headers = _("Row"), _("Label"), _("Model says"), _("Confidence")
             yield ResultTable(_("The most confident mistakes"), headers, rows)
 

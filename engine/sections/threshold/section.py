@@ -32,6 +32,7 @@ from .deciles import Decile, decile_table, deciles
 from .histogram import Histogram
 
 _OUTLOOK = "recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy"
+_FEW_ROWS = 50
 
 
 def threshold_summary(analysis: Analysis, estimates: BinaryEstimates) -> Json:
@@ -125,17 +126,25 @@ class ThresholdSection(TaskSection):
             size |= estimate_cells(self.estimates(), ["prevalence"])
         yield tables.metrics_table(analysis, size | tables.listed_cells(self.estimates()))
         yield from sentences.explain_missing_intervals(self.estimates())
-        if not analysis.ranking.why_no_curve:
+        if not (analysis.ranking.why_no_curve or self._hides_scores):
             yield self.decile_table()
-        yield Plots(analysis, list(self._charts()))
+        is_live = analysis.has_threshold and analysis.counts.total > 0
+        yield Plots(analysis, list(self._charts()), is_live=is_live)
+
+    @property
+    def _hides_scores(self) -> bool:
+        """Whether to leave out the deciles and the curves by threshold, whose steps are rows."""
+        return not self.options.shows_rows and len(self.analysis.sample) < _FEW_ROWS
 
     def _charts(self) -> Iterator[Callable[[], Chart]]:
         analysis = self.analysis
         resampled = [self.evaluator.resampled() if self.options.bootstrap else None]
         yield partial(Histogram, analysis, optimism=self.evaluator.optimism())
-        yield partial(ByThreshold, analysis)
         for curve in (PR, ROC):
             yield partial(CurveChart, analysis, curve, resampled=resampled)
+        if self._hides_scores:
+            return
+        yield partial(ByThreshold, analysis)
         if analysis.conditions.describe() or is_about_money(analysis):
             yield partial(CostChart, analysis)
 
