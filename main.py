@@ -78,9 +78,10 @@ def _run_command(name: str, words: list[str]) -> int:
 
 def _open_window(words: list[str]) -> int:
     from engine.cli.launching import window_request
-    from engine.library.window import received
 
     if len(words) == 2 and words[0] == "--from-script":  # as `limen.show` starts it
+        from engine.library.window import received
+
         request, hand_back = received(sys.stdin.buffer), Path(words[1])
     else:
         request, hand_back = window_request(words), None

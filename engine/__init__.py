@@ -12,6 +12,7 @@ from .base.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from .library.public import *  # noqa: F403
+    from .library.public import open as open
 else:
 
     def __getattr__(name):
@@ -25,9 +26,9 @@ else:
             load_polars()
             from .library import public
 
-            if name in ("__all__", *public.__all__):
+            if name in ("__all__", "open", *public.__all__):
                 return getattr(public, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():
-        return __getattr__("__all__")
+        return [*__getattr__("__all__"), "open"]

@@ -110,12 +110,14 @@ WHOLE = """
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
     test_the_caption_and_the_export_follow_a_search_and_a_sort
     test_the_formulas_are_worked_in_the_live_counts_and_pointing_answers_nothing
+    test_the_example_notebook_runs_in_a_kernel
     test_the_handle_of_a_tuned_threshold_can_be_nudged_but_a_click_on_it_does_nothing
     test_the_html_report_draws_both_charts
     test_the_interval_of_a_total_with_reviews_covers
     test_the_intervals_hold_where_the_rule_stops_on_luck
     test_the_library_offers_its_names_though_it_loads_late
     test_the_menu_changes_the_language
+    test_the_package_needs_neither_qt_nor_pyarrow
     test_the_methods_name_the_design_and_count_what_was_left_out
     test_the_newest_drafts_are_kept_and_no_example_pushes_one_out
     test_the_pooled_bootstrap_of_many_rows_agrees_with_delong

@@ -1,9 +1,10 @@
 """Judge a classifier and choose its threshold.
 
-`limen.show` opens the window from a script or a notebook; `limen.apply` decides new rows by a saved
-analysis; `limen.engine` has the numbers.
+`analyse` judges labels and scores, a frame or a file, and `apply` decides new rows by the result.
+`show` opens the window, and `open` a saved analysis. Every name of `limen.engine` is here too.
 """
 
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,18 +14,17 @@ if not Path(__file__).with_name("engine").is_dir():
     __path__.append(str(Path(__file__).resolve().parents[2]))
 
 if TYPE_CHECKING:
-    from .engine import __version__ as __version__
-    from .engine import apply as apply
-    from .engine import show as show
-
-__all__ = ["__version__", "apply", "show"]
+    from .engine import *  # noqa: F403
+    from .engine import open as open
 
 
 def __getattr__(name: str) -> Any:
     """Imports the engine late, because the `limen` command passes here and loads its own."""
-    if name not in (*__all__, "engine"):
+    if name.startswith("_") and name not in ("__all__", "__version__"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    import importlib
-
-    engine = importlib.import_module(".engine", __name__)
+    engine = import_module(".engine", __name__)
     return engine if name == "engine" else getattr(engine, name)
+
+
+def __dir__() -> list[str]:
+    return dir(__getattr__("engine"))

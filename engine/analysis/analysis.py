@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
+from typing import Self
 
 from ..base import display
 from ..base.arrays import Ints, Mask, ratio
@@ -35,42 +36,8 @@ CLEARLY_REVERSED = 0.4
 class Analysis:
     """A dataset with a threshold for each model, on the rows that are being judged.
 
-    Get one from `analyse`, or back from `limen.show`. It speaks for one model at a time, at first
-    the first; `each_model` gives them all. A new threshold touches no row, so it is cheap to make.
-
-    While many classes or labels are judged at once there is no one threshold, so `threshold`,
-    `counts`, `band` and `ranking` raise `Problem`: open one of them with `of_label`.
-
-    Attributes
-    ----------
-    dataset
-        What is being judged.
-    name
-        The model's.
-    threshold
-        The model's, in the units of its scores.
-    counts
-        Its confusion matrix at that threshold, with every metric.
-    band
-        With two thresholds, what is cleared, sent to review and flagged; otherwise `None`.
-    ranking
-        Its sorted scores, with ROC AUC and average precision.
-    confusion
-        With many classes, its K x K matrix and the metrics that follow.
-    calibrator
-        The model's, or `None`. Its `probabilities(scores)` are those of new scores; with many
-        classes, `class_probabilities(scores)` takes and gives shape (rows, classes). With several
-        labels, each has its own: use `of_label`.
-    settings
-        The decision that ships, the model and class in view, the conditions and the rows.
-
-    Examples
-    --------
-    >>> from limen.engine import analyse, load
-    >>> dataset = load({"label": [0, 0, 1, 1], "score": [0.1, 0.6, 0.4, 0.9]})
-    >>> analysis = analyse(dataset, choose="recall>=1")
-    >>> analysis.threshold, analysis.counts.fp, analysis.ranking.roc_auc
-    (0.4, 1, 0.75)
+    It speaks for one model at a time. A new threshold touches no row, so it is cheap to make.
+    Scripts get the subclass in `library/analysis.py`, which describes the attributes.
     """
 
     evaluation: Evaluation
@@ -322,39 +289,27 @@ class Analysis:
                 )
             )
 
-    def of_model(self, model: int) -> "Analysis":
-        return Analysis(self.evaluation, self.settings.viewing_model(model))
+    def of_model(self, model: int) -> Self:
+        return replace(self, settings=self.settings.viewing_model(model))
 
-    def each_model(self) -> "list[Analysis]":
+    def each_model(self) -> list[Self]:
         return [self.of_model(model) for model in range(self.model_count)]
 
-    def of_label(self, name: str) -> "Analysis":
+    def of_label(self, name: str | int) -> Self:
         """Return one label, or one of many classes, as a two-class analysis.
 
-        It has its own threshold. Looking at it changes nothing that ships.
-
-        Parameters
-        ----------
-        name : str
-            One of `dataset.classes`.
-
-        Returns
-        -------
-        Analysis
-            On the same rows, less those of which that label is not known. Nothing is sorted twice.
-
-        Raises
-        ------
-        Problem
-            If there is no such label.
+        It has its own threshold, and the same rows, less those of which that label is not known.
+        Looking at it changes nothing that ships. Raises `Problem` unless `dataset.classes` has it.
         """
-        if name not in self.dataset.classes:
+        if (name := str(name)) not in self.dataset.classes:
             names = display.listing(self.dataset.classes)
             raise Problem(_("There is no label “{name}”, only {names}.", name=name, names=names))
         settings = self.settings.opening(name)
         if settings.decision.positive != self.decision.positive:  # the other of two classes
-            return Analysis.of(self.dataset, settings, self.evaluation)
-        return Analysis(self.evaluation.of_target(self.dataset.classes.index(name)), settings)
+            fitted = Analysis.of(self.dataset, settings, self.evaluation)
+            return replace(self, evaluation=fitted.evaluation, settings=fitted.settings)
+        evaluation = self.evaluation.of_target(self.dataset.classes.index(name))
+        return replace(self, evaluation=evaluation, settings=settings)
 
     def viewing(self, target: Target, progress: Progress = silent) -> "Analysis":
         """Return the same decision with another target in view, such as `decision.positive`."""
@@ -368,7 +323,7 @@ class Analysis:
         policies = self.model_policies.among(self.dataset.classes).by_target
         return {name: policy.unmet.reason for name, policy in policies.items() if policy.unmet}
 
-    def reversed_models(self) -> "list[Analysis]":
+    def reversed_models(self) -> list[Self]:
         """Return the models whose AUC is so far under 0.5 that their direction is likely wrong."""
         scored = (analysis for analysis in self.each_model() if not analysis.ranking.is_hard)
         return [analysis for analysis in scored if analysis.ranking.roc_auc < CLEARLY_REVERSED]

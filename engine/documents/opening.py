@@ -73,9 +73,9 @@ class Request:
     def saved_at(self) -> Path | None:
         return self.source if isinstance(self.source, Path) and is_analysis(self.source) else None
 
-    def open(self, progress: Progress = silent) -> Document:
+    def open(self, progress: Progress = silent, saved: Saved | None = None) -> Document:
         """Read and analyse, refusing a threshold on another scale. The window only warns."""
-        document = self.read(read_saved(self.saved_at) if self.saved_at else None, progress)
+        document = self.read(read_saved(self.saved_at) if self.saved_at else saved, progress)
         if document.mismatches:
             # A rule would be fitted on the main table, and meet the same test rows again.
             answers = ("threshold",) if self.test else ("threshold", "choose")

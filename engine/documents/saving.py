@@ -1,9 +1,12 @@
 """Writing an analysis, with a copy of any table that has no lasting file of its own."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+
+import polars as pl
 
 from ..analysis.analysis import Analysis
 from ..analysis.decider import DECISION, PROBABILITY
@@ -116,11 +119,21 @@ def _on_disk(reading: Reading, beside: Path) -> Reading:
         return reading
     # Never over an older copy: the older analysis must stay whole if this save fails.
     names = (f"{beside.stem}.predictions{'' if n == 1 else f'-{n}'}.parquet" for n in count(1))
-    path = next(path for name in names if not (path := beside.absolute().with_name(name)).exists())
-    write_table(reading.table.frame, path)
+    paths, frame = map(beside.absolute().with_name, names), reading.table.frame
+    path = next(path for path in paths if not path.exists() or _holds(path, frame))
+    if not path.exists():
+        write_table(frame, path)
     hyperplanes.save_beside(path, reading.table.name)
     table = replace(
         reading.table, path=path, stamp=file_stamp(path), labels_from=None, joined={}, sheets=()
     )
     choices = replace(reading.settled, labels_file=None, negatives_file=None, sheet=None)
     return replace(reading, as_read=table, table=table, choices=choices)
+
+
+def _holds(path: Path, frame: pl.DataFrame) -> bool:
+    """Whether a file is a copy of the frame already, as when a script is run again."""
+    with suppress(OSError, pl.exceptions.PolarsError), path.open("rb") as file:
+        copy = pl.read_parquet(file)
+        return copy.schema == frame.schema and copy.equals(frame)
+    return False

@@ -1,6 +1,6 @@
 """Applying one model's decision to rows that have no labels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -176,7 +176,10 @@ class Shipment:
             )
             raise Problem(text)
         saved = read_saved(path)
-        index, inputs = _index_of(model, saved.models), (path, *saved.files)
+        index, inputs = (
+            model_index(model, [each.name for each in saved.models]),
+            (path, *saved.files),
+        )
         saved_model, choices = saved.models[index], saved.main.choices
         if saved_model.source:
             decider = Decider(saved.decision, saved.policies(saved_model, saved.decision))
@@ -281,8 +284,8 @@ class Shipment:
         return Drift(table.name, model.id, self.decider, before, after)
 
 
-def _index_of(name: str | None, models: tuple[SavedModel, ...]) -> int:
-    names = [model.name for model in models]
+def model_index(name: str | None, names: Sequence[str]) -> int:
+    """Return the index of the model of that name, or of the only one. May raise `WhichModel`."""
     if name is None:
         if len(names) == 1:
             return 0

@@ -1,14 +1,12 @@
 """Judging one model from two arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, overload
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from ..analysis.analysis import Analysis
 from ..analysis.overrides import no_direction_for_all_classes
 from ..analysis.settings import Settings
 from ..base.arrays import Floats, Ints, Mask, Weights, as_weights
@@ -17,6 +15,7 @@ from ..base.translation import _
 from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset, Sampling
 from ..dataset.model import Model
+from ..documents.study import Study
 from ..metrics.ranking import Ranking
 from ..reading.classes import Classes, class_name
 from ..reading.formats.files import read_frame
@@ -24,7 +23,9 @@ from ..reading.interpret import Reading, interpret
 from ..reading.layouts.repeats import cluster_codes
 from ..reading.options import ReadOptions
 from ..reading.scales import scaled
-from .frames import as_frame, as_series, has_several_labels, labelled_scores
+from .analysis import Analysis, LoadedDataset
+from .frames import as_frame, as_series
+from .labelled_scores import has_several_labels, labelled_scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +33,6 @@ class _NamedRanking(Ranking):
     positive: str = "1"
 
 
-@overload
-def evaluate(
-    labels: ArrayLike,
-    scores: Sequence[float],
-    *,
-    positive: Any = None,
-    weights: ArrayLike | None = None,
-    counts: ArrayLike | None = None,
-    clusters: ArrayLike | None = None,
-    lower_is_positive: bool = False,
-) -> Ranking: ...
-@overload
 def evaluate(
     labels: ArrayLike,
     scores: ArrayLike,
@@ -53,30 +42,15 @@ def evaluate(
     counts: ArrayLike | None = None,
     clusters: ArrayLike | None = None,
     lower_is_positive: bool = False,
-) -> Any: ...
-def evaluate(
-    labels: ArrayLike,
-    scores: ArrayLike,
-    *,
-    positive: Any = None,
-    weights: ArrayLike | None = None,
-    counts: ArrayLike | None = None,
-    clusters: ArrayLike | None = None,
-    lower_is_positive: bool = False,
-) -> Ranking | Analysis:
+) -> Any:
     """Judge one model from its scores and the true labels.
 
     The scores are sorted once. After that a threshold costs two binary searches.
 
     Parameters
     ----------
-    labels
-        The true classes, shape (rows,). If a row can have several labels: 0 and 1 in shape
-        (rows, labels), with NaN where it is not known, or lists of names.
-    scores
-        Shape (rows,); or (rows, classes) as `predict_proba` returns, with the columns in
-        the sorted order of the classes. None may be NaN. With several labels to a row, shape
-        (rows, labels), or lists of the predicted names.
+    labels, scores
+        As for `load`, of one model. With one class to a row, none may be NaN.
     positive
         The positive class. It may be left out where convention settles it: 1, True,
         "yes" and the like.
@@ -111,11 +85,9 @@ def evaluate(
     """
     if weights is not None and counts is not None:
         raise Problem(_("Rows can have weights or counts, but not both."))
+    design = {"weight": weights, "count": counts, "cluster": clusters}
     if has_several_labels(labels):
-        design = {"weight": weights, "count": counts, "cluster": clusters}
-        dataset = _read(labels, scores, positive, design, pool=True).dataset
-        settings = Settings.initial(dataset)
-        return Analysis.of(dataset, settings.with_direction(True) if lower_is_positive else None)
+        return _analysed(_read(labels, scores, positive, design, pool=True), lower_is_positive)
     truth, amounts = np.asarray(labels), weights if counts is None else counts
     try:
         values = np.asarray(scores, np.float64)
@@ -127,11 +99,11 @@ def evaluate(
     row_weights = counted if counted is None or counts is None else as_weights(counted)
     sampling = _sampling(row_weights, None if ids is None else cluster_codes(ids))
     if values.ndim == 2 and values.shape[1] > 1:
-        dataset = replace(_from_matrix(truth, values, positive), sampling=sampling)
-        if dataset.positive is None:
+        reading = _from_matrix(truth, values, positive, design)
+        if (dataset := reading.dataset).positive is None:
             if lower_is_positive:
                 raise no_direction_for_all_classes()
-            return Analysis.of(dataset)
+            return _analysed(reading, False)
         name, index = dataset.positive, dataset.classes.index(dataset.positive)
         is_positive, values = dataset.truth == index, dataset.models[0].scores_for(index)
     else:
@@ -144,6 +116,13 @@ def evaluate(
         clusters=sampling.shared_clusters,
     )
     return _NamedRanking(*ranked.sides, ranked.sign, survey=ranked.survey, positive=name)
+
+
+def _analysed(reading: Reading, lower_is_positive: bool) -> Analysis:
+    dataset = LoadedDataset.of(Study.of(reading))
+    settings = Settings.initial(dataset)
+    fitted = Analysis.of(dataset, settings.with_direction(True) if lower_is_positive else None)
+    return Analysis(fitted.evaluation, fitted.settings)
 
 
 def _sampling(weights: Weights | None, clusters: Ints | None) -> Sampling:
@@ -175,13 +154,13 @@ def _read(labels: Any, scores: Any, positive: Any, design: dict[str, Any], **mor
     return interpret(read_frame(frame, _("arrays")), choices)
 
 
-def _from_matrix(truth: Any, scores: Floats, positive: Any) -> Dataset:
-    reading = _read(truth, scores, positive, {}, keep_na=True, letter_case="keep")
+def _from_matrix(truth: Any, scores: Floats, positive: Any, design: dict[str, Any]) -> Reading:
+    reading = _read(truth, scores, positive, design, keep_na=True, letter_case="keep")
     if positive is None and "positive" in (asked.field for asked in reading.schema.ambiguities):
         raise _ask_for_positive()
     if reading.dataset.dropped_rows or reading.dataset.labelled is not None:
         raise Problem(_("Some labels or scores are NaN. Leave those rows out first."))
-    return reading.dataset
+    return reading
 
 
 def _positives(truth: Any, positive: Any) -> tuple[str, Mask]:

@@ -1,6 +1,5 @@
 """The names that `limen.engine` offers."""
 
-from ..analysis.analysis import Analysis
 from ..base.errors import Problem
 from ..base.version import __version__
 from ..dataset.dataset import Dataset
@@ -10,14 +9,12 @@ from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import resample
 from ..inference.intervals import interval
 from ..metrics.conditions import Conditions
+from .analysis import Analysis
 from .arrays import evaluate
-from .calibration import reliability
-from .label_errors import label_errors
-from .labelling import to_label
-from .labels import label_figures
-from .planning import plan
+from .questions import label_errors, label_figures, plan, reliability, to_label
 from .shipping import apply, as_python, as_sql, check_batch
 from .studies import analyse, load, summarise
+from .studies import open as open  # not in `__all__`, where it would hide Python's own
 from .window import show
 
 __all__ = [

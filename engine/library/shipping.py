@@ -1,6 +1,7 @@
-"""Applying a saved analysis to new rows, or writing it as code."""
+"""Applying an analysis to new rows, or writing it as code."""
 
 import warnings
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,23 +10,22 @@ from ..analysis.results import Results
 from ..base.errors import Problem
 from ..base.translation import _
 from ..codegen.dialects import find_dialect
+from ..dataset.expected_saving import savings_in
 from ..documents.opening import Request
-from ..documents.shipping import OtherScale, Shipment, WhichModel
+from ..documents.saving import as_saved
+from ..documents.shipping import OtherScale, Shipment, WhichModel, model_index
 from ..reading.ambiguities import Question
 from ..reading.table import Table
 from ..reports.report import Report
 from ..sections.batch.section import describe_warnings
 from ..sections.section import ReportOptions
-from .frames import Data, as_frame
-from .studies import as_choices, with_keywords
-
-Location = str | PathLike[str]
-_NULLABLE = {"Int64": "Int64", "Boolean": "boolean"}
-"""pandas' types that stay the same whether or not some row has no score."""
+from .analysis import Analysis
+from .frames import Data, Location, as_frame, is_table, like
+from .studies import as_choices, in_keywords
 
 
 def apply(
-    analysis: Location,
+    analysis: Analysis | Location,
     data: Data,
     *,
     model: str | None = None,
@@ -33,19 +33,19 @@ def apply(
     trust_scale: bool = False,
     **choices: Any,
 ) -> Any:
-    """Decide new rows by a saved analysis, as `limen apply` does.
+    """Decide new rows by an analysis, as `limen apply` does.
 
     The rows need no labels, and the data that the analysis was made on need not exist any more.
 
     Parameters
     ----------
     analysis
-        The path of a `.limen` file.
+        An `Analysis`, or the path of a `.limen` file.
     data
-        The path of a file or folder; or a pandas or Polars frame, or a mapping of names to
-        columns. It is never changed.
+        A path, a frame or a mapping, as in `load`; or an array, for an analysis of arrays.
+        It is never changed.
     model
-        Which of the analysis's models, if it has several.
+        Which of several models, unless `of_model` or `rank_by` has chosen one.
     out
         A `.csv`, `.tsv`, `.csv.gz`, `.parquet`, `.jsonl` or `.xlsx` file to write the result to.
     trust_scale
@@ -60,7 +60,7 @@ def apply(
     score. It holds integers or booleans if the classes are, and no row can go to review. With a
     calibrator there is a `probability` too, of the positive class or else of the top one. A name
     that is taken, by a column or by a class, gets `limen_` before it. The result is a pandas frame
-    if `data` is one, and otherwise a Polars frame.
+    or an Arrow table if `data` is one, and otherwise a Polars frame.
 
     Raises
     ------
@@ -83,40 +83,21 @@ def apply(
         else:
             applied = shipment.write(new, Path(out), options, trust_scale)
     except Question as asked:
-        raise Question(*map(with_keywords, asked.ambiguities)) from None
+        raise in_keywords(asked) from None
     except OtherScale as problem:
         advice = _("To go on regardless, add {option}.", option="trust_scale=True")
         raise OtherScale(f"{problem} {advice}") from None
     if applied.drift and (text := " ".join(describe_warnings(applied.drift))):
         warnings.warn(text, stacklevel=2)
-    frame, width = applied.with_types(), applied.rows.frame.width
-    if hasattr(data, "assign") and hasattr(data, "index"):
-        added = frame.get_columns()[width:]
-        kinds = {cells.name: kind for cells in added if (kind := _NULLABLE.get(str(cells.dtype)))}
-        return data.assign(**{cells.name: cells.to_numpy() for cells in added}).astype(kinds)
-    return frame
+    return like(data, applied.with_types(), applied.rows.frame.width)
 
 
-def check_batch(analysis: Location, data: Data, **choices: Any) -> dict[str, Any]:
-    """Compare a new batch with a saved analysis, as `limen report --data` does.
+def check_batch(analysis: Analysis | Location, data: Data, **choices: Any) -> dict[str, Any]:
+    """Compare a new batch with an analysis, as `limen report --data` does.
 
-    Parameters
-    ----------
-    analysis
-        The path of a `.limen` file. The data that it was made on need not exist any more.
-    data
-        The batch, with labels or without, as in `apply`.
-    **choices
-        Those of `load`, where the batch is written otherwise than the saved data.
-
-    Returns
-    -------
-    What `summarise` does, with a `drift` in each model. A metric that lacks labels is `None`.
-
-    Raises
-    ------
-    Problem
-        If a column is missing, or the scores are on another scale.
+    The arguments are as in `apply`, and `choices` as in `load`. Returns what `summarise` does, with
+    a `drift` in each model; a metric that lacks labels is `None`. Raises `Problem` if a column is
+    missing, or the scores are on another scale.
 
     Examples
     --------
@@ -127,34 +108,38 @@ def check_batch(analysis: Location, data: Data, **choices: Any) -> dict[str, Any
     >>> model["flagged_share"], model["recall"], model["drift"]["shifted"]
     (0.25, None, False)
     """
-    request = Request(Path(analysis), as_choices(choices), other_data=_rows(data))
+    request, results = Request(None, as_choices(choices), other_data=_rows(data)), Results()
     try:
-        document, results = request.open(), Results()
+        if isinstance(analysis, Analysis):
+            document = request.open(saved=as_saved(analysis.document, Results()))
+        else:
+            document = replace(request, source=Path(analysis)).open()
     except Question as asked:
-        raise Question(*map(with_keywords, asked.ambiguities)) from None
+        raise in_keywords(asked) from None
     options = ReportOptions(drifts=list(document.drifts(results)))
     return Report(document.analysis, results, options).summary()
 
 
 def _rows(data: Data) -> Path | Table:
-    return Path(data) if isinstance(data, str | PathLike) else Table.of(as_frame(data), _("data"))
+    if isinstance(data, str | PathLike):
+        return Path(data)
+    is_array = hasattr(data, "__len__") and not is_table(data)  # which `load` calls "score"
+    return Table.of(as_frame({"score": data} if is_array else data), _("data"))
 
 
 def as_sql(
-    analysis: Location,
+    analysis: Analysis | Location,
     *,
     model: str | None = None,
     dialect: str | None = None,
     backticks: bool = False,
 ) -> str:
-    """A saved analysis's decision as one query, for use without Limen.
+    """An analysis's decision as one query, for use without Limen.
 
     Parameters
     ----------
-    analysis
-        The path of a `.limen` file.
-    model
-        Which of its models, if it has several.
+    analysis, model
+        As in `apply`.
     dialect
         `"postgresql"`, `"mysql"`, `"sqlite"`, `"duckdb"`, `"snowflake"`, `"bigquery"`, `"spark"`,
         or by default `"ansi"`, which runs in PostgreSQL, SQLite and DuckDB.
@@ -165,64 +150,41 @@ def as_sql(
     -------
     A `SELECT` from a table `predictions`, which adds the columns that `apply` does.
 
-    Raises
-    ------
-    Problem
-        If the analysis cannot be read, or it is not known which model is meant.
-
     Examples
     --------
-    >>> import sqlite3
-    >>> from limen.engine import as_sql
-    >>> from limen.engine.base.examples import DATA
-    >>> saved = DATA / "stories/made-up-login.limen"
-    >>> database = sqlite3.connect(":memory:")
-    >>> _ = database.execute("CREATE TABLE predictions AS SELECT 0.9 AS similarity")
-    >>> database.execute(as_sql(saved, dialect="sqlite")).fetchall()
-    [(0.9, 'genuine')]
-    >>> database.close()
+    >>> from limen.engine import analyse, as_sql
+    >>> as_sql(analyse([0, 1], [0.2, 0.8]), dialect="sqlite").split()[-4:]
+    ['FROM', 'predictions', 'AS', 't']
     """
     return _shipment(analysis, model).as_sql(find_dialect(dialect, backticks))
 
 
-def as_python(analysis: Location, *, model: str | None = None) -> str:
-    """A saved analysis's decision as Python that needs only the standard library.
+def as_python(analysis: Analysis | Location, *, model: str | None = None) -> str:
+    """An analysis's decision as Python that needs only the standard library.
 
-    Parameters
-    ----------
-    analysis
-        The path of a `.limen` file.
-    model
-        Which of its models, if it has several.
-
-    Returns
-    -------
-    The source of `decide(row)`, and with a calibrator of `probability(row)`. A row is anything
-    that gives a cell by its column's name.
-
-    Raises
-    ------
-    Problem
-        If the analysis cannot be read, or it is not known which model is meant.
+    It defines `decide(row)`, and with a calibrator `probability(row)`. A row is anything that gives
+    a cell by its column's name. `analysis` and `model` are as in `apply`.
 
     Examples
     --------
-    >>> from limen.engine import as_python
-    >>> from limen.engine.base.examples import DATA
-    >>> saved = DATA / "stories/made-up-login.limen"
+    >>> from limen.engine import analyse, as_python
     >>> module = {}
-    >>> exec(as_python(saved), module)
-    >>> module["decide"]({"similarity": 0.5})
-    'review'
+    >>> exec(as_python(analyse([0, 1], [0.2, 0.8], threshold=0.4)), module)
+    >>> module["decide"]({"score": 0.45})
+    1
     """
     return _shipment(analysis, model).as_python()
 
 
-def _shipment(analysis: Location, model: str | None) -> Shipment:
-    if not isinstance(analysis, str | PathLike):
-        kind = type(analysis).__name__
-        raise Problem(_("A {kind} is not the path of a saved analysis.", kind=kind))
+def _shipment(analysis: Analysis | Location, model: str | None) -> Shipment:
+    if not isinstance(analysis, Analysis | str | PathLike):
+        raise Problem(_("That is not an analysis. Make one with analyse()."))
     try:
-        return Shipment.read(Path(analysis), model)
+        if not isinstance(analysis, Analysis):
+            return Shipment.read(Path(analysis), model)
+        is_only_saving = savings_in(analysis.dataset) == [analysis.sample.model.saving]
+        if model is not None or not (analysis.is_model_chosen or is_only_saving):
+            analysis = analysis.of_model(model_index(model, analysis.evaluation.model_names))
+        return Shipment.of(analysis.document)
     except WhichModel as problem:
         raise WhichModel(f"{problem} {_('Answer with {option}.', option='model=…')}") from None

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..analysis.analysis import Analysis
 from ..analysis.overrides import Overrides, with_band
 from ..analysis.results import Results
 from ..analysis.settings import Settings
@@ -15,6 +15,8 @@ from ..dataset.dataset import Dataset
 from ..dataset.grouping import SliceSpec
 from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import Rule
+from ..documents.opening import Request
+from ..documents.saved import is_analysis
 from ..documents.sources import Sources, Unread, read_study
 from ..metrics.calibrators import Method, method_named
 from ..metrics.conditions import AS_IN_FILE, Conditions
@@ -24,21 +26,25 @@ from ..reading.classes import class_name
 from ..reading.options import SEVERAL_COLUMNS, ReadOptions
 from ..reports.report import Report
 from ..sections.section import ReportOptions
+from .analysis import Analysis, LoadedDataset
 from .arrays import as_dataset
-from .frames import Data, as_source
+from .frames import Data, Location, as_source
+from .labelled_scores import with_scores
 
 Bands = Iterable[float] | Mapping[str, Iterable[float]] | None
 
 
 def load(
     path: Data,
+    scores: Any = None,
     *,
+    name: str | None = None,
     add: Sequence[Data] = (),
     test: Data = None,
     corrections: Data = None,
     **choices: Any,
 ) -> Dataset:
-    """Read a study from a file or a data frame, as the window would.
+    """Read a study from a file, a data frame or arrays, as the window would.
 
     The columns' meaning and the study's design (stacked models, splits, folds and clusters) are
     found by convention. Where there is doubt nothing is guessed: the error names the keyword that
@@ -47,8 +53,16 @@ def load(
     Parameters
     ----------
     path
-        That of a file or folder; or a pandas or Polars frame, or a mapping of names to
-        columns, in its place.
+        That of a file or folder. Or a frame of pandas, Polars, Arrow or DuckDB, or a mapping of
+        names to columns. Or the true labels, shape (rows,); if a row can have several, 0 and 1 in
+        shape (rows, labels), as an array or a frame whose columns name them, or lists of names.
+    scores
+        The names of the score columns. Beside labels: shape (rows,), or (rows, classes) as
+        `predict_proba` returns; or a mapping of models' names to either. With several labels to
+        a row, shape (rows, labels), where integers are hard predictions, or lists of names.
+        `class_order` names the columns of an array.
+    name
+        What to call a frame or arrays in reports.
     add
         More files or frames with models for the same rows, matched by id or else by order.
         They need no labels, and may lack some rows.
@@ -57,7 +71,7 @@ def load(
     corrections
         A file or frame of labels, by id or else by `row` from 1, which lie over the data's own.
     **choices
-        `label`, `scores`, `predictions`, `combine`, `positive`, `exclude`, `merge`, `weight`,
+        `label`, `predictions`, `combine`, `positive`, `exclude`, `merge`, `weight`,
         `count`, `model_columns`, `split_column`, `fold`, `cluster`, `pool`, `shared_rows` and the
         other fields of `ReadOptions`. Each is the command line's option of that name.
 
@@ -80,9 +94,12 @@ def load(
     >>> len(dataset), [model.name for model in dataset.models]
     (2, ['knn', 'svm'])
     """
+    if isinstance(path, str | PathLike) and is_analysis(Path(path)):
+        raise Problem(_("{name} is a saved analysis. Use limen.open().", name=Path(path).name))
+    data, inferred = with_scores(path, scores)
     others = [add] if not isinstance(add, list | tuple) else add
     sources = Sources(
-        Unread(as_source(path, _("data")), as_choices(choices)),
+        Unread(as_source(data, name or _("data")), as_choices(inferred | choices)),
         None if test is None else Unread(as_source(test, _("test data"))),
         tuple(
             Unread(as_source(other, _("data {number}", number=number)))
@@ -91,15 +108,29 @@ def load(
         corrections=() if corrections is None else (as_source(corrections, _("corrections")),),
     )
     try:
-        dataset = read_study(sources).dataset
-        dataset.columns.fetch()  # a script may well delete the file next
-        return dataset
+        return LoadedDataset.of(read_study(sources))
     except Question as asked:
         answers = asked.ambiguities[0].answers
         if any(LOWER_IS_POSITIVE in answer.parts for answer in answers):  # `analyse` is told that
-            dataset = load(path, test=test, add=add, **choices | answers[-1].options)
+            choices = inferred | choices | answers[-1].options
+            dataset = load(data, name=name, test=test, add=add, corrections=corrections, **choices)
             return replace(dataset, notes=(*dataset.notes, asked.ambiguities[0].text))
-        raise Question(*map(with_keywords, asked.ambiguities)) from None
+        raise in_keywords(asked) from None
+
+
+def open(path: Location) -> Analysis:
+    """Open a `.limen` file with its data. Raises `Problem` if either cannot be read.
+
+    Examples
+    --------
+    >>> import limen
+    >>> from limen.engine.base.examples import DATA
+    >>> limen.open(DATA / "stories/made-up-login.limen").name
+    'similarity'
+    """
+    if not is_analysis(Path(path)):
+        raise Problem(_("{name} is not a saved analysis. Use limen.load().", name=Path(path).name))
+    return Analysis.opened(Request(Path(path)).open())
 
 
 def as_choices(keywords: dict[str, Any]) -> ReadOptions:
@@ -127,14 +158,20 @@ def _keyword(part: Answer) -> str:
     return f"{part.field}={'…' if part.value is None else repr(part.value)}"
 
 
-def with_keywords(ambiguity: Ambiguity) -> Ambiguity:
+def in_keywords(question: Question) -> Question:
+    """Return a question that names the keywords which answer it."""
+    return Question(*map(_with_keywords, question.ambiguities))
+
+
+def _with_keywords(ambiguity: Ambiguity) -> Ambiguity:
     ways = (", ".join(map(_keyword, answer.parts)) for answer in ambiguity.answers)
     advice = _("Answer with {option}.", option=" | ".join(ways))
     return replace(ambiguity, text=f"{ambiguity.text} {advice}")
 
 
 def analyse(
-    dataset: Dataset,
+    dataset: Dataset | Ranking | Data,
+    scores: Any = None,
     *,
     threshold: float | None = None,
     choose: Rule | str | Sequence[str] | None = None,
@@ -153,6 +190,7 @@ def analyse(
     reference: str | None = None,
     bands: Bands = None,
     rank_by: str | None = None,
+    **choices: Any,
 ) -> Analysis:
     """Give each model of a dataset a threshold, and judge it there.
 
@@ -163,8 +201,8 @@ def analyse(
 
     Parameters
     ----------
-    dataset
-        From `load`.
+    dataset, scores, **choices
+        What `load` returns; or whatever it takes, such as labels and scores, or a frame.
     threshold
         For every model. By default even odds for probabilities, 0 for scores that straddle
         zero, and otherwise their median.
@@ -205,7 +243,7 @@ def analyse(
 
     Returns
     -------
-    An `Analysis`, to read metrics from or to pass to `summarise`.
+    An `Analysis`, with `metrics`, `plot`, `report` and `save`. `apply` decides new rows by it.
 
     Raises
     ------
@@ -227,6 +265,13 @@ def analyse(
     """
     if threshold is not None and choose is not None:
         raise Problem(_("Give either a threshold or a rule to choose it by, not both."))
+    if isinstance(dataset, Ranking):
+        lower_is_positive = lower_is_positive or dataset.sign < 0
+        dataset = as_dataset(dataset)
+    if not isinstance(dataset, Dataset):
+        dataset = load(dataset, scores, **choices)
+    elif unused := [*choices, *["scores"] * (scores is not None)]:
+        raise TypeError(f"analyse() of a dataset got an unexpected argument {unused[0]!r}")
     rule = choose if isinstance(choose, Rule | None) else Rule.parse(choose)
     assumed = {} if conditions == AS_IN_FILE else asdict(conditions)
     overrides = Overrides(
@@ -239,10 +284,11 @@ def analyse(
     if abstain_under is not None:
         overrides = replace(overrides, abstain_under=read_abstention(str(abstain_under)))
     try:
-        return replace(overrides, rank_by=rank_by).analysed(Settings.initial(dataset), dataset)
+        fitted = replace(overrides, rank_by=rank_by).analysed(Settings.initial(dataset), dataset)
+        return Analysis(fitted.evaluation, fitted.settings)
     except Question as asked:
         if asked.ambiguities[0].field != "positive":
-            raise Question(*map(with_keywords, asked.ambiguities)) from None
+            raise in_keywords(asked) from None
         advice = _("Give load() positive=…, or see one at its default threshold with of_label().")
         raise Problem(f"{asked} {advice}") from None
 
@@ -309,9 +355,7 @@ def summarise(
     >>> model["threshold"], model["tp"], model["fp"], model["roc_auc"]
     (0.5, 1, 1, 0.75)
     """
-    if isinstance(analysis, Ranking):
-        analysis = analyse(as_dataset(analysis), lower_is_positive=analysis.sign < 0)
-    elif isinstance(analysis, Dataset):
+    if isinstance(analysis, Dataset | Ranking):
         analysis = analyse(analysis)
     options = ReportOptions(_slices(by, every, reference, bands), bootstrap, find_slices)
     return Report(analysis, Results(), options).summary()

@@ -1,32 +1,55 @@
-"""The window, opened from a script. It runs in a child process, so it freezes no notebook."""
+"""The window, opened from a script. It runs in its own process, so it freezes no notebook."""
 
+import math
+import os
 import subprocess
 import sys
 import tempfile
-import threading
-from collections.abc import Mapping
+import time
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from io import BytesIO
-from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
 import msgspec
-import numpy as np
 import polars as pl
+import psutil
 
-from ..analysis.analysis import Analysis
 from ..base.errors import Problem
 from ..base.translation import _
 from ..documents.opening import Request
 from ..documents.saved import SUFFIX
 from ..reading.formats.files import read_frame
+from ..reading.interpret import Reading
 from ..reading.options import ReadOptions
-from .frames import Data, as_frame, is_table, labelled_scores
+from .analysis import Analysis
+from .frames import Data, as_frame
+from .labelled_scores import with_scores
 from .studies import as_choices
 
 FROM_SCRIPT = "--from-script"
 _MAIN = Path(__file__).resolve().parents[2] / "main.py"
+
+
+_LAUNCHER = """
+import subprocess, sys
+print(subprocess.Popen(sys.argv[1:], stdin=0, stdout=subprocess.DEVNULL).pid)
+"""
+"""Starts the window and ends, since on Windows a kernel that stops kills all its descendants."""
+
+
+def _launch(*command: str | Path) -> subprocess.Popen[Any]:
+    """Start a command apart from this process's signals, console and job."""
+    launcher = [sys.executable, "-I", "-c", _LAUNCHER, *command]
+    start = partial(subprocess.Popen, launcher, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        with suppress(PermissionError):  # the job may forbid breaking away
+            return start(creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+        return start(creationflags=flags)
+    return start(start_new_session=True)
 
 
 class Shown:
@@ -35,43 +58,49 @@ class Shown:
     def __init__(self, message: bytes) -> None:
         # Gone with this object, after which the window hands nothing back.
         self._folder = tempfile.TemporaryDirectory(prefix="limen-")
-        self._saved_at = Path(self._folder.name) / f"shown{SUFFIX}"
-        self._process = subprocess.Popen(
-            [sys.executable, _MAIN, FROM_SCRIPT, self._saved_at],
-            stdin=subprocess.PIPE,
-            start_new_session=True,  # interrupting a notebook's cell must not close the window
-        )
-        assert self._process.stdin
-        with suppress(BrokenPipeError), self._process.stdin as pipe:
-            pipe.write(message)
-        threading.Thread(target=self._process.wait, daemon=True).start()  # leaves no zombie
+        self._saved_at = Path(self._folder.name).resolve() / f"shown{SUFFIX}"
+        launcher = _launch(sys.executable, _MAIN, FROM_SCRIPT, self._saved_at)
+        assert launcher.stdin and launcher.stdout
+        with suppress(BrokenPipeError), launcher:
+            self._process = psutil.Process(int(launcher.stdout.readline()))
+            launcher.stdin.write(message)
 
     @property
     def is_open(self) -> bool:
-        return self._process.returncode is None
+        with suppress(psutil.NoSuchProcess):
+            process = self._process
+            return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+        return False
 
     def analysis(self, timeout: float | None = None) -> Analysis:
         """Wait until the window is closed, and return the decision that it would have saved.
 
-        Parameters
-        ----------
-        timeout
-            The most seconds to wait; by default, for ever.
-
-        Raises
-        ------
-        TimeoutError
-            If it is still open by then. It can be waited for again.
-        Problem
-            If it closed with nothing open, or could not start.
+        Raises `TimeoutError` after `timeout` seconds, and can then be called again; or `Problem` if
+        the window closed with nothing open, or could not start.
         """
-        try:
-            self._process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            raise TimeoutError(_("The window is still open.")) from None
+        deadline = math.inf if timeout is None else time.monotonic() + timeout
+        while self.is_open:
+            if time.monotonic() >= deadline:
+                raise TimeoutError(_("The window is still open."))
+            time.sleep(0.05)
         if not self._saved_at.exists():
             raise Problem(_("The window closed without an analysis."))
-        return Request(self._saved_at).open().analysis
+        document = Request(self._saved_at).open()
+        study = document.study
+        study = replace(
+            study,
+            main=self._kept(study.main),
+            test=study.test and self._kept(study.test),
+            added=tuple(map(self._kept, study.added)),
+        )
+        return Analysis.opened(replace(document, study=study))
+
+    def _kept(self, reading: Reading) -> Reading:
+        """Return a reading that does not rely on the temporary folder, so that saving copies it."""
+        table = reading.table
+        if not (table.path and table.path.is_relative_to(self._saved_at.parent)):
+            return reading
+        return replace(reading, table=replace(table, path=None, cells=table.frame))
 
     def __repr__(self) -> str:
         return f"<Limen window, {'open' if self.is_open else 'closed'}>"
@@ -80,29 +109,8 @@ class Shown:
 def show(data: Data, scores: Any = None, **choices: Any) -> Shown:
     """Open the window on some predictions, and return at once.
 
-    Parameters
-    ----------
-    data
-        A pandas or Polars frame, a mapping of names to columns, or a path. With `scores`,
-        the true labels, shape (rows,). If a row can have several: 0 and 1 in shape
-        (rows, labels), as an array or a frame whose columns name them, or lists of names.
-    scores
-        Shape (rows,), or (rows, classes) as `predict_proba` returns; or a mapping of
-        models' names to either. Beside a frame, the names of its score columns. With several
-        labels to a row, shape (rows, labels), where integers are hard predictions, or lists
-        of names. `class_order` names the columns of an array.
-    **choices
-        As for `load`. The window asks about anything that is still in doubt.
-
-    Returns
-    -------
-    The window. Its `analysis()` waits until it is closed, and returns the `Analysis` with the
-    thresholds and filters that were chosen in it.
-
-    Raises
-    ------
-    Problem
-        If the data makes no table.
+    The arguments are those of `load`; the window asks about anything that is still in doubt. Its
+    `analysis()` waits until it is closed. Raises `Problem` if there is no display, or no table.
 
     Examples
     --------
@@ -111,24 +119,19 @@ def show(data: Data, scores: Any = None, **choices: Any) -> Shown:
     >>> window.analysis().threshold  # doctest: +SKIP
     0.4
     """
-    path, frame = None, pl.DataFrame()
-    if isinstance(data, str | PathLike):
-        path, choices = Path(data).absolute(), choices | {"scores": scores}
-    elif scores is None or (is_table(data) and _are_names(scores)):
-        frame, choices = as_frame(data), choices | {"scores": scores}
-    else:
-        frame, inferred = labelled_scores(data, scores)
-        choices = inferred | choices
-    heading = msgspec.json.encode((path, as_choices(choices)), enc_hook=str)
+    screens = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        text = _(
+            "There is no display for the window. In a notebook, limen.analyse() takes the same "
+            "data and shows its report inline."
+        )
+        raise Problem(text)
+    data, inferred = with_scores(data, scores)
+    path = Path(data).absolute() if isinstance(data, str | os.PathLike) else None
+    frame = pl.DataFrame() if path else as_frame(data)
+    heading = msgspec.json.encode((path, as_choices(inferred | choices)), enc_hook=str)
     frame.write_ipc_stream(buffer := BytesIO())
     return Shown(heading + b"\n" + buffer.getvalue())
-
-
-def _are_names(scores: Any) -> bool:
-    """Whether these are the names of score columns, rather than the scores themselves."""
-    if isinstance(scores, Mapping) or hasattr(scores, "columns"):
-        return False
-    return all(np.ndim(name) == 0 for name in scores)
 
 
 def received(stream: IO[bytes]) -> Request:

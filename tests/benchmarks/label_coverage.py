@@ -13,7 +13,7 @@ from engine.analysis.analysis import Analysis
 from engine.dataset.dataset import Sampling
 from engine.decisions.rules import Rule
 from engine.evaluators.tasks import evaluator_of
-from engine.library.labels import label_figures
+from engine.library.questions import label_figures
 from engine.library.studies import load
 from tests.engine.reporting import compared
 

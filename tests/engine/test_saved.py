@@ -97,8 +97,9 @@ def test_a_bin_is_saved_as_its_bounds(saved_as, tmp_path):
 
 def test_predictions_in_memory_are_saved_beside_the_analysis(tmp_path):
     pasted = Request(read_pasted("y;score\nsí;1,250\nno;0,5\nno;\n")).open()
-    for _ in range(2):  # the second must not write over the data of the first
-        save(pasted, tmp_path / "a.limen")
+    other = Request(read_pasted("y;score\nsí;2,5\nno;0,5\n")).open()
+    for document in other, pasted, pasted:  # no copy is written over, and none is made twice
+        save(document, tmp_path / "a.limen")
     assert len(list(tmp_path.glob("a.predictions*.parquet"))) == 2
     assert summarise(Request(tmp_path / "a.limen").open().analysis) == summarise(pasted.analysis)
 

@@ -1,9 +1,13 @@
 """`show`, there and back, through a real child process with no display."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
+import psutil
 import pytest
 
+import engine as limen
 from engine.library import window
 from tests.oracle import ROOT
 
@@ -52,3 +56,40 @@ def test_the_typed_threshold_comes_back(arguments, models, saved_as, monkeypatch
     analysis = shown.analysis(timeout=120)
     assert (analysis.threshold, analysis.counts.tp, analysis.counts.fp) == (0.35, 3, 1)
     assert len(analysis.dataset.models) == models and not shown.is_open
+    analysis.save(tmp_path / "kept.limen")
+    del shown  # and its temporary folder with it
+    assert limen.open(tmp_path / "kept.limen").counts == analysis.counts
+
+
+def test_with_no_display_it_names_the_inline_report(monkeypatch):
+    monkeypatch.setattr(window.sys, "platform", "linux")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(limen.Problem, match=r"no display.*analyse"):
+        window.show(LABELS, SCORES)
+
+
+def test_the_window_is_no_descendant_for_a_kernel_to_kill(saved_as, monkeypatch):
+    script = "import sys, time; sys.stdin.buffer.read(); time.sleep(60)"
+    monkeypatch.setattr(window, "_MAIN", saved_as(script, "waits.py"))
+    shown = window.show(LABELS, SCORES)
+    try:
+        assert shown._process not in psutil.Process().children(recursive=True)
+        with pytest.raises(TimeoutError):
+            shown.analysis(timeout=0)
+    finally:
+        shown._process.kill()
+    with pytest.raises(limen.Problem, match="closed without"):
+        shown.analysis()
+
+
+def test_a_job_that_forbids_breaking_away_still_gets_a_window(monkeypatch):
+    def popen(*_command, creationflags, **_pipes):
+        if creationflags & 4:
+            raise PermissionError
+        return creationflags
+
+    flags = {"CREATE_NEW_PROCESS_GROUP": 1, "CREATE_NO_WINDOW": 2, "CREATE_BREAKAWAY_FROM_JOB": 4}
+    monkeypatch.setattr(window, "subprocess", SimpleNamespace(Popen=popen, PIPE=-1, **flags))
+    monkeypatch.setattr(window, "sys", SimpleNamespace(platform="win32", executable="python"))
+    assert window._launch("window") == 3

@@ -49,6 +49,9 @@ table = pl.read_csv("five.csv")
 labels, scores = (table["label"] == "5").to_numpy(), table["sgd"].to_numpy()
 assert abs(model["roc_auc"] - roc_auc_score(labels, scores)) < 1e-12
 assert evaluate(labels, scores).roc_auc == model["roc_auc"]
+analysis = limen.open("five.limen")
+assert "<svg" in analysis.plot("roc").svg and analysis.counts.tp == model["tp"]
+assert (limen.apply(analysis, table)["decision"] == "5").sum() == model["tp"] + model["fp"]
 assert "<svg" in Path("five.html").read_text(encoding="utf-8")
 assert int(run(sys.executable, "-c", WINDOW, "five.limen")) == model["tp"]
 print("The installed wheel trains, reports, serves as a library and opens its window.")
