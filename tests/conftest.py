@@ -37,7 +37,7 @@ def pytest_xdist_setupnodes():
 def pytest_collection_modifyitems(items):
     earlier_cases = Counter()
     for test in items:
-        if test.get_closest_marker("database"):
+        if test.get_closest_marker("database") or test.get_closest_marker("browser"):
             continue
         name = test.originalname
         is_sweep = name in long.SWEEPS or test.path.parent.name == "gui"

@@ -20,6 +20,7 @@ WHOLE = """
     test_a_guarantee_that_needs_more_rows_says_how_many
     test_a_key_corrects_a_label_and_undo_takes_it_back
     test_a_label_opens_and_keeps_its_own_threshold
+    test_a_large_report_has_hundreds_of_stops_in_under_500_kb
     test_a_line_that_runs_far_off_the_plot_is_still_exported
     test_a_name_that_looks_like_markup_stays_text
     test_a_new_language_keeps_the_step_and_what_was_done
@@ -109,17 +110,17 @@ WHOLE = """
     test_text_grows_and_is_remembered_and_a_click_still_lands
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
     test_the_caption_and_the_export_follow_a_search_and_a_sort
-    test_the_formulas_are_worked_in_the_live_counts_and_pointing_answers_nothing
     test_the_example_notebook_runs_in_a_kernel
+    test_the_formulas_are_worked_in_the_live_counts_and_pointing_answers_nothing
     test_the_handle_of_a_tuned_threshold_can_be_nudged_but_a_click_on_it_does_nothing
     test_the_html_report_draws_both_charts
     test_the_interval_of_a_total_with_reviews_covers
     test_the_intervals_hold_where_the_rule_stops_on_luck
     test_the_library_offers_its_names_though_it_loads_late
     test_the_menu_changes_the_language
-    test_the_package_needs_neither_qt_nor_pyarrow
     test_the_methods_name_the_design_and_count_what_was_left_out
     test_the_newest_drafts_are_kept_and_no_example_pushes_one_out
+    test_the_package_needs_neither_qt_nor_pyarrow
     test_the_pooled_bootstrap_of_many_rows_agrees_with_delong
     test_the_scatter_follows_the_picked_digit_to_its_fold_and_can_be_exported
     test_the_size_of_the_weights_changes_no_figure
@@ -178,6 +179,7 @@ SWEEPS = """
     test_each_exported_name_has_an_example_that_runs
     test_each_rate_allows_for_the_heavy_rows_that_its_sample_may_lack
     test_each_rule_picks_what_brute_force_picks
+    test_each_stop_is_what_typing_its_threshold_gives
     test_each_task_is_held_to_the_reports_intervals
     test_each_tools_layout_gives_the_same_numbers
     test_edited_rows_are_judged_as_if_opened_afresh

@@ -15,6 +15,9 @@ async function enliven(panel) {
   let shown;
 
   function show(line, index) {
+    // A shorter text keeps its room, so that the plots hold still under the pointer.
+    for (const text of shown ? panel.querySelectorAll(".answer, .rule") : [])
+      text.style.minHeight = `${text.offsetHeight}px`;
     shown = [line, index];
     const stop = lines[line][index];
     parts.forEach((part, number) => (part.innerHTML = stop.parts[number]));

@@ -100,6 +100,7 @@ def live_panel(report: Section, plots: Plots) -> str:
     packed = b64encode(zlib.compress(json.dumps(frames).encode())).decode()
     sliders = "".join(f'<input type="range" aria-label="{escape(name)}">' for name in names)
     svgs = [figure.svg() for figure in figures]
+    hint = _("Drag the line to try another threshold, or select it and use the arrow keys.")
     cut = f"{chosen.ranking.operator} {display.in_full(chosen.threshold)}"
     away = _("This is not the chosen threshold, which is {threshold}.", threshold=cut)
     count = display.count(1 + sum(len(each) - 1 for each in stops))
@@ -113,7 +114,7 @@ def live_panel(report: Section, plots: Plots) -> str:
 <div class="answer" data-part aria-live="polite">{answer}</div>
 <div class="rule" data-part>{rule}</div>
 <div class="status scripted">
-<p class="hint">{escape(_("Drag the line, or use the arrow keys, to try another threshold."))}</p>
+<p class="hint">{escape(hint)}</p>
 <p class="away">{escape(away)} <button>{escape(_("Go back"))}</button></p></div>
 <div class="numbers" data-part>{numbers}</div>
 <div class="scores"><div class="scripted">{sliders}</div>{"".join(svgs[:2])}</div>

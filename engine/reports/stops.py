@@ -8,7 +8,7 @@ from ..base import display
 from ..charts.axes import Axis, round_step
 from ..evaluators.uncertainty import Intervals
 
-_MOST, _FEWEST, _IN_A_REPORT = 300, 25, 500
+_MOST, _FEWEST, _IN_A_REPORT = 250, 25, 500
 _ROW_VISITS = 12_000_000
 """What a report may spend on intervals that take a pass over the rows at each stop."""
 
