@@ -43,7 +43,7 @@ def _subject(chart: Chart, models: list[Analysis]) -> list[str]:
             _("Rows of {source} for each model: {counts}.", source=source, counts=each),
             _("The positive class is {name}.", name=positive),
         ]
-    rows, named = len(first.sample), ", ".join(names)
+    rows, named = len(first.sample) or first.evaluation.unlabelled_count, ", ".join(names)
     if len(models) > 1 and len(named) > _MAX_NAMES_LENGTH:
         named = ngettext(
             "The {n} model in the legend",

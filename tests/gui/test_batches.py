@@ -203,7 +203,8 @@ def test_the_html_report_draws_both_charts(tmp_path):
         report([saved, "--data", files["may"], "--data", files["june"], "--html", str(page)]) == 0
     )
     scores, line = re.findall("<svg.*?</svg>", page.read_text(), re.DOTALL)[:2]
-    assert "june.csv" in scores and "may.csv" in line and "at most 2% flagged" in line
+    assert "3,000 rows of june.csv" in scores
+    assert "may.csv" in line and "at most 2% flagged" in line
 
 
 def other_tasks():
