@@ -20,6 +20,7 @@ from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
+from .combining import remerged
 from .costs import policy_cost
 from .decider import Decider
 from .decision import Decision, ModelPolicies, Target
@@ -52,6 +53,7 @@ class Analysis:
     ) -> "Analysis":
         """Evaluate the dataset, unless `previous` already does, and fit every request."""
         settings = settings or Settings.initial(dataset)
+        dataset = remerged(dataset, settings)
         evaluation = Evaluation.of(dataset, _scope(settings, dataset), previous, progress)
         _prepare(evaluation, settings, progress)
         return Analysis(evaluation, fit_settings(settings, evaluation, progress))

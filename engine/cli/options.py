@@ -124,6 +124,8 @@ _GROUPS = {
         Option("--split-column", "split_column", "COL", N_("training, validation and test rows")),
         Option("--fold", "fold", "COL", N_("cross-validation folds")),
         Option("--cluster", "cluster", "COL", N_("rows that belong together")),
+        Option("--per-cluster", "per_cluster", "first|highest|mean", N_("merge by this score")),
+        Option("--order-by", "order_by", "COL", N_("the date or visit that tells which is first")),
         Option("--feature", "features", "COL", N_("only describes the cases"), repeats=True),
         Option("--pool", "pool", "", N_("all rows are one independent sample")),
         Option("--copies", "copies", "once|keep", N_("how rows that repeat others count")),

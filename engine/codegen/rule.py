@@ -42,6 +42,7 @@ def as_sql(
     source: ScoreSource,
     taken: Collection[str],
     dialect: Dialect,
+    *notes: str,
 ) -> str:
     """Return a query for the model `name`. `taken` are the names that its table already uses."""
     _check_can_be_written(decider, source)
@@ -67,7 +68,7 @@ def as_sql(
         for column, cases in columns
         if cases
     ]
-    advice = [_("Dialect: {name}.", name=dialect.title)]
+    advice = [*notes, _("Dialect: {name}.", name=dialect.title)]
     if dialect.single and any("32 bits" not in column.holds for column in source.scores):
         advice.append(_("Each score is read as it is exported, so that a 32-bit 0.7 reaches 0.7."))
     advice.append(_("Put your table's name in place of “{table}”.", table=_TABLE))
@@ -83,14 +84,14 @@ def as_sql(
     )
 
 
-def as_python(name: str, decider: Decider, source: ScoreSource) -> str:
+def as_python(name: str, decider: Decider, source: ScoreSource, *notes: str) -> str:
     """Return a module with `decide(row)`, and a function for any calibrated probabilities."""
     advice = _(
         "A row is anything that gives a cell by its column's name: a dict, a row of Spark, or "
         "one of pandas, as in frame.apply(decide, axis=1)."
     )
     _check_can_be_written(decider, source)
-    parts = ["\n".join((*_comments("#", name, source, advice), "import math"))]
+    parts = ["\n".join((*_comments("#", name, source, *notes, advice), "import math"))]
     parts += (_label_functions if decider.decision.labels else _class_functions)(decider, source)
     if source.scores or source.inputs:
         parts.append(score_reader((*source.scores, *source.inputs)))

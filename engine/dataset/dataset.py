@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from ..base.arrays import Ints, Mask, Weights, pick
+from ..base.numerals import Mark
 from ..base.translation import _
 from ..metrics.strata import Strata
 from .columns import Columns
@@ -124,6 +125,20 @@ class FollowUp:
 
 
 @dataclass(frozen=True, eq=False)
+class Merging:
+    """How each cluster's records become one row, and what that depends on."""
+
+    records: "Dataset"
+    how: str
+    order_by: str | None
+    positive: str | None
+    mark: Mark | None
+    lower: frozenset[str] = frozenset()
+    """The ids of the models whose lowest score is the most positive."""
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """A study: what is true of each case, what each model said of it, and how it was sampled.
 
@@ -171,6 +186,8 @@ class Dataset:
         The labels that lie over the file's own, and the dataset without them if there are any.
     follow_up
         The horizon at which the truth is taken, if it is an event with a time.
+    merging
+        How each cluster became one row, if it did.
     folds_per_repeat
         How many folds it takes to judge each case once, if cross-validation was repeated.
 
@@ -200,6 +217,7 @@ class Dataset:
     unlabelled: Literal["estimate", "ignore"] | None = None
     strata: Strata | None = None
     follow_up: FollowUp | None = None
+    merging: Merging | None = None
     folds_per_repeat: float = math.inf
     corrections: Corrections = field(default_factory=dict)
     uncorrected: "Dataset | None" = None

@@ -15,7 +15,7 @@ from ..base.arrays import Ints, Mask
 from ..base.errors import Problem
 from ..base.numerals import guess_numbers
 from ..base.spelling import find_name
-from ..base.translation import _, ngettext
+from ..base.translation import N_, _, ngettext
 from .columns import Columns
 from .dataset import Dataset
 from .dates import dates_in, holds_dates
@@ -106,11 +106,7 @@ class Filter:
             is_met = texts.str.contains(_DATE) & compare(start, limit.replace("T", " "))
             return np.asarray(is_met.to_numpy())
         if is_date or ("-" in limit and Period.named(limit)):
-            text = _(
-                "“{column}” does not hold dates such as 2026-01-31, so it has no periods.",
-                column=column,
-            )
-            raise Problem(text)
+            raise no_periods(column)
         return Ranges.of(cells, self.reads_ranges).meet(compare, float(limit))
 
     def undecided(self, columns: Columns) -> Mask | None:
@@ -143,6 +139,11 @@ class Filter:
             is_met |= compare(period_numbers(dates.days, period.every), period.number)
         is_met &= dates.is_known
         return ~is_met if self.operator == "!=" else is_met
+
+
+def no_periods(column: str) -> Problem:
+    text = N_("“{column}” does not hold dates such as 2026-01-31, so it has no periods.")
+    return Problem(_(text, column=column))
 
 
 def lengths_of(cells: pl.Series) -> pl.Series:

@@ -41,14 +41,12 @@ def write_corrections(study: Study, corrections: Corrections, analysis: Path) ->
 
 def can_correct(study: Study) -> bool:
     has_counts = any(reading.dataset.sampling.is_counted for reading in study.of_rows)
-    return not (has_counts or study.dataset.follow_up)
+    return not (has_counts or study.dataset.follow_up or study.dataset.merging)
 
 
 def _check_can_correct(study: Study) -> None:
     if not can_correct(study):
-        raise Problem(
-            _("Rows that are counts of cases, or have a time of follow-up, take no corrections.")
-        )
+        raise Problem(_("Merged records, counts of cases and follow-up take no corrections."))
 
 
 def with_tables_of_corrections(

@@ -137,6 +137,8 @@ class Request:
     def _comparable(self, saved: Saved, model: SavedModel) -> Summary:
         """Return a model's summary, less whatever the request's overrides would change."""
         summary, overrides = model.summary or Summary(0, ScoreScale.RAW, {}), self.overrides
+        if self.choices.per_cluster not in (None, saved.main.choices.per_cluster):
+            return Summary(0, summary.scale, {})
         is_other_class = self.choices.positive not in (None, saved.main.choices.positive)
         if is_other_class or overrides.moves_threshold or overrides.abstain_under is not None:
             return replace(summary, outcomes={}, segments={}, metrics={})

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from ..analysis.calibrating import CalibrationRows
-from ..analysis.combining import with_formula
+from ..analysis.combining import remerged, with_formula
 from ..analysis.decision import Decision, ModelPolicies, Target
 from ..analysis.one_vs_rest import OneVsRest, within
 from ..analysis.policy import Recalibration
@@ -86,6 +86,7 @@ def revisited(
     The policies name the rows that they were fitted on in the earlier data, of which each model
     has a fingerprint. The notes are added to the dataset.
     """
+    dataset = remerged(dataset, settings)
     notes, refitted, models, names = [], [], [], dataset.model_names(dataset.positive)
     for model, before in enumerate(settings.decision.models):
         fingerprint = fingerprints[model]

@@ -32,6 +32,7 @@ from ..sections.batch.drift import Drift
 from ..sections.batch.section import describe_warnings
 from ..sections.batch.summary import outline_of, summarise_rows
 from ..sections.exports import TYPED_ENDINGS, check_table_name, write_table
+from ..sections.shipping import describe_unmerged
 from .opening import Document, Request, with_summaries
 from .saved import SUFFIX, is_analysis, read_saved
 from .saved_models import SavedModel
@@ -56,6 +57,7 @@ class Applied:
     other_models_rows: int
     """How many rows are other models'."""
     drift: Drift | None
+    advice: tuple[str, ...] = ()
 
     @cached_property
     def frame(self) -> pl.DataFrame:
@@ -109,6 +111,7 @@ class Applied:
         return " ".join((*sentences, *self.caveats()))
 
     def caveats(self) -> Iterator[str]:
+        yield from self.advice
         if unscored := self.decisions.undecided - self.other_models_rows:
             yield ngettext(
                 "{count} row has no score, and so no decision.",
@@ -206,11 +209,15 @@ class Shipment:
         assert self.model.source, "a shipment is made only from a model that has one"
         return self.model.source
 
+    @property
+    def advice(self) -> tuple[str, ...]:
+        return (describe_unmerged(how),) if (how := self.choices.per_cluster) else ()
+
     def as_sql(self, dialect: Dialect) -> str:
-        return as_sql(self.model.name, self.decider, self.source, self.taken, dialect)
+        return as_sql(self.model.name, self.decider, self.source, self.taken, dialect, *self.advice)
 
     def as_python(self) -> str:
-        return as_python(self.model.name, self.decider, self.source)
+        return as_python(self.model.name, self.decider, self.source, *self.advice)
 
     def apply(
         self,
@@ -240,9 +247,8 @@ class Shipment:
             raise Problem(text)
         progress(_("Deciding"), None)
         drift = self._checked(table, output, trusts_scale)
-        return Applied(
-            rows.as_written, self.decider.decide(output.model), output.other_models_rows, drift
-        )
+        decisions = self.decider.decide(output.model)
+        return Applied(rows.as_written, decisions, output.other_models_rows, drift, self.advice)
 
     def write(
         self,
@@ -278,7 +284,7 @@ class Shipment:
                 raise OtherScale(text)
             if mismatch := self.model.mismatch(decision, model, dataset):
                 raise OtherScale(mismatch)
-        if not (before := self.model.summary):
+        if not (before := self.model.summary) or self.choices.per_cluster:  # these are unmerged
             return None
         after = summarise_rows(dataset, model, self.decider, like=before)
         return Drift(table.name, model.id, self.decider, before, after)

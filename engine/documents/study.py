@@ -13,11 +13,12 @@ from ..base.errors import Problem
 from ..base.numerals import Mark, read_numbers
 from ..base.progress import Progress
 from ..base.spelling import compact, unused_name
-from ..base.translation import _, ngettext
+from ..base.translation import N_, _, ngettext
 from ..dataset import combine
-from ..dataset.dataset import Dataset
+from ..dataset.dataset import Dataset, Merging
 from ..dataset.expected_saving import savings_in
 from ..dataset.follow_up import at_horizon
+from ..dataset.merging import merged
 from ..dataset.model import NO_CLASS, Model
 from ..dataset.overlap import spanning_clusters
 from ..reading.classes import Classes
@@ -27,6 +28,7 @@ from ..reading.join import matching_rows
 from ..reading.limits import MOST_MODELS, check_labels
 from ..reading.score_source import Column, ScoreSource, source_of
 from ..reading.table import Table
+from ..sections.dataset.descriptions import row_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +60,14 @@ class Study:
                 other = _widened(reading, classes.names)
                 rows = matching_rows(as_read, other, reading.choices.id)
                 dataset = _with_models(dataset, other, rows, number, name_of(reading.table))
+        options, mark = main.choices, main.choices.decimal or main.table.decimal_mark
+        if options.shared_rows:
+            dataset = combine.on_shared_rows(dataset)
+        if how := options.per_cluster:
+            dataset = merged(Merging(dataset, how, options.order_by, dataset.positive, mark))
         if (column := main.schema.follow_up) and main.choices.horizon:
-            mark = main.choices.decimal or main.table.decimal_mark
             times = read_numbers(dataset.columns.cells(column), mark)[0]
             dataset = at_horizon(dataset, column, times, main.choices.horizon)
-        if main.choices.shared_rows:
-            dataset = combine.on_shared_rows(dataset)
         if sources := [
             note for reading in (main, test) if reading for note in _label_source(reading)
         ]:
@@ -214,14 +218,8 @@ def _with_models(
     differs = (theirs != ours) & (theirs != NO_CLASS) & (ours != NO_CLASS)
     differing = np.count_nonzero(differs.any(1) if dataset.is_multilabel else differs)
     if other.label and differing:
-        text = ngettext(
-            "{name} is not about the same rows: its truth differs on {count} row.",
-            "{name} is not about the same rows: its truth differs on {count} rows.",
-            int(differing),
-            name=other.name,
-            count=display.count(int(differing)),
-        )
-        raise Problem(text)
+        text = N_("{name} is not about the same rows: its truth differs on {rows}.")
+        raise Problem(_(text, name=other.name, rows=row_count(int(differing))))
     taken, models = dataset.model_names(dataset.positive), []
     for model in _named(other.models, file_name):
         name = model.name_for(dataset.classes.index(dataset.positive or dataset.classes[0]))

@@ -53,6 +53,9 @@ class ReadOptions:
     split_column: str | None = None
     fold: str | None = None
     cluster: str | None = None
+    per_cluster: Literal["first", "highest", "mean"] | None = None
+    """The score by which each cluster becomes one row. The highest is the most positive."""
+    order_by: str | None = None
     features: tuple[str, ...] = ()
     """Columns that only describe the cases, whatever their names or values suggest."""
     pool: bool = False
@@ -107,6 +110,8 @@ class ReadOptions:
         _check_scales(self.scales, (*SCALES, BY_RANGE))
         if self.horizon is not None and not 0 < self.horizon < math.inf:
             raise Problem(_("The horizon must be a time above zero."))
+        if self.per_cluster not in (None, "first", "highest", "mean"):
+            raise Problem(_("A cluster's score is “first”, “highest” or “mean”."))
         if self.unlabelled not in (None, "estimate", "ignore"):
             raise Problem(_("Unlabelled rows take “estimate” or “ignore”."))
 
@@ -149,7 +154,8 @@ class ReadOptions:
 
     def without_design(self) -> "ReadOptions":
         """Return the options for another such table, whose rows may be arranged otherwise."""
-        return replace(self, model_columns=(), split_column=None, fold=None, cluster=None)
+        apart = replace(self, cluster=None, per_cluster=None)
+        return replace(apart, model_columns=(), split_column=None, fold=None)
 
     def overridden(self, newer: "ReadOptions") -> "ReadOptions":
         """Return the options with each field that `newer` gives taken from it."""
@@ -189,6 +195,7 @@ class ReadOptions:
         elif field in DESIGN_COLUMNS and not value:  # or it would only be found again
             design = {name: getattr(detected, name) for name in DESIGN_COLUMNS}
             older = replace(self, pool=True, **design)
+            older = replace(older, per_cluster=None) if field == "cluster" else older
         if field in SINGLE_COLUMNS + SEVERAL_COLUMNS:
             older = older.releasing(value if isinstance(value, tuple) else [value])
         return replace(older, **{field: value})

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ..analysis.analysis import Analysis
 from ..analysis.decider import DECISION, PROBABILITY
 from ..base import display
-from ..base.translation import _
+from ..base.translation import N_, _
+from ..dataset.merging import SCORES
 from .dataset.descriptions import describe_formula
 
 
@@ -60,3 +61,10 @@ def describe_output(analysis: Analysis) -> Iterator[str]:
         if decider.policies.calibrator(positive):
             yield _("It also gains “{column}”, recalibrated.", column=PROBABILITY)
     yield _("A row with no score gets no decision.")
+    if merging := analysis.dataset.merging:
+        yield describe_unmerged(merging.how)
+
+
+def describe_unmerged(how: str) -> str:
+    text = N_("This decides each record alone: give one for each cluster, with its {score} score.")
+    return _(text, score=_(SCORES[how]).lower())

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from engine.base import display
 from engine.base.translation import N_, _
+from engine.dataset.merging import SCORES
 from engine.dataset.roles import ColumnRole, Role
 from engine.documents.revising import SAVED_PREDICTIONS, with_option, with_role
 from engine.reading.interpret import Reading
@@ -59,22 +60,18 @@ class TablePane(Pane):
         self.sheet = Choice(_("Sheet"), partial(self._set, "sheet"))
         self.class_order = Field(_("Class order"), 190, _("Class order"))
         self.class_order.returnPressed.connect(self._type_class_order)
-        self.horizon, self._horizon_title = (
-            HorizonField(documents.reread),
-            label(_("Horizon"), "muted"),
-        )
+        self.horizon = HorizonField(documents.reread)
+        self._horizon_title = label(_("Horizon"), "muted")
+        scores: list[tuple[str, str | None]] = [(_("Every record"), None)]
+        scores += [(_("One each: {score}", score=_(SCORES[how]).lower()), how) for how in SCORES]
+        self.per_cluster = Choice(_("Merge records"), partial(self._set, "per_cluster"), scores)
+        self.order_by = Choice(_("Order of the records"), partial(self._set, "order_by"))
         self.search = SearchField(_("Find a column"), _("Find a column"))
         self.search.textChanged.connect(self.refresh)
         self.options = menu_button(_("Options") + " ▾", _("How the file is read"))
         self.header.addWidget(self.about, 1)
-        for control in (
-            self._horizon_title,
-            self.horizon,
-            self.sheet,
-            self.class_order,
-            self.search,
-            self.options,
-        ):
+        design = self.per_cluster, self.order_by, self._horizon_title, self.horizon
+        for control in (*design, self.sheet, self.class_order, self.search, self.options):
             self.header.addWidget(control)
         self.table = MenuTable(_("The first rows"))
         self.search.left.connect(self.table.setFocus)
@@ -103,6 +100,12 @@ class TablePane(Pane):
         self.horizon.show_text(display.in_full(options.horizon) if options.horizon else "")
         for control in self._horizon_title, self.horizon:
             control.setVisible(bool(options.horizon))
+        self.per_cluster.select(options.per_cluster)
+        self.per_cluster.setVisible(bool(options.cluster or options.per_cluster))
+        columns = ((_("by {column}", column=name), name) for name in table.columns)
+        self.order_by.offer([(_("Automatic order"), None), *columns])
+        self.order_by.select(options.order_by)
+        self.order_by.setVisible(options.per_cluster == "first" or bool(options.order_by))
         self.class_order.setText(", ".join(options.class_order))
         self.class_order.setVisible(
             "class_order" in _pertinent(reading)
@@ -166,11 +169,8 @@ class TablePane(Pane):
         for submenu in menu.findChildren(QMenu):  # which `clear` would leave
             submenu.deleteLater()
         menu.clear()
-        more, pertinent, settled = (
-            QMenu(_("More choices"), menu),
-            _pertinent(reading),
-            reading.settled,
-        )
+        more = QMenu(_("More choices"), menu)
+        pertinent, settled = _pertinent(reading), reading.settled
         absent = {"sheet", "positive" if reading.built else ""}
         absent |= set() if reading.table.dialect else {"separator", "encoding"}
         for field in (field for field in NAMES if field not in absent):

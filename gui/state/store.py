@@ -394,7 +394,10 @@ class Store(QObject):
         if selection and (analysis.task is not before.task or selection.is_stale(before, analysis)):
             selection = None
         self.dismiss("problem")
-        self.update(analysis=analysis, selection=selection)
+        study = self.state.study
+        if study and analysis.dataset is not before.dataset:  # its records were merged anew
+            study = replace(study, dataset=analysis.dataset)
+        self.update(study=study, analysis=analysis, selection=selection)
 
 
 def _describe_lost_rule(before: FittedPolicy, after: FittedPolicy) -> str:

@@ -125,6 +125,9 @@ def _set_aside(analysis: Analysis) -> Iterator[Account]:
     def size(rows: Ints | None) -> int:
         return len(dataset if rows is None else rows)
 
+    if dataset.merging:
+        kept = len(dataset) + (dataset.follow_up.unknown if dataset.follow_up else 0)
+        yield _("A further record, merged with the others."), len(dataset.merging.records) - kept
     if dataset.follow_up:
         yield _("Follow-up ended before the horizon."), dataset.follow_up.unknown
     scored = within(None, dataset.covered)

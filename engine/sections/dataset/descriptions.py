@@ -24,6 +24,10 @@ def row_count(rows: float) -> str:
     return ngettext("{count} row", "{count} rows", rows, count=display.count(rows))
 
 
+def _cluster_count(count: int) -> str:
+    return ngettext("{count} cluster", "{count} clusters", count, count=display.count(count))
+
+
 def rows_judged(analysis: Analysis) -> int:
     """Return how many rows the results are about, which an estimate takes beyond the labelled."""
     evaluation = analysis.evaluation
@@ -42,9 +46,7 @@ def headline(analysis: Analysis) -> str:
             "{own} of {count} row scored", "{own} of {count} rows scored", rows, **counts
         )
     if count := evaluation.cluster_count:
-        labels.append(
-            ngettext("{count} cluster", "{count} clusters", count, count=display.count(count))
-        )
+        labels.append(_cluster_count(count))
     if dataset.sampling.weight_column and not _counts_cases(analysis):
         labels.append(_("weighted by {column}", column=dataset.sampling.weight_column))
     if analysis.is_multilabel:
@@ -145,17 +147,9 @@ def _kind_of_output(analysis: Analysis) -> str:
 
 
 def _describe_size(dataset: Dataset) -> Iterator[str]:
-    rows = len(dataset) + dataset.dropped_rows - dataset.skipped_rows
-    if dataset.skipped_rows:
-        yield ngettext(
-            "{count} row, and {skipped} left out.",
-            "{count} rows, and {skipped} left out.",
-            rows,
-            count=display.count(rows),
-            skipped=display.count(dataset.skipped_rows),
-        )
-    else:
-        yield ngettext("{count} row.", "{count} rows.", rows, count=display.count(rows))
+    rows, skipped = len(dataset) + dataset.dropped_rows, dataset.skipped_rows
+    text = N_("{rows}, and {skipped} left out.") if skipped else "{rows}."
+    yield _(text, rows=row_count(rows - skipped), skipped=display.count(skipped))
     if dataset.sampling.weight_column:
         yield _("Rows are weighted by {column}.", column=dataset.sampling.weight_column)
 
@@ -215,33 +209,19 @@ def describe_design(dataset: Dataset) -> Iterator[str]:
             column=dataset.folds.column,
         )
     if dataset.sampling.cluster_column and (clusters := dataset.sampling.cluster_count):
-        yield ngettext(
-            "Rows with the same {column} belong together, in {count} cluster.",
-            "Rows with the same {column} belong together, in {count} clusters.",
-            clusters,
-            column=dataset.sampling.cluster_column,
-            count=display.count(clusters),
-        )
+        text = N_("Rows with the same {column} belong together, in {clusters}.")
+        yield _(text, column=dataset.sampling.cluster_column, clusters=_cluster_count(clusters))
 
 
 def describe_omission(omission: Omission) -> str:
     rows, first = len(omission.lines), display.listing(omission.lines[:5].tolist())
-    if rows > 5:
-        return ngettext(
-            "{reason} That is {count} row, starting with {lines}.",
-            "{reason} That is {count} rows, starting with numbers {lines}.",
-            rows,
-            reason=omission.reason,
-            count=display.count(rows),
-            lines=first,
-        )
     return ngettext(
         "{reason} That is {count} row: number {lines}.",
         "{reason} That is {count} rows: numbers {lines}.",
         rows,
         reason=omission.reason,
         count=display.count(rows),
-        lines=first,
+        lines=_("{names} and others", names=first) if rows > 5 else first,
     )
 
 
@@ -250,16 +230,8 @@ def describe_subset(analysis: Analysis) -> list[str]:
     subset, rows = analysis.subset.describe(), rows_judged(analysis)
     if not subset:
         return []
-    return [
-        ngettext(
-            "Every number is for {subset} only: {count} row.",
-            "Every number is for {subset} only: {count} rows.",
-            rows,
-            subset=subset,
-            count=display.count(rows),
-        ),
-        *analysis.subset.describe_undecided(analysis.dataset),
-    ]
+    text = _("Every number is for {subset} only: {rows}.", subset=subset, rows=row_count(rows))
+    return [text, *analysis.subset.describe_undecided(analysis.dataset)]
 
 
 def describe_unknown(analysis: Analysis) -> list[str]:
@@ -285,11 +257,5 @@ def describe_own_rows(analysis: Analysis) -> list[str]:
     scored, rows = rows_scored(analysis), analysis.evaluation.row_count
     if scored == rows:
         return []
-    return [
-        _(
-            "{model} scored {own} of the {count} rows, and is judged on those.",
-            model=analysis.name,
-            own=display.count(scored),
-            count=display.count(rows),
-        )
-    ]
+    text = N_("{model} scored {own} of the {count} rows, and is judged on those.")
+    return [_(text, model=analysis.name, own=display.count(scored), count=display.count(rows))]

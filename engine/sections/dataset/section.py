@@ -70,6 +70,7 @@ class DatasetSection(Section):
             ],
             "weight": dataset.sampling.weight_column,
             "cluster": dataset.sampling.cluster_column,
+            "per_cluster": dataset.merging and dataset.merging.how,
             "follow_up": dataset.follow_up and asdict(dataset.follow_up),
             "clusters": analysis.evaluation.cluster_count,
             "split": analysis.subset.split,

@@ -20,7 +20,7 @@ from ...dataset.dates import AmbiguousDates, dates_in, holds_dates
 from ...dataset.grouping import MISSING, Grouping, SliceSpec
 from ...dataset.periods import Every, Period, period_numbers, usual_every
 from ...dataset.ranges import Ranges
-from ...dataset.subset import Filter, lengths_of, on_lengths
+from ...dataset.subset import Filter, lengths_of, no_periods, on_lengths
 from ...evaluators.groups import Group, split_groups
 from ...reading.profile import Profile
 from .kinds import MOST_SLICES, MOST_UNBINNED, holds_free_text, holds_quantities
@@ -56,11 +56,8 @@ class Slicing:
 
     @property
     def title(self) -> str:
-        return (
-            _(_BY_PERIOD[self.every], column=self.column)
-            if self.every and self.periods
-            else self.column
-        )
+        is_by_period = self.every and self.periods
+        return _(_BY_PERIOD[str(self.every)], column=self.column) if is_by_period else self.column
 
 
 def likely_column(dataset: Dataset) -> str:
@@ -120,12 +117,7 @@ def slicing_of(analysis: Analysis, spec: SliceSpec) -> Slicing:
     dataset, spec = analysis.dataset, spec.after(analysis.settings.view.slices)
     columns = [dataset.columns.find(column) for column in spec.columns]
     if spec.every and not any(goes_by_time(dataset, column) for column in columns):
-        raise Problem(
-            _(
-                "“{column}” does not hold dates such as 2026-01-31, so it has no periods.",
-                column=columns[0],
-            )
-        )
+        raise no_periods(columns[0])
     bands = {find_name(name, columns): edges for name, edges in spec.bands.items()}
     slicings = [
         _by_bands(analysis, column, edges)
@@ -213,10 +205,8 @@ def _by_value(analysis: Analysis, column: str, is_by_length: bool = False) -> li
 
 def _filled(groups: list[Group], rows: Ints | None) -> list[Group]:
     """Return the groups that have any of `rows`, with those as rows of the dataset."""
-    filled = (group for group in groups if len(group.rows))
-    return [
-        group._replace(rows=group.rows if rows is None else rows[group.rows]) for group in filled
-    ]
+    filled = [group for group in groups if len(group.rows)]
+    return filled if rows is None else [group._replace(rows=rows[group.rows]) for group in filled]
 
 
 def _as_ranges(groups: list[Group]) -> list[Group]:
@@ -229,10 +219,8 @@ def _as_ranges(groups: list[Group]) -> list[Group]:
 def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:
     """A period with no row has no group."""
     dataset, rows = analysis.dataset, analysis.subset.rows(analysis.dataset)
-    dates, rows = (
-        dates_in(dataset.columns, column),
-        np.arange(len(dataset)) if rows is None else rows,
-    )
+    dates = dates_in(dataset.columns, column)
+    rows = np.arange(len(dataset)) if rows is None else rows
     is_dated = dates.is_known[rows]
     dated, days = rows[is_dated], dates.days[rows[is_dated]]
     chosen = every or usual_every(int(np.ptp(days)) if len(days) else 0)
@@ -244,15 +232,12 @@ def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:
     order = numbers.argsort(kind="stable")
     distinct, starts = np.unique(numbers[order], return_index=True)
     if len(distinct) > MOST_PERIODS:
-        raise Problem(
-            _(
-                "“{column}” makes {count} periods, and the most is {most}. Choose longer ones, or "
-                "filter the dates.",
-                column=column,
-                count=display.count(len(distinct)),
-                most=display.count(MOST_PERIODS),
-            )
+        text = N_(
+            "“{column}” makes {count} periods, and the most is {most}. Choose longer ones, or "
+            "filter the dates."
         )
+        count, most = map(display.count, (len(distinct), MOST_PERIODS))
+        raise Problem(_(text, column=column, count=count, most=most))
     periods = {
         period.name: period for period in (Period(chosen, number) for number in distinct.tolist())
     }

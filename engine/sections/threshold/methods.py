@@ -139,6 +139,8 @@ def on_sampling(analysis: Analysis) -> Iterator[str]:
             "is the extension of DeLong's to clusters (Obuchowski 1997).",
             column=sampling.cluster_column,
         )
+    if analysis.dataset.merging:
+        yield analysis.dataset.merging.note
     yield from describe_method(analysis)
     if analysis.dataset.follow_up:
         yield describe_follow_up(analysis.dataset.follow_up)
