@@ -17,7 +17,9 @@ from gui.app.launcher import DOCUMENT_TYPES, save_icon
 
 # What our libraries can use if it is there, and Limen never asks them to.
 UNUSED_MODULES = """
-    IPython PIL matplotlib mypy pandas pyarrow pytest readline rich setuptools tkinter
+    IPython matplotlib mypy pandas pyarrow pytest readline rich setuptools tkinter
+    PIL._avif PIL._imagingcms PIL._imagingft PIL._imagingtk PIL._webp PIL.ImageQt
+    lxml.html lxml.isoschematron lxml.objectify
     PySide6.QtDBus PySide6.QtNetwork PySide6.QtTest PySide6.QtUiTools
 """.split()
 UNUSED_FILES = re.compile(
@@ -54,6 +56,9 @@ analysis = Analysis(
         (str(ROOT / "engine/data"), "engine/data"),
         (str(ROOT / "engine/locale"), "engine/locale"),
         (str(ROOT / "gui/*.svg"), "gui"),
+        *collect_data_files("docx", includes=["templates/*.*"]),
+        # It finds a template by way of parts/.., so that folder must exist.
+        *collect_data_files("docx", True, includes=["parts/__init__.py"]),
         *time_zones,
     ],
     hiddenimports=hidden_modules,

@@ -4,6 +4,9 @@ import unicodedata
 from collections.abc import Callable
 
 TEXT_SIZE = 12
+FONTS = "Arial", "Helvetica", "Liberation Sans", "Nimbus Sans"
+SAMPLE, SAMPLE_SIZE = "Sensitivity on 113 rows: AUC 0.824 (95% CI)", 100
+"""A text by which to tell whether the font that is installed is wider than those."""
 _ASCII = (
     "278 278 355 556 556 889 667 191 333 333 389 584 278 333 278 278 556 556 556 556 556 556 556 "
     "556 556 556 278 278 584 584 584 556 1015 667 667 722 722 667 611 778 722 278 500 667 556 833 "

@@ -2,10 +2,9 @@
 
 import base64
 import re
-import struct
-import zlib
 from collections.abc import Iterator
 from html import escape
+from io import BytesIO
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from ..analysis.analysis import Analysis
 from ..base.arrays import Floats
 from .chart import Chart
 from .layout import Content, PageLayout, lay_out
-from .lettering import TEXT_SIZE, text_width
+from .lettering import SAMPLE, SAMPLE_SIZE, TEXT_SIZE, text_width
 from .palette import LIGHT, Dashes, dashes_of
 from .shapes import Area, Boxes, Dot, Line, Raster, Shape, Text
 
@@ -48,13 +47,19 @@ def page_as_svg(
     )
 
 
-def with_font(svg: str, family: str, size: int) -> str:
-    """Set a single font, for a renderer that cannot choose from a list."""
+def with_font(svg: str, family: str, sample_width: float) -> str:
+    """Set the font, and make it smaller if the sample is wider in it than the layout allows."""
+    size = max(1, int(TEXT_SIZE * min(1, text_width(SAMPLE, SAMPLE_SIZE) / (sample_width or 1))))
     return svg.replace(_FONT, f'font-family="{escape(family)}" font-size="{size}"', 1)
 
 
+def xml_safe(text: str) -> str:
+    """Return `text` with spaces for line breaks and for the characters that XML forbids."""
+    return re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
 def _escaped(text: str) -> str:
-    return escape(re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text))
+    return escape(xml_safe(text))
 
 
 def shapes_as_svg(shapes: list[Shape], dashes: Dashes) -> str:
@@ -116,20 +121,13 @@ def _raster(raster: Raster) -> str:
             for level in [raster.levels[row, column]]
         ]
         return shapes_as_svg(cells, {})
+    from PIL import Image
+
     times = max(1, 1200 // rows)  # viewers blur an image as they enlarge it
-    levels = raster.levels.repeat(times, 0).repeat(times, 1)
-    chunks = {
-        b"IHDR": struct.pack(">IIBBBBB", *levels.shape[::-1], 8, 3, 0, 0, 0),
-        b"PLTE": bytes.fromhex(LIGHT[raster.ink][1:]) * 256,
-        b"tRNS": bytes(range(256)),
-        b"IDAT": zlib.compress(np.pad(levels, ((0, 0), (1, 0))).tobytes()),
-        b"IEND": b"",
-    }
-    png = b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
-        for kind, body in chunks.items()
-    )
-    encoded = base64.b64encode(png).decode()
+    image = Image.fromarray(raster.levels.repeat(times, 0).repeat(times, 1))
+    image.putpalette(bytes.fromhex(LIGHT[raster.ink][1:]) * 256)
+    image.save(png := BytesIO(), "PNG", transparency=bytes(range(256)))
+    encoded = base64.b64encode(png.getvalue()).decode()
     return (
         f'<image x="{x:.2f}" y="{y:.2f}" width="{width:.2f}" height="{height:.2f}" '
         f'preserveAspectRatio="none" xlink:href="data:image/png;base64,{encoded}"/>'

@@ -18,6 +18,7 @@ from ..documents.opening import Document, Request
 from ..documents.saved import SUFFIX, is_analysis, read_saved
 from ..documents.saving import save
 from ..reports.html import html_report
+from ..reports.paper.formats import check_paper_name, paper_by_slices, save_paper
 from ..reports.report import Report
 from ..reports.text import printable, text_report
 from ..sections.batch.drift import Drift
@@ -46,6 +47,7 @@ _OUTPUTS = (
     Option("--json", "json", "", N_("print JSON instead of text")),
     Option("--bootstrap", "bootstrap", "", N_("add bands around the ROC and PR curves")),
     Option("--html", "html", "OUT.html", N_("write a self-contained report"), Path),
+    Option("--paper", "paper", "OUT.docx", N_("write a paper's tables, figures and methods"), Path),
     Option("--save", "save", f"OUT{SUFFIX}", N_("save the analysis"), Path),
     Option("--label-errors", "label_errors", "OUT", N_("write the confident mistakes"), Path),
     Option("--to-label", "to_label", "OUT", N_("only write the rows most worth labelling"), Path),
@@ -69,7 +71,7 @@ _OUTPUTS = (
         True,
     ),
 )
-_NEED_LABELS = "save", "label_errors", "plan", "require_each", "of_labels"
+_NEED_LABELS = "paper", "save", "label_errors", "plan", "require_each", "of_labels"
 
 
 def report(words: Sequence[str]) -> int:
@@ -85,7 +87,7 @@ def report(words: Sequence[str]) -> int:
         return _write_draw(options, request, progress)
     for batch in options.data or [None]:
         inputs = replace(request, other_data=batch)
-        _check_outputs(options.html, options.save, options.label_errors, inputs)
+        _check_outputs(options.html, options.save, options.label_errors, inputs, options.paper)
     bounds = options.require or (), options.require_each or (), options.of_labels or ()
     is_gated = any(bounds)
     if sys.stdout is None:
@@ -120,9 +122,12 @@ def report(words: Sequence[str]) -> int:
     failures = list(unmet(document.study, report, summary, saved, *bounds)) if is_gated else []
     if failures and not document.analysis.dataset.has_labels:
         failures.append(_("The batch has no labels, so no metric that needs them is known."))
+    if options.json and language() != "en" and (options.html or options.paper):
+        report = open_report()[1]
+    if options.paper:
+        paper = paper_by_slices(report.analysis, progress)
+        save_paper(paper, options.paper, document.study.inputs, progress)
     if options.html:
-        if options.json and language() != "en":
-            report = open_report()[1]
         write_atomic(options.html, html_report(report).encode(), document.study.inputs)
     if options.label_errors:
         sections = report.sibling(LabelErrorsSection).each_model()
@@ -161,7 +166,11 @@ def _write_draw(options: Namespace, request: Request, progress: Progress) -> int
 
 
 def _check_outputs(
-    html: Path | None, saved: Path | None, table: Path | None, request: Request
+    html: Path | None,
+    saved: Path | None,
+    table: Path | None,
+    request: Request,
+    paper: Path | None = None,
 ) -> None:
     """Refuse an output's name before any long work is done for it."""
     if saved and not is_analysis(saved):
@@ -170,12 +179,15 @@ def _check_outputs(
     inputs = [
         path for path in (request.source, request.corrections, *others) if isinstance(path, Path)
     ]
-    for path in filter(None, (html, saved, table)):
+    for path in filter(None, (html, saved, table, paper)):
         check_destination(path, inputs)
     if table:
         check_table_name(table)
-    if table and html and table.resolve() == html.resolve():
-        raise Problem(_("--html and --label-errors need a file each."))
+    if paper:
+        check_paper_name(paper)
+    for option, other in (("--html", html), ("--paper", paper)):
+        if table and other and table.resolve() == other.resolve():
+            raise Problem(_("{option} and --label-errors need a file each.", option=option))
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise Problem(_("The name given to --html must end in .html, so that no data is replaced."))
 

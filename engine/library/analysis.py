@@ -23,6 +23,7 @@ from ..documents.saving import save
 from ..documents.shipping import model_index
 from ..documents.study import Study
 from ..reports.html import html_report
+from ..reports.paper.formats import PAPER_FORMATS, paper_by_slices, save_paper
 from ..reports.report import Report
 from ..reports.text import text_report
 from ..sections.dataset.descriptions import row_count
@@ -138,8 +139,16 @@ class Analysis(BaseAnalysis):
         return plot(self, name, overlay=len(self._models) > 1)
 
     def report(self, path: Location) -> None:
-        """Write the report of every model, as `.html`, `.json` or `.txt`."""
-        ending, inputs = check_ending(path, ".html", ".json", ".txt"), self.document.study.inputs
+        """Write the report of every model, as `.html`, `.json` or `.txt`; or a paper, as `.docx`.
+
+        The paper's subgroups are those of `by`. `.zip` adds each of its figures as a TIFF, and
+        `.tsv` has no figures.
+        """
+        ending = check_ending(path, ".html", ".json", ".txt", *PAPER_FORMATS)
+        inputs = self.document.study.inputs
+        if ending in PAPER_FORMATS:
+            save_paper(paper_by_slices(self), Path(path), inputs)
+            return
         report = Report(self, Results(), ReportOptions(bootstrap=ending == ".html"))
         if ending == ".json":
             text = json.dumps(report.summary(), allow_nan=False)

@@ -33,7 +33,8 @@ class AboutDialog(Dialog):
             ),
             _(
                 "Built with Qt {version} and PySide6 (LGPL 3), pyqtgraph, NumPy, SciPy, Polars, "
-                "scikit-learn, fastexcel, XlsxWriter, chardet, liac-arff, msgspec and psutil.",
+                "scikit-learn, fastexcel, XlsxWriter, python-docx, lxml, Pillow, resvg, "
+                "chardet, liac-arff, msgspec and psutil.",
                 version=qVersion(),
             ),
         )

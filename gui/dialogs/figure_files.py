@@ -17,11 +17,9 @@ from PySide6.QtSvg import QSvgRenderer
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.figure import MM_AN_INCH, Drawing
-from engine.charts.lettering import TEXT_SIZE, text_width
+from engine.charts.lettering import FONTS, SAMPLE, SAMPLE_SIZE
 from engine.charts.svg import with_font
 
-_SAMPLE = "Sensitivity on 113 rows: AUC 0.824 (95% CI)"
-_SAMPLE_SIZE = 100
 _LZW = 1
 
 
@@ -69,10 +67,7 @@ def as_image(drawing: Drawing, dpi: int) -> QImage:
 
 def _fitted_svg(drawing: Drawing) -> bytes:
     """Return the SVG in an installed font, made smaller if that is wider than Arial."""
-    font = QFont(["Arial", "Helvetica", "Liberation Sans", "Nimbus Sans"])
-    font.setPixelSize(_SAMPLE_SIZE)
-    scale = text_width(_SAMPLE, _SAMPLE_SIZE) / (
-        QFontMetricsF(font).horizontalAdvance(_SAMPLE) or 1
-    )
-    size = max(1, int(TEXT_SIZE * min(1, scale)))
-    return with_font(drawing.svg, QFontInfo(font).family(), size).encode()
+    font = QFont(list(FONTS))
+    font.setPixelSize(SAMPLE_SIZE)
+    sample_width = QFontMetricsF(font).horizontalAdvance(SAMPLE)
+    return with_font(drawing.svg, QFontInfo(font).family(), sample_width).encode()

@@ -19,7 +19,7 @@ from engine.base.translation import N_, _, ngettext
 from engine.charts.figure import Figure, FigureOptions
 from engine.reading.corrections import corrections_table
 from engine.reports.html import html_report
-from engine.reports.paper.formats import paper_html, paper_text
+from engine.reports.paper.formats import PAPER_FORMATS, save_paper
 from engine.reports.paper.paper import Paper
 from engine.reports.report import Report
 from engine.sections.exports import all_predictions, all_thresholds, as_text, write_table
@@ -51,7 +51,6 @@ TABLES = {
     ".jsonl": N_("JSON Lines"),
     ".csv.gz": N_("Gzipped CSV"),
 }
-_PAPERS = {".html": N_("Web page, which Word opens"), ".tsv": N_("Tab-separated")}
 _MOST_CELLS_COPIED = 2_000_000
 
 
@@ -172,13 +171,8 @@ def export_report(parent: QWidget, store: Store) -> None:
 
 
 def export_paper(parent: QWidget, store: Store, paper: Paper) -> None:
-    def write(path: Path, inputs: list[Path], _progress: Progress) -> None:
-        if path.suffix.lower() == ".tsv":
-            write_atomic(path, paper_text(paper).encode("utf-8-sig"), inputs)  # marked for Excel
-        else:
-            write_atomic(path, paper_html(paper).encode(), inputs)
-
-    _export(parent, store, _("Save the table"), suggested_name(store, _("table")), _PAPERS, write)
+    write, name = partial(save_paper, paper, render=render), suggested_name(store, _("paper"))
+    _export(parent, store, _("Save the paper"), name, PAPER_FORMATS, write)
 
 
 def export_figure(parent: QWidget, store: Store, figure: Figure, options: FigureOptions) -> bool:

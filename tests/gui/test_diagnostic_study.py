@@ -5,6 +5,7 @@ import io
 import json
 import re
 
+import docx
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication, QLabel
@@ -122,9 +123,10 @@ def test_a_yes_no_test_with_a_hostile_name_is_saved_as_text(study, answer, tmp_p
     columns, methods = copied(app)
     assert columns[f"'{name}"]["Cut-off"] == "Yes/no test" and "yes or no" in methods
     assert int(columns[f"'{name}"]["True positives"]) == TRUTH[LEVEL >= 22].sum()
-    path = answer(tmp_path / "table.html")
+    assert ">\N{WORD JOINER}=1+&lt;b&gt;1<" in QApplication.clipboard().mimeData().html()
+    path = answer(tmp_path / "paper.docx")
     app.click(paper(app).save)
-    assert ">\N{WORD JOINER}=1+&lt;b&gt;1<" in path.read_text("utf-8")
+    assert name in [table.cell(0, 1).text for table in docx.Document(path).tables]
 
 
 def test_too_many_subgroups_leave_nothing_stale_to_copy(study):

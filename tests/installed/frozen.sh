@@ -79,6 +79,7 @@ printf 'y_true,y_pred\n1,1\n1,0\n0,0\n0,1\n1,1\n0,0\n' >yes-no.csv
 printf 'red_true,big_true,red_prob,big_prob\n1,0,.9,.2\n0,1,.3,.8\n1,1,.6,.4\n0,0,.1,.5\n' >tags.csv
 printf 'a\n0.99\n0.01\n' >new.csv
 prints "reports" "ROC" report windows.csv --require 'roc_auc>=1' --html a.html
+prints "writes a paper" "ROC" report "$data/twenty.csv" --label y --score a --paper a.zip
 prints "compares" "b minus a" report "$data/twenty.csv" --label y --score a --score b
 prints "reads a time zone" "ROC" report "$data/offset.parquet"
 prints "searches slices" "ROC" report "$examples/mnist-5.csv.gz" --find-slices --calibrate platt

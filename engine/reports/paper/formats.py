@@ -1,22 +1,76 @@
-"""The paper's table as Word and Excel take it: HTML, and tab-separated text."""
+"""The paper as a file to submit, and as HTML and text for the preview and the clipboard."""
 
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from html import escape
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZipFile
 
 import polars as pl
 
-from ...base.translation import _
+from ...analysis.analysis import Analysis
+from ...base.errors import Problem
+from ...base.files import readable, write_atomic
+from ...base.progress import Progress, silent
+from ...base.translation import N_, _
 from ...charts.figure import Drawing
+from ...charts.raster import rasterise
 from ...sections.exports import as_text
 from ...sections.table import ResultTable
+from .contents import PaperOptions, write_paper
 from .paper import Paper
+from .word import paper_docx
 
+PAPER_FORMATS = {
+    ".docx": N_("Word document"),
+    ".zip": N_("Word document, and each figure as a TIFF"),
+    ".tsv": N_("Tab-separated"),
+}
+_DPI = 600
 # Styles are inline, because a word processor drops a style sheet from what is pasted.
 _FONT = "font-family:Arial,Helvetica,sans-serif;font-size:9pt;color:#000000"
 _RULE_ABOVE, _RULE_BELOW = "border-top:1px solid #000000", "border-bottom:1px solid #000000"
 _AS_TEXT = r"mso-number-format:'\@'"
 """The style that keeps Excel from taking 1-2 for a date."""
+
+
+def paper_by_slices(analysis: Analysis, progress: Progress = silent) -> Paper:
+    """Return the paper of a script or a command, whose subgroups are the analysis's slices."""
+    by, *crossed = analysis.settings.view.slices.columns or [None]
+    if crossed:
+        raise Problem(_("A paper's subgroups are by one column, not by two crossed."))
+    return write_paper(analysis, PaperOptions(by), progress)
+
+
+def check_paper_name(path: Path) -> None:
+    if path.suffix.lower() not in PAPER_FORMATS:
+        endings = ", ".join(PAPER_FORMATS)
+        raise Problem(_("A paper is written as one of {endings}.", endings=endings))
+
+
+def save_paper(
+    paper: Paper,
+    path: Path,
+    inputs: Iterable[Path] = (),
+    progress: Progress = silent,
+    render: Callable[[Drawing, str, int], bytes] = rasterise,
+) -> None:
+    """Write the paper in the format that its name ends in. `render` makes a figure's file."""
+    check_paper_name(path)
+    if path.suffix.lower() == ".tsv":
+        content = paper_text(paper).encode("utf-8-sig")  # marked for Excel
+    else:
+        content = paper_docx(paper, lambda drawing: render(drawing, ".png", _DPI), progress)
+    if path.suffix.lower() == ".zip":
+        with ZipFile(file := BytesIO(), "w") as archive:
+            archive.writestr(f"{readable(path.stem)}.docx", content)
+            for label, exhibit in paper.numbered():
+                if isinstance(exhibit.content, Drawing):
+                    progress(_("Writing {name}", name=label), None)
+                    archive.writestr(f"{label}.tif", render(exhibit.content, ".tif", _DPI))
+        content = file.getvalue()
+    write_atomic(path, content, inputs)
 
 
 def paper_html(paper: Paper, as_png: Callable[[Drawing], bytes] | None = None) -> str:
