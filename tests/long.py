@@ -110,6 +110,7 @@ WHOLE = """
     test_text_grows_and_is_remembered_and_a_click_still_lands
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
     test_the_caption_and_the_export_follow_a_search_and_a_sort
+    test_a_script_writes_a_paper_and_a_picture
     test_the_example_notebook_runs_in_a_kernel
     test_the_formulas_are_worked_in_the_live_counts_and_pointing_answers_nothing
     test_the_handle_of_a_tuned_threshold_can_be_nudged_but_a_click_on_it_does_nothing

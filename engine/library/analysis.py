@@ -28,7 +28,7 @@ from ..reports.report import Report
 from ..reports.text import text_report
 from ..sections.dataset.descriptions import row_count
 from ..sections.section import ReportOptions, Section
-from ..sections.shipping import describe_decision
+from ..sections.shipping import describe_decision, name_shipped
 from ..sections.tasks import leading_section
 from .frames import Location, check_ending
 from .plots import Plot, plot
@@ -170,7 +170,9 @@ class Analysis(BaseAnalysis):
                 logging.getLogger("limen").warning(text)
 
     def __repr__(self) -> str:
-        facts = row_count(len(self.sample)), self.subset.describe(), self.label
+        target = self.settings.view.target
+        opened = target != self.decision.positive and name_shipped(target)
+        facts = row_count(len(self.sample)), self.subset.describe(), opened or ""
         heading = f"Analysis of {self.dataset.name}: {', '.join(filter(None, facts))}"
         return "\n  ".join([heading, *map(describe_decision, self._models)])
 

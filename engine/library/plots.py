@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from ..base.translation import _
 from ..charts.chart import Chart
 from ..charts.cost import CostChart
 from ..charts.curves import DET, GAIN, LIFT, PR, ROC, ByThreshold, CurveChart
+from ..charts.figure import MM_AN_INCH, Drawing
+from ..charts.raster import rasterise
 from ..charts.svg import as_svg
 from ..metrics.multiclass import Confusion
 from ..sections.abstention.section import AbstentionSection
@@ -36,9 +39,13 @@ class Plot:
     svg: str = field(repr=False)
 
     def save(self, path: Location) -> None:
-        """Write it to an `.svg` file."""
-        check_ending(path, ".svg")
-        write_atomic(Path(path), self.svg.encode())
+        """Write it as `.svg`, or at 300 dpi as `.png` or `.tif`."""
+        ending, content = check_ending(path, ".svg", ".png", ".tif", ".tiff"), self.svg.encode()
+        if ending != ".svg":
+            size = ElementTree.fromstring(content).attrib
+            width, height = (float(size[key]) / 96 * MM_AN_INCH for key in ("width", "height"))
+            content = rasterise(Drawing(self.svg, width, height, []), ending, 300)
+        write_atomic(Path(path), content)
 
     def _repr_svg_(self) -> str:
         return self.svg

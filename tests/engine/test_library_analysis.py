@@ -8,6 +8,7 @@ from contextlib import closing
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import docx
 import duckdb
 import nbformat
 import numpy as np
@@ -16,6 +17,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from nbclient import NotebookClient
+from PIL import Image
 from pytest import approx
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score, recall_score, roc_auc_score
@@ -92,7 +94,7 @@ def test_every_plot_that_is_offered_is_drawn(task, tmp_path):
     analysis.plot().save(tmp_path / "plot.svg")
     assert ElementTree.parse(tmp_path / "plot.svg").getroot().tag.endswith("svg")
     with pytest.raises(Problem, match=r"\.svg"):
-        analysis.plot().save(tmp_path / "plot.png")
+        analysis.plot().save(tmp_path / "plot.csv")
 
 
 def test_a_plot_shows_the_models_own_numbers():
@@ -159,6 +161,18 @@ def test_a_report_goes_by_its_ending(tmp_path):
     assert "<svg" in (tmp_path / "a.html").read_text("utf-8")
     with pytest.raises(Problem, match=r"\.html, "):
         analysis.report(tmp_path / "a.csv")
+
+
+def test_a_script_writes_a_paper_and_a_picture(tmp_path):
+    analysis = analyse(LABELS, A)
+    analysis.report(tmp_path / "a.docx")
+    cells = docx.Document(tmp_path / "a.docx").element.xml
+    assert f"{roc_auc_score(LABELS, A):.3f}" in cells
+    analysis.plot("roc").save(tmp_path / "roc.png")
+    with Image.open(tmp_path / "roc.png") as image:
+        assert (
+            image.format == "PNG" and image.width > 1200 and image.convert("L").getextrema()[0] < 80
+        )
 
 
 def test_a_notebook_gets_one_sandboxed_frame_and_a_terminal_a_few_lines():
