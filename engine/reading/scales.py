@@ -179,7 +179,8 @@ def _scale(
 
 
 def _is_named_percent(name: str) -> bool:
-    return "%" in name or bool(tokens(name) & _PERCENT_WORDS)
+    """On its own, PCT is procalcitonin."""
+    return "%" in name or (name != "PCT" and bool(tokens(name) & _PERCENT_WORDS))
 
 
 def _samples(arrays: list[Floats]) -> list[Floats]:
