@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ..analysis.analysis import Analysis
 from ..base.errors import Problem
+from ..base.translation import N_
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import shortest_threshold
 from .axes import Axis, Ticks, View
@@ -27,6 +28,8 @@ class Chart:
     is_draggable = True
     is_square = False
     """Whether both axes should be equally long on paper."""
+    guide = N_("chance")
+    """What the dashed line of a square chart stands for."""
     remarks: Sequence[str] = ()
     """Sentences for a figure's caption."""
 

@@ -101,7 +101,7 @@ class _Layout:
         self.caption = caption(chart, analysis, self.shows_marks) if content.has_caption else []
         legend = chart.legend if self.shows_marks else chart.unmarked_legend
         self.legend_items = [LegendItem(text, ink) for text, ink in legend]
-        self.keys = [LegendItem(_("chance"), "faint", is_guide=True)] if chart.is_square else []
+        self.keys = [LegendItem(_(chart.guide), "faint", is_guide=True)] if chart.is_square else []
         if chart.is_square and self.shows_marks:
             self.keys.append(LegendItem(_("at the threshold"), "muted", is_dot=True))
 

@@ -91,7 +91,7 @@ class _ProbabilityChart(ThresholdChart):
 class CalibrationChart(_ProbabilityChart):
     """The reliability diagram, before and after any recalibration."""
 
-    title = N_("Reliability")
+    title, guide = N_("Reliability"), N_("ideal")
     is_square = True
 
     def __init__(
