@@ -16,7 +16,7 @@ from ..base.spelling import unused_name
 from ..base.translation import _
 from ..dataset.combination import check_logarithm, combined_scores, features, predictor_of
 from ..dataset.combine import on_rows
-from ..dataset.dataset import Dataset, Task
+from ..dataset.dataset import Dataset, Sampling, Task
 from ..dataset.expected_saving import savings_in, with_savings
 from ..dataset.formulas import Combination, Fit, Predictor
 from ..dataset.merging import merged
@@ -57,6 +57,20 @@ class _Design:
 
     def logits(self, line: Floats, members: Mask | slice = slice(None)) -> Floats:
         return np.asarray(line[0] + self.features[members] @ line[1:])
+
+    def covariance(self, line: Floats, sampling: Sampling) -> tuple[Floats, float]:
+        """Return that of a fit, with its degrees of freedom. In a survey it is the sandwich."""
+        terms = np.column_stack((np.ones(len(self.features)), self.features))
+        risks = ScoreScale.LOGIT.to_probability(self.logits(line))
+        weighted = terms.T if self.weights is None else terms.T * self.weights
+        inverse = np.linalg.pinv(weighted * risks * (1 - risks) @ terms, hermitian=True)
+        if not sampling.is_survey:
+            return inverse, np.inf
+        influence = inverse @ weighted * (self.is_positive - risks)
+        if sampling.clusters is not None:
+            influence = np.array([np.bincount(sampling.clusters, row) for row in influence])
+        units = sampling.cluster_count or len(terms)
+        return influence @ influence.T * units / max(units - 1, 1), units - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,11 +145,14 @@ def with_combination(
     centre, spread = raw.mean(axis=0), raw.std(axis=0)
     design = _Design((raw - centre) / spread, sample.is_positive, sample.sampling.weights)
     line = _checked_fit(design, inputs)
-    line = np.append(line[0] - line[1:] @ (centre / spread), line[1:] / spread)
-    formula = inputs.formula(dataset.positive, line)
+    to_raw = np.diag(np.append(1, 1 / spread))
+    to_raw[0, 1:] = -centre / spread
+    formula = inputs.formula(dataset.positive, to_raw @ line)
+    covariance, freedom = design.covariance(line, sample.sampling)
+    errors = np.sqrt(np.diag(to_raw @ covariance @ to_raw.T)).tolist()
     scores = combined_scores(formula, dataset.columns, mark)
     scores[rows] = _out_of_fold(design, sample, raw, progress)
-    fit = Fit(rows, is_judged, cautions)
+    fit = Fit(rows, is_judged, cautions, errors, freedom)
     return _with_model(dataset, Model("", "", scores, combination=formula, fit=fit))
 
 

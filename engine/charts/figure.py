@@ -26,7 +26,7 @@ ONE_COLUMN, TWO_COLUMNS = 85, 175
 MM_AN_INCH = 25.4
 TEXT_POINTS = 8
 """The size of text, whatever the size of the figure."""
-_MM_A_PIXEL = TEXT_POINTS / TEXT_SIZE / 72 * MM_AN_INCH
+MM_A_PIXEL = TEXT_POINTS / TEXT_SIZE / 72 * MM_AN_INCH
 CLINICAL_ROC_AXES = N_("1 − Specificity"), N_("Sensitivity")
 
 IntervalMethod = Literal["none", "usual", "delong"]
@@ -89,8 +89,8 @@ class Figure:
         if isinstance(chart, CurveChart):
             chart, shortfalls = self._curves(chart, options, progress)
         progress(_("Drawing the figure"), None)
-        width = options.width_mm / _MM_A_PIXEL
-        height = options.height_mm / _MM_A_PIXEL if options.height_mm else None
+        width = options.width_mm / MM_A_PIXEL
+        height = options.height_mm / MM_A_PIXEL if options.height_mm else None
         page = lay_out(chart, self.analysis, options.content, width, height, self.zoom)
         if height and page.height > height + 1:
             shortfalls.append(_("The figure is higher than you asked, to make room for its text."))
@@ -98,8 +98,8 @@ class Figure:
             shortfalls.append(_("Some labels in the plot are cut off. Make the figure wider."))
         if len(chart.models_drawn(self.analysis)) > len(DASHES):
             shortfalls.append(_("With over {n} models, some curves look alike.", n=len(DASHES)))
-        svg = page_as_svg(page, chart, _MM_A_PIXEL)
-        return Drawing(svg, options.width_mm, page.height * _MM_A_PIXEL, shortfalls)
+        svg = page_as_svg(page, chart, MM_A_PIXEL)
+        return Drawing(svg, options.width_mm, page.height * MM_A_PIXEL, shortfalls)
 
     def _curves(
         self, chart: CurveChart, options: FigureOptions, progress: Progress

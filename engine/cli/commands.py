@@ -18,6 +18,7 @@ from ..documents.opening import Document, Request
 from ..documents.saved import SUFFIX, is_analysis, read_saved
 from ..documents.saving import save
 from ..reports.html import html_report
+from ..reports.paper.contents import PaperOptions
 from ..reports.paper.formats import check_paper_name, paper_by_slices, save_paper
 from ..reports.report import Report
 from ..reports.text import printable, text_report
@@ -123,9 +124,10 @@ def report(words: Sequence[str]) -> int:
     if failures and not document.analysis.dataset.has_labels:
         failures.append(_("The batch has no labels, so no metric that needs them is known."))
     if options.json and language() != "en" and (options.html or options.paper):
-        report = open_report()[1]
+        document, report = open_report()
     if options.paper:
-        paper = paper_by_slices(report.analysis, progress)
+        source = PaperOptions(readings=document.study.of_rows, mark=document.study.decimal_mark)
+        paper = paper_by_slices(report.analysis, source, progress)
         save_paper(paper, options.paper, document.study.inputs, progress)
     if options.html:
         write_atomic(options.html, html_report(report).encode(), document.study.inputs)

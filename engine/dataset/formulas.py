@@ -104,3 +104,6 @@ class Fit(NamedTuple):
     is_out_of_fold: bool
     """Whether the judged rows are among those, and so have their scores from the other folds."""
     cautions: tuple[str, ...]
+    errors: list[float]
+    """The standard errors of the intercept, and then of each coefficient."""
+    degrees_of_freedom: float

@@ -23,6 +23,7 @@ from ..documents.saving import save
 from ..documents.shipping import model_index
 from ..documents.study import Study
 from ..reports.html import html_report
+from ..reports.paper.contents import PaperOptions
 from ..reports.paper.formats import PAPER_FORMATS, paper_by_slices, save_paper
 from ..reports.report import Report
 from ..reports.text import text_report
@@ -145,16 +146,17 @@ class Analysis(BaseAnalysis):
         `.tsv` has no figures.
         """
         ending = check_ending(path, ".html", ".json", ".txt", *PAPER_FORMATS)
-        inputs = self.document.study.inputs
+        study = self.document.study
         if ending in PAPER_FORMATS:
-            save_paper(paper_by_slices(self), Path(path), inputs)
+            source = PaperOptions(readings=study.of_rows, mark=study.decimal_mark)
+            save_paper(paper_by_slices(self, source), Path(path), study.inputs)
             return
         report = Report(self, Results(), ReportOptions(bootstrap=ending == ".html"))
         if ending == ".json":
             text = json.dumps(report.summary(), allow_nan=False)
         else:
             text = html_report(report) if ending == ".html" else text_report(report)
-        write_atomic(Path(path), text.encode(), inputs)
+        write_atomic(Path(path), text.encode(), study.inputs)
 
     def save(self, path: Location) -> None:
         """Write a `.limen` file of every model, for `open`, `apply`, the window and the commands.

@@ -17,7 +17,8 @@ from .context import Context
 def _contents(store: Store) -> str:
     analysis = store.analysis
     return _(
-        "The results of {models} on {rows}, as one offline web page or as a paper's table.",
+        "The results of {models} on {rows}, as one offline web page or as a paper's tables and "
+        "figures.",
         models=display.series(analysis.evaluation.model_names, 3),
         rows=judged_size(analysis),
     )

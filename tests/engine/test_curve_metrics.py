@@ -214,14 +214,23 @@ def test_a_paper_leads_with_published_methods_and_marks_where_they_fail(size, sh
     other = (scores + np.random.default_rng(5).normal(0, 0.1, size)).clip(0, 1)
     analysis = analyse(load({"label": labels, "a": scores, "b": other}, scores=["a", "b"]))
     paper, summary = write_paper(analysis), summarise(analysis)
-    [auc] = [row[1] for row in paper.tables[0].rows if row[0].text.startswith("AUC")]
+    [auc] = [row[1] for row in paper.tables[1].rows if row[0].text.startswith("AUC")]
     assert auc.bounds == approx(
         summary["models"][0]["intervals"]["roc_auc_logit" if is_published else "roc_auc"]
     )
-    [[name, gap, p]] = paper.tables[1].rows
+    name, _metric, gap, p, _adjusted = paper.tables[2].rows[0]
     assert name.text == "b − a"
     assert [not cell.text.endswith("†") for cell in (auc, gap)] == [is_published] * 2
     assert ("†" not in paper.methods) == is_published and "unpublished" not in paper.methods
     assert not is_published or p.value == approx(summary["comparisons"][0]["delong_p"])
     authors = [work.split()[0] for work in paper.references]
-    assert authors == ["Brown", "DeLong", "Donner", "Holm", "Qin", "Wilson"]
+    assert authors == [
+        "Bonett",
+        "Brown",
+        "DeLong",
+        "Dimitriadis",
+        "Donner",
+        "Holm",
+        "Qin",
+        "Wilson",
+    ]

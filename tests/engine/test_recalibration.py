@@ -13,7 +13,7 @@ from engine.documents.carrying import carry_over
 from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.reading.options import ReadOptions
-from engine.reports.paper.methods import methods_paragraph
+from engine.reports.paper.contents import write_paper
 from engine.reports.text import text_report
 from tests.engine.recalibration_data import (
     BOTH,
@@ -54,7 +54,7 @@ def test_the_scores_own_figures_stay_and_the_reports_say_what_was_done():
     share = expit(found["slope"] * after["threshold"] + found["intercept"])
     assert found["threshold_probability"] == pytest.approx(share)
     assert (found["fitted_on"]["split"], found["out_of_fold"]) == ("validation", False)
-    for text in (text_report(report_of(mended)), methods_paragraph(mended, None, (), False)):
+    for text in (text_report(report_of(mended)), write_paper(mended).methods):
         assert "Platt scaling, fitted on split = validation." in text.replace("\n", " ")
         assert f"a probability of {share:.1%}" in text.replace("\n", " ")
 

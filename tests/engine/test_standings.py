@@ -189,7 +189,7 @@ def test_one_models_auc_allows_for_its_folds_in_the_report_and_the_paper():
     low = stats.t.ppf(0.025, 4, roc_auc_score(once["label"], once["a"]), error)
     assert summarise(analysis)["models"][0]["intervals"]["roc_auc"] == approx([low, 1])
     paper = write_paper(analysis)
-    [(_name, cell)] = (row for row in paper.tables[0].rows if row[0].text.startswith("AUC"))
+    [(_name, cell)] = (row for row in paper.tables[1].rows if row[0].text.startswith("AUC"))
     assert cell.bounds == approx((low, 1)) and "Nadeau" in paper.methods
 
 

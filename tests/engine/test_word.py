@@ -114,6 +114,7 @@ def test_the_command_writes_the_reports_numbers_and_its_subgroups(report, saved_
     areas = [row[1] for row in rows if row[0].startswith("AUC")]
     assert areas[0].startswith(f"{summary['models'][0]['roc_auc']:.3f} (")
     assert ["site: n", "site: s"] in [sorted(row[1:]) for row in rows] and document.inline_shapes
+    assert ("Caption", "Figure 1. Flow of participants") in paragraphs(document)
 
 
 def test_a_script_writes_the_same_paper(limen, saved_as, tmp_path):

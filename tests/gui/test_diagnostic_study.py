@@ -34,11 +34,11 @@ def study(app, saved_as):
 
 
 def paper(app):
-    return app.pane("Table for a paper")
+    return app.pane("For a paper")
 
 
 def copied(app):
-    """The tables as {column: {row: text}}, and the methods paragraph."""
+    """The tables as {column: {row: text}}, and the methods."""
     app.click(paper(app).copy)
     lines = list(csv.reader(io.StringIO(QApplication.clipboard().text()), delimiter="\t"))
     columns, headers = {}, []
@@ -48,7 +48,8 @@ def copied(app):
         for header, cell in zip(headers, cells, strict=False):
             if name and cell:
                 columns.setdefault(header, {})[name] = cell
-    return columns, next(line[0] for line in lines if "made with Limen" in line[0])
+    last = next(index for index, line in enumerate(lines) if "made with Limen" in line[0])
+    return columns, " ".join(line[0] for line in lines[last - 2 : last + 1])
 
 
 def numbers(text):
@@ -81,7 +82,7 @@ def test_the_table_overall_and_by_subgroup(study):
     for site in ("north", "south"):
         assert_column(columns[f"site: {site}"], TRUTH[site == SITE], LEVEL[site == SITE], 22)
     assert "set by the analyst" in methods and "none was left out" in methods
-    assert QApplication.clipboard().mimeData().html().count("<table") == 2
+    assert QApplication.clipboard().mimeData().html().count("<table") == 3
 
 
 def test_plain_delong(study):
@@ -111,7 +112,7 @@ def test_the_methods_name_the_design_and_count_what_was_left_out(study):
     assert columns["level"]["Observations, n"] == str(kept.sum())
     assert columns["level"]["Clusters (person), n"] == str(len(set(more["person"][3:][kept])))
     assert {"PPV at 5%, % (95% CI)", "True positives, weighted"} <= set(columns["level"])
-    said = "3 were left out", f"north, which left out {(~kept).sum()}", "“person”", "“w”", "of 5%"
+    said = "3 were left out", f"north only: {kept.sum()} rows", "“person”", "“w”", "of 5%"
     assert all(words in methods for words in (*said, "chosen on these data, for best Youden's J"))
     assert "patient" not in (QApplication.clipboard().text() + app.window.toolbar.summary.text)
 

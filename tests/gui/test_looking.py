@@ -123,7 +123,7 @@ def test_a_rule_for_abstaining_is_work_to_save(app, saved_as):
 def test_the_papers_table_asks_for_a_class_in_the_windows_own_words(app, saved_as):
     app.open(saved_as(many_classes(3)))
     app.command("Report")
-    pane = app.pane("Table for a paper")
+    pane = app.pane("For a paper")
     assert pane.reason.text().endswith("Open a class first.")
     app.open_class()
     assert "label = c0" in pane.preview.toPlainText()

@@ -1,1 +1,1 @@
-"""The table and the methods of a diagnostic accuracy study."""
+"""The tables, figures and methods of a diagnostic accuracy study."""

@@ -1,23 +1,28 @@
-"""ROC AUC in a paper: by published methods where they hold, and marked where they do not."""
+"""AUCs and differences in a paper: by published methods where they hold, and marked elsewhere."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
+from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.translation import _
 from ...evaluators.binary import BinaryEvaluator
-from ...evaluators.comparison import rows_in_both
+from ...evaluators.comparison import Comparison, rows_in_both
 from ...inference import published
 from ...inference.areas import FEWEST_FOR_DELONG
 from ...inference.distributions import holm
-from ...inference.paired import SIGNIFICANCE
+from ...inference.paired import SIGNIFICANCE, Difference
 from ...metrics.ranking import Ranking
+from ...sections.comparison.sentences import on_tests
+from ...sections.names import name_of
 from ...sections.table import Cell, ResultTable, number_cell, signed, signed_span, table_of
+from .paper import MARK, Exhibit, as_exhibits
 
-_MARK = "†"
+_RATES = "recall", "specificity"
 
 
 def auc_cell(ranking: Ranking, is_plain_delong: bool) -> Cell:
@@ -26,43 +31,65 @@ def auc_cell(ranking: Ranking, is_plain_delong: bool) -> Cell:
     )
     cell = replace(number_cell(ranking.roc_auc, display.decimal, bounds), show=None)
     is_marked = bounds and not (is_plain_delong or published.delong_holds(ranking))
-    return replace(cell, text=cell.text + _MARK) if is_marked else cell
+    return replace(cell, text=cell.text + MARK) if is_marked else cell
 
 
-def difference_tables(evaluator: BinaryEvaluator, is_plain_delong: bool) -> Iterator[ResultTable]:
-    """Yield the table of each later marker's AUC less each earlier one's, if any can be tested."""
-    rows, p_values = [], []
-    for a, b in combinations(evaluator.analysis.each_model(), 2):
-        comparison = evaluator.comparison(b.model, a.model)
-        gap, delong = comparison.differences["roc_auc"], comparison.delong
-        if not (gap and gap.interval and delong):
-            continue
-        shared = rows_in_both(a.sample.rows, b.sample.rows)
-        holds = all(published.delong_holds(model.sample.on(shared).ranking) for model in (a, b))
-        is_published = is_plain_delong or (holds and not a.dataset.folds)
-        bounds, p = (
-            (delong.interval, delong.p)
-            if is_published
-            else (gap.interval, gap.cautious_p(SIGNIFICANCE))
+def differences(evaluator: BinaryEvaluator, is_plain_delong: bool) -> Iterator[Exhibit | str]:
+    """Yield the table of each later marker less each earlier one, and then its methods."""
+    pairs = list(combinations(evaluator.analysis.each_model(), 2))
+    comparisons = [evaluator.comparison(b.model, a.model) for a, b in pairs]
+    areas = [
+        _auc_test(comparison, pair, is_plain_delong)
+        for comparison, pair in zip(comparisons, pairs, strict=True)
+    ]
+    rows, adjusted = [], holm(np.array([gap.p for gap, _mark in areas])).tolist()
+    for (a, b), comparison, (area, mark), p in zip(
+        pairs, comparisons, areas, adjusted, strict=True
+    ):
+        tests = {} if a.is_hard or b.is_hard else {"roc_auc": replace(area, adjusted_p=p)}
+        tests |= {key: _cautious(comparison.differences[key]) for key in _RATES}
+        for key, gap in tests.items():
+            text = signed(key, gap.value) + (mark if key == "roc_auc" else "")
+            span = signed_span(gap.interval, partial(signed, key)) or display.DASH
+            rows.append(
+                {
+                    "": Cell(f"{b.name} − {a.name}"),
+                    _("Metric"): Cell(name_of(key, evaluator.conditions)),
+                    _("Difference (95% CI)"): Cell(text, gap.value, span, bounds=gap.interval),
+                    "p": p_cell(gap.p),
+                    _("p (Holm)"): p_cell(gap.adjusted_p),
+                }
+            )
+    note = _("Rates are at each marker's own cut-off, and differ by percentage points.")
+    yield from as_exhibits([table_of(_("Differences between markers"), rows, "")], note)
+    if any(area.interval for area, _mark in areas):
+        yield _(
+            "AUCs were compared by DeLong's paired test, on the rows that both markers have. Among "
+            "several pairs, p is also given adjusted (Holm 1979); the intervals are not."
         )
-        text = signed("roc_auc", gap.value) + _MARK * (not is_published)
-        span = signed_span(bounds, lambda end: signed("roc_auc", end))
-        p_values.append(p)
-        rows.append(
-            {
-                "": Cell(f"{b.name} − {a.name}"),
-                _("Difference (95% CI)"): Cell(text, gap.value, span),
-                "p": _p_cell(p),
-            }
-        )
-    if len(rows) > 1:
-        for row, p in zip(rows, holm(np.array(p_values)), strict=True):
-            row[_("p (Holm)")] = _p_cell(p)
-    if rows:
-        yield table_of(_("Differences in AUC"), rows, "", keys=())
+    yield from on_tests(comparisons, _RATES)
 
 
-def _p_cell(p: float) -> Cell:
+def _auc_test(
+    comparison: Comparison, pair: Sequence[Analysis], is_plain_delong: bool
+) -> tuple[Difference, str]:
+    """Return DeLong's test where it holds, or else Limen's with its mark."""
+    gap, delong = _cautious(comparison.differences["roc_auc"]), comparison.delong
+    if not (gap.interval and delong):
+        return Difference(gap.value), ""
+    shared = rows_in_both(*(model.sample.rows for model in pair))
+    holds = all(published.delong_holds(model.sample.on(shared).ranking) for model in pair)
+    if is_plain_delong or (holds and not pair[0].dataset.folds):
+        return Difference(gap.value, delong.interval, delong.p), ""
+    return gap, MARK
+
+
+def _cautious(gap: Difference | None) -> Difference:
+    assert gap, "a paper waits for every test"
+    return replace(gap, p=gap.cautious_p(SIGNIFICANCE))
+
+
+def p_cell(p: float) -> Cell:
     return Cell(display.p_value(p).lstrip("p ="), p)
 
 
@@ -79,12 +106,7 @@ def auc_methods(tables: Sequence[ResultTable], is_plain_delong: bool) -> Iterato
             "The AUC's interval uses DeLong's variance (DeLong et al. 1988) on the logit scale "
             "(Qin & Hotilovac 2008)."
         )
-    if any(table.title == _("Differences in AUC") for table in tables):
-        yield _(
-            "AUCs were compared by DeLong's paired test, on the rows that both markers have. Among "
-            "several pairs, p is also given adjusted (Holm 1979); the intervals are not."
-        )
-    if any(cell.text.endswith(_MARK) for table in tables for row in table.rows for cell in row[1:]):
+    if any(cell.text.endswith(MARK) for table in tables for row in table.rows for cell in row[1:]):
         yield _(
             "† marks where DeLong's method is too narrow in simulation: under {cases} cases in a "
             "class ({units} effective ones with clusters or weights), an AUC within "

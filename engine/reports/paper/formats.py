@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from html import escape
 from io import BytesIO
 from pathlib import Path
@@ -35,12 +36,14 @@ _AS_TEXT = r"mso-number-format:'\@'"
 """The style that keeps Excel from taking 1-2 for a date."""
 
 
-def paper_by_slices(analysis: Analysis, progress: Progress = silent) -> Paper:
+def paper_by_slices(
+    analysis: Analysis, options: PaperOptions, progress: Progress = silent
+) -> Paper:
     """Return the paper of a script or a command, whose subgroups are the analysis's slices."""
     by, *crossed = analysis.settings.view.slices.columns or [None]
     if crossed:
         raise Problem(_("A paper's subgroups are by one column, not by two crossed."))
-    return write_paper(analysis, PaperOptions(by), progress)
+    return write_paper(analysis, replace(options, by=by), progress)
 
 
 def check_paper_name(path: Path) -> None:

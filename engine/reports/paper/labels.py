@@ -7,7 +7,7 @@ from ...analysis.analysis import Analysis
 from ...analysis.results import Results
 from ...base import display
 from ...base.progress import Progress
-from ...base.translation import _
+from ...base.translation import N_, _
 from ...evaluators.estimates import BinaryEstimates
 from ...evaluators.evaluator import Evaluator
 from ...evaluators.groups import Group
@@ -25,10 +25,15 @@ from ...sections.table import (
 from ...sections.threshold import methods
 from .areas import auc_cell, auc_methods
 from .methods import closing_sentences, who_was_left_out
+from .paper import Paper, as_exhibits
 
 _RATES = ("recall", "specificity", "precision", "f1")
 _OF_SUBGROUPS = ("micro_f1", "macro_f1", "macro_roc_auc", "subset_accuracy", "hamming_loss")
 _LABELS_TO_A_TABLE = 25
+_ABBREVIATIONS = N_(
+    "AUC, area under the ROC curve; CI, confidence interval; PPV, positive predictive value; "
+    "PR-AUC, average precision."
+)
 
 
 def label_paper(
@@ -38,7 +43,7 @@ def label_paper(
     is_plain_delong: bool,
     results: Results,
     progress: Progress,
-) -> tuple[list[ResultTable], str]:
+) -> Paper:
     """Return the paper's tables and its methods."""
     tables: list[ResultTable] = []
     sentences = list(who_was_left_out(analysis))
@@ -54,7 +59,8 @@ def label_paper(
     sentences += [*label_sentences.label_methods(analysis), *methods.on_rates(analysis)]
     if not all(model.is_hard for model in analysis.dataset.models):
         sentences += auc_methods(tables, is_plain_delong)
-    return tables, " ".join((*sentences, *closing_sentences(analysis, by)))
+    sentences += closing_sentences(analysis, by)
+    return Paper(as_exhibits(tables, _(_ABBREVIATIONS)), " ".join(sentences))
 
 
 def _title(analysis: Analysis, table: str) -> str:

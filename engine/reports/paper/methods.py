@@ -1,44 +1,52 @@
-"""The paragraph under the paper's table: who was counted, and how each metric was computed."""
+"""The paper's methods: who was counted, and how each metric was computed."""
 
 from collections.abc import Iterable, Iterator
 
 from ...analysis.analysis import Analysis
-from ...analysis.recalibration import may_flatter
+from ...analysis.cross_fitting import FOLDS
 from ...base import display
 from ...base.translation import _, ngettext
 from ...base.version import __version__
+from ...evaluators.binary import BinaryEvaluator
 from ...evaluators.tasks import evaluator_of
 from ...metrics.conditions import describe_cost
 from ...metrics.scales import ScoreScale
 from ...metrics.thresholds import default_threshold
 from ...sections.calibration.recalibration import (
-    describe_prevalence_fitted_for,
     describe_probabilities_at_thresholds,
-    method_name,
+    describe_recalibration,
 )
 from ...sections.corrections import describe_corrections
-from ...sections.dataset.descriptions import describe_unknown, rows_scored
+from ...sections.dataset.descriptions import (
+    describe_formula,
+    describe_own_rows,
+    describe_subset,
+    describe_unknown,
+)
 from ...sections.folds.section import about_folds
 from ...sections.threshold import methods
-from ...sections.threshold.methods import on_guarantees
+from ...sections.threshold.sentences import describe_rule_out
 
 
-def methods_paragraph(
-    analysis: Analysis, by: str | None, on_auc: Iterable[str], is_widened: bool
-) -> str:
-    """`is_widened` is whether some interval allows for the tuning of its threshold."""
-    sentences = [*_who_was_counted(analysis), *_thresholds(analysis), *_calibrators(analysis)]
-    sentences += on_guarantees(analysis)
-    sentences += methods.on_rates(analysis)
+def methods_text(evaluator: BinaryEvaluator, by: str | None, of_parts: Iterable[str] = ()) -> str:
+    """Return paragraphs on the participants, the markers and the statistics.
+
+    `of_parts` are the sentences that the chosen tables and figures need.
+    """
+    analysis = evaluator.analysis
+    markers = [*_derived(analysis), *_thresholds(analysis), *_calibrators(analysis)]
+    markers += methods.on_guarantees(analysis)
+    statistics = [*methods.on_rates(analysis), *of_parts]
     if not all(model.is_hard for model in analysis.each_model()):
-        sentences += [*on_auc, *methods.on_requested(analysis)]
+        statistics += methods.on_requested(analysis)
     if beta := analysis.conditions.beta:
-        sentences.append(
+        statistics.append(
             _("F-beta has β = {beta}, and its interval is by MOVER.", beta=display.in_full(beta))
         )
-    if is_widened:
-        sentences.append(methods.on_tuning(analysis))
-    return " ".join((*sentences, *closing_sentences(analysis, by)))
+    if any(marker.optimism() for marker in evaluator.each_model()):
+        statistics.append(methods.on_tuning(analysis))
+    statistics += closing_sentences(analysis, by)
+    return "\n".join(map(" ".join, (_who_was_counted(analysis), markers, statistics)))
 
 
 def closing_sentences(analysis: Analysis, by: str | None) -> Iterator[str]:
@@ -72,7 +80,7 @@ def _who_was_counted(analysis: Analysis) -> Iterator[str]:
 
 
 def who_was_left_out(analysis: Analysis) -> Iterator[str]:
-    dataset, judged = analysis.dataset, analysis.evaluation.row_count
+    dataset = analysis.dataset
     rows, skipped = len(dataset) + dataset.dropped_rows, dataset.skipped_rows
     if skipped:
         yield ngettext(
@@ -87,22 +95,9 @@ def who_was_left_out(analysis: Analysis) -> Iterator[str]:
         yield _(
             "Of {total} rows of data, none was left out as unusable.", total=display.count(rows)
         )
-    if subset := analysis.subset.describe():
-        yield _(
-            "The analysis was restricted to {subset}, which left out {others} and kept {kept}.",
-            subset=subset,
-            others=display.count(rows - skipped - judged),
-            kept=display.count(judged),
-        )
+    yield from describe_subset(analysis)
     for model in analysis.each_model():
-        if missing := judged - rows_scored(model):
-            yield ngettext(
-                "For {model}, {count} more row had no result and was left out.",
-                "For {model}, {count} more rows had no result and were left out.",
-                missing,
-                model=model.name,
-                count=display.count(missing),
-            )
+        yield from describe_own_rows(model)
 
 
 def _thresholds(analysis: Analysis) -> Iterator[str]:
@@ -112,6 +107,8 @@ def _thresholds(analysis: Analysis) -> Iterator[str]:
         alike.setdefault(_how_chosen(model, ""), []).append(model)
     for names in alike.values():
         yield _how_chosen(names[0], display.joined([model.name for model in names]))
+    for model in analysis.each_model():
+        yield from describe_rule_out(model)
 
 
 def _how_chosen(analysis: Analysis, models: str) -> str:
@@ -153,32 +150,27 @@ def _without_rule(analysis: Analysis, models: str) -> str:
     return _("For {models}, the threshold was the default for its scale, untuned.", models=models)
 
 
+def _derived(analysis: Analysis) -> Iterator[str]:
+    for model in analysis.each_model():
+        yield from filter(None, [describe_formula(model)])
+        if fit := model.sample.model.fit:
+            yield _(
+                "The fit had {events} events, with no imputation, interaction or automatic "
+                "selection. Its intervals and p are Wald's, from the sandwich variance if there "
+                "are clusters or weights.",
+                events=display.count(int(model.sample.on(fit.rows).is_positive.sum())),
+            )
+            if fit.is_out_of_fold and not analysis.dataset.folds:
+                yield _("Cross-validation had {count} folds.", count=FOLDS)
+
+
 def _calibrators(analysis: Analysis) -> Iterator[str]:
     models = [model for model in analysis.each_model() if model.recalibration]
     for model in models:
-        yield from _how_recalibrated(model)
-        yield from describe_probabilities_at_thresholds(model)
-    if any(map(may_flatter, models)):
-        yield _("Recalibrated probabilities were judged out of fold on the rows used to fit them.")
+        about = *describe_recalibration(model), *describe_probabilities_at_thresholds(model)
+        yield _("{model}: {text}", model=model.name, text=" ".join(about))
     if models:
         yield _("Thresholds and AUCs are those of the original scores.")
-
-
-def _how_recalibrated(analysis: Analysis) -> Iterator[str]:
-    recalibration = analysis.recalibration
-    assert recalibration and recalibration.calibrator
-    blanks = {"model": analysis.name, "method": method_name(recalibration.method)}
-    if recalibration.fitted_on is None:
-        yield _("For {model}, probabilities came from {method}, fitted on earlier data.", **blanks)
-    elif subset := recalibration.fitted_on.describe():
-        yield _(
-            "For {model}, probabilities came from {method}, fitted on {subset}.",
-            subset=subset,
-            **blanks,
-        )
-    else:
-        yield _("For {model}, probabilities came from {method}, fitted on all rows.", **blanks)
-    yield from describe_prevalence_fitted_for(analysis, recalibration.calibrator.prevalence)
 
 
 def _subgroups(analysis: Analysis, by: str) -> Iterator[str]:

@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ...base import display
 from ...base.translation import _
 from ...charts.figure import Drawing
 from ...sections.table import ResultTable
 from .references import cited_in
+
+MARK = "†"
+"""What follows an AUC, or a difference of two, for which DeLong's method does not hold."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,19 @@ class Paper:
                 yield _("Table {number}", number=tables), exhibit
 
 
-def as_exhibits(tables: Iterable[ResultTable], note: str = "") -> list[Exhibit]:
-    """Return tables under their own titles, with their footnotes before `note`."""
-    return [Exhibit(table.title, table, f"{table.footnote} {note}".strip()) for table in tables]
+def as_exhibits(tables: Iterable[ResultTable], *notes: str) -> list[Exhibit]:
+    """Return tables under their own titles, each with the notes and a key to its marks."""
+    return [
+        Exhibit(table.title, table, " ".join(filter(None, (table.footnote, *notes, *_key(table)))))
+        for table in tables
+    ]
+
+
+def _key(table: ResultTable) -> Iterator[str]:
+    cells = [cell for row in table.rows for cell in row[1:]]
+    if any(cell.text == display.DASH for cell in cells):
+        yield _("A dash marks a metric that is undefined.")
+    if any(cell.aside == display.DASH for cell in cells):
+        yield _("A dash in brackets marks an interval that the data cannot support.")
+    if any(cell.text.endswith(MARK) for cell in cells):
+        yield _("† Not DeLong's interval: see the methods.")

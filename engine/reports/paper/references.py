@@ -1,11 +1,15 @@
 """The works that a paper's methods cite, by the words that cite them in every language."""
 
 _WORKS = {
+    "Bonett": "Bonett DG, Price RM. Adjusted Wald confidence interval for a difference of binomial "
+    "proportions based on paired data. J Educ Behav Stat. 2012;37:479–488.",
     "Brown et al. 2001": "Brown LD, Cai TT, DasGupta A. Interval estimation for a binomial "
     "proportion. Stat Sci. 2001;16:101–133.",
     "DeLong et al. 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two "
     "or more correlated receiver operating characteristic curves: a nonparametric approach. "
     "Biometrics. 1988;44:837–845.",
+    "(CORP)": "Dimitriadis T, Gneiting T, Jordan AI. Stable reliability diagrams for probabilistic "
+    "classifiers. Proc Natl Acad Sci USA. 2021;118:e2016191118.",
     "Dodd & Pepe 2003": "Dodd LE, Pepe MS. Partial AUC estimation and regression. Biometrics. "
     "2003;59:614–623.",
     "Donner & Zou 2012": "Donner A, Zou GY. Closed-form confidence intervals for functions of the "

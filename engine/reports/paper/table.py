@@ -1,4 +1,4 @@
-"""The table of a diagnostic accuracy study, with its methods.
+"""The tables of diagnostic accuracy: at each marker's threshold, and at every other.
 
 Metrics run down and markers across, a few to a table, so that it fits a portrait page.
 """
@@ -7,35 +7,93 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ...analysis.analysis import Analysis
 from ...analysis.one_vs_rest import OneVsRest
+from ...analysis.policy import FittedPolicy
 from ...base import display, translation
 from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import N_, _
 from ...dataset.grouping import SliceSpec
-from ...evaluators.binary import BinaryEvaluator
+from ...evaluators.binary import BinaryEvaluator, estimates_of
 from ...evaluators.estimates import BinaryEstimates
 from ...evaluators.groups import Group
+from ...evaluators.uncertainty import Intervals
 from ...metrics.counts import CELLS
 from ...metrics.registry import METRICS
+from ...metrics.thresholds import shortest_threshold
+from ...sections.band.section import BandSection, paper_zones_table
 from ...sections.slices.slicing import slicing_of
-from ...sections.table import Cell, ResultTable, count_cell, estimate_cell
+from ...sections.table import Cell, ResultTable, count_cell, estimate_cell, table_of
 from .areas import auc_cell
+from .paper import Exhibit, as_exhibits
 
 MOST_SUBGROUPS = 24
-_MOST_COLUMNS = 4
+_MOST_COLUMNS, _MOST_CUT_OFFS = 4, 200
+_AT_EVERY_CUT_OFF = "recall", "specificity", "lr_positive", "lr_negative"
 _METRICS = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
 _OF_MARKERS = N_(
     "AUC, area under the ROC curve; CI, confidence interval; LR+ and LR−, positive and "
     "negative likelihood ratio; NPV and PPV, negative and positive predictive value."
 )
-_OF_LABELS = N_(
-    "AUC, area under the ROC curve; CI, confidence interval; PPV, positive predictive value; "
-    "PR-AUC, average precision."
-)
-_Column = tuple[str, dict[str, Cell]]
+Column = tuple[str, dict[str, Cell]]
 """The heading of one marker or subgroup, and its cells by the name of their row."""
+
+
+def accuracy_tables(
+    evaluator: BinaryEvaluator, by: str | None, is_plain_delong: bool, progress: Progress
+) -> list[Exhibit]:
+    """Return the tables of all markers, of any review bands, and of each marker by subgroup."""
+    analysis, overall = evaluator.analysis, []
+    groups = subgroups(analysis, by) if by else []
+    for marker in evaluator.each_model():
+        progress(_("Working out the table"), marker.analysis.model / analysis.model_count)
+        cells = _cells(marker.analysis.sample, marker.estimates(), is_plain_delong)
+        overall.append((marker.analysis.name, cells))
+    tables = list(side_by_side(_title(analysis), overall))
+    for model in (model for model in analysis.each_model() if model.band):
+        tables.append(paper_zones_table(model, BandSection(model, evaluator.results).intervals()))
+    # A marker's own values make no subgroups in which to judge it.
+    for model in (model for model in analysis.each_model() if by and model.name != by):
+        title = _("Diagnostic accuracy of {model}, by {column}", model=model.name, column=by)
+        tables += side_by_side(title, list(_by_subgroup(model, groups, is_plain_delong, progress)))
+    return as_exhibits(tables, _(_OF_MARKERS))
+
+
+def cut_offs(marker: BinaryEvaluator, progress: Progress) -> list[Exhibit]:
+    """Return a row for each distinct result; or of too many, for each point of either rate."""
+    analysis, ranking = marker.analysis, marker.analysis.ranking
+    notes = [_("* marks the cut-off in use. The intervals at the others take each as fixed.")]
+    scores = ranking.thresholds()
+    if len(scores) > _MOST_CUT_OFFS:
+        counts, steps = ranking.at(scores), np.linspace(0, 1, 101)[1:] - 1e-12
+        notes.append(
+            _(
+                "Of {count} distinct results, those are listed at which sensitivity or specificity "
+                "passes a whole percent.",
+                count=display.count(len(scores)),
+            )
+        )
+        scores = scores[
+            np.union1d(counts.recall.searchsorted(steps), counts.fpr.searchsorted(steps))
+        ]
+    thresholds = {shortest_threshold(ranking, score) for score in scores.tolist()}
+    flagged = analysis.counts.flagged
+    thresholds = {value for value in thresholds if ranking.at(value).flagged != flagged}
+    rows = list[dict[str, Cell]]()
+    for threshold in sorted({*thresholds, analysis.threshold}):
+        progress(_("Working out the table"), len(rows) / (len(thresholds) + 1))
+        other = analysis.with_policy(FittedPolicy(threshold, analysis.policy.lower_is_positive))
+        is_in_use = threshold == analysis.threshold
+        estimates = (
+            marker.estimates() if is_in_use else estimates_of(other, Intervals.of(other, None))
+        )
+        cut_off = Cell(f"{ranking.operator} {display.in_full(threshold)}{' *' * is_in_use}")
+        rows.append({_("Cut-off"): cut_off} | _metric_cells(estimates, _AT_EVERY_CUT_OFF))
+    title = _("Sensitivity and specificity of {model} at each cut-off", model=analysis.name)
+    return as_exhibits([table_of(title, rows, "")], *notes)
 
 
 def _title(analysis: Analysis) -> str:
@@ -47,7 +105,7 @@ def _title(analysis: Analysis) -> str:
     return _("Diagnostic accuracy for {label} = {positive}", **blanks)
 
 
-def _subgroups(analysis: Analysis, by: str) -> list[Group]:
+def subgroups(analysis: Analysis, by: str) -> list[Group]:
     groups = slicing_of(analysis, SliceSpec((by,))).groups
     if len(groups) > MOST_SUBGROUPS:
         raise Problem(
@@ -62,7 +120,7 @@ def _subgroups(analysis: Analysis, by: str) -> list[Group]:
 
 def _by_subgroup(
     analysis: Analysis, groups: Sequence[Group], is_plain_delong: bool, progress: Progress
-) -> Iterator[_Column]:
+) -> Iterator[Column]:
     evaluator = BinaryEvaluator(analysis)
     for group in evaluator.measure_groups(groups, progress):
         estimates = evaluator.current(group, with_intervals=True).estimates
@@ -80,7 +138,14 @@ def _cells(sample: OneVsRest, estimates: BinaryEstimates, is_plain_delong: bool)
         name = _("{cell}, weighted", cell=name) if _is_weighted(sample) else name
         cells[name] = count_cell(getattr(counts, cell.key))
     cells[_("AUC (95% CI)")] = _estimate(auc_cell(ranking, is_plain_delong))
-    for key in (*estimates.curves.requested, *_METRICS, *estimates.requested):
+    keys = *estimates.curves.requested, *_METRICS, *estimates.requested
+    return cells | _metric_cells(estimates, keys)
+
+
+def _metric_cells(estimates: BinaryEstimates, keys: Sequence[str]) -> dict[str, Cell]:
+    """Return the cells by a name that holds their unit."""
+    cells = {}
+    for key in keys:
         name = estimates.name(key)
         if METRICS[key].show is display.percent:
             name = _("{metric}, % (95% CI)", metric=name)
@@ -121,7 +186,7 @@ def _estimate(cell: Cell) -> Cell:
     return replace(cell, text=cell.text.removesuffix("%"), aside=aside, why="")
 
 
-def _tables(title: str, columns: Sequence[_Column]) -> Iterator[ResultTable]:
+def side_by_side(title: str, columns: Sequence[Column]) -> Iterator[ResultTable]:
     """Yield as few tables as hold the columns, about equally wide."""
     count = math.ceil(len(columns) / _MOST_COLUMNS)
     for index in range(count):
@@ -132,12 +197,3 @@ def _tables(title: str, columns: Sequence[_Column]) -> Iterator[ResultTable]:
             ["", *headings],
             [[Cell(name), *(column[name] for column in shown)] for name in shown[0]],
         )
-
-
-def _legend(tables: Sequence[ResultTable], abbreviations: str = _OF_MARKERS) -> Iterator[str]:
-    yield _(abbreviations)
-    cells = [cell for table in tables for row in table.rows for cell in row]
-    if any(cell.text == display.DASH for cell in cells):
-        yield _("A dash marks a metric that is undefined.")
-    if any(cell.aside == display.DASH for cell in cells):
-        yield _("A dash in brackets marks an interval that the data cannot support.")

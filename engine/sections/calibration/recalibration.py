@@ -1,6 +1,5 @@
 """What a calibrator was fitted on and what it makes of a threshold, in sentences and as data."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from ...analysis.analysis import Analysis
@@ -44,16 +43,14 @@ def describe_recalibration(analysis: Analysis) -> list[str]:
     if recalibration.method == "temperature":
         value = display.brief(1 / recalibration.calibrator.slope)
         sentences.append(_("The temperature is {value}.", value=value))
-    sentences += describe_prevalence_fitted_for(analysis, recalibration.calibrator.prevalence)
-    return sentences
-
-
-def describe_prevalence_fitted_for(analysis: Analysis, fitted_for: float | None) -> Iterator[str]:
-    if fitted_for is not None:
+    if (fitted_for := recalibration.calibrator.prevalence) is not None:
         share = display.stated_percent(fitted_for)
-        yield _("The probabilities are for a prevalence of {share}.", share=share)
+        sentences.append(_("The probabilities are for a prevalence of {share}.", share=share))
     if analysis.conditions.prevalence not in (None, fitted_for):
-        yield _("The calibrator was not fitted for the prevalence that is assumed here.")
+        sentences.append(
+            _("The calibrator was not fitted for the prevalence that is assumed here.")
+        )
+    return sentences
 
 
 def _threshold_probabilities(analysis: Analysis) -> tuple[float | None, float | None]:

@@ -1,6 +1,6 @@
 """Which of two models decides better, and how the models were compared, in plain sentences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...base import display
 from ...base.translation import N_, _
@@ -87,13 +87,17 @@ def verdicts(comparison: Comparison, names: Mapping[str, str]) -> Iterator[str]:
         yield _("The decisions are not tested, because there are too few independent cases.")
 
 
-def methods(comparisons: Sequence[Comparison]) -> Iterator[str]:
-    yield from (_(_METHODS[key]) for key in comparisons[0].differences if key in _METHODS)
+def on_tests(comparisons: Sequence[Comparison], keys: Iterable[str]) -> Iterator[str]:
+    yield from (_(_METHODS[key]) for key in keys if key in _METHODS)
     if any(pair.is_tuned and "recall" in pair.differences for pair in comparisons):
         yield _(
             "At tuned thresholds a difference must also hold in a joint bootstrap that chooses "
             "them again in each resample."
         )
+
+
+def methods(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    yield from on_tests(comparisons, comparisons[0].differences)
     yield _(
         "A model is called worse than the best only if that holds after the correction over all "
         "pairs, so the chance of wronging any model is at most 5%. A p that its interval does not "

@@ -8,10 +8,12 @@ import numpy as np
 from ...analysis.analysis import Analysis
 from ...analysis.one_vs_rest import within
 from ...base import display
-from ...base.arrays import Ints, pick
+from ...base.arrays import Ints, Mask, pick
+from ...base.numerals import guess_numbers
 from ...base.translation import _
 from ...dataset.columns import cell_text
 from ...dataset.dataset import Dataset
+from ...dataset.model import Model
 from ...reading.classes import class_name
 from ...reading.interpret import Reading
 from ..corrections import count_corrections
@@ -132,7 +134,12 @@ def _set_aside(analysis: Analysis) -> Iterator[Account]:
         yield _("Follow-up ended before the horizon."), dataset.follow_up.unknown
     scored = within(None, dataset.covered)
     left = size(scored)
-    yield _("A score or a prediction is missing."), len(dataset) - left
+    words = 0
+    if dataset.covered is not None:
+        has_words = np.any([indeterminate(dataset, model) for model in dataset.models], axis=0)
+        words = int(np.count_nonzero(has_words & ~dataset.covered))
+    yield _("The result is indeterminate: there is text in its place."), words
+    yield _("A score or a prediction is missing."), len(dataset) - left - words
     if (split := dataset.split) and subset.split is not None:
         names = (*split.groups.names, display.DASH)
         counts = np.bincount(pick(split.groups.codes, scored), minlength=len(names))
@@ -148,6 +155,16 @@ def _set_aside(analysis: Analysis) -> Iterator[Account]:
     yield _("The filter keeps only {filters}.", filters=filters), left - kept
     if not dataset.strata:
         yield _("The truth is not known."), analysis.evaluation.unlabelled_count
+
+
+def indeterminate(dataset: Dataset, model: Model) -> Mask:
+    """Return the rows whose cell holds words, such as "haemolysed", and so gave no result."""
+    has_words = np.zeros(len(dataset), bool)
+    if model.covered is not None and model.id in dataset.columns.names:
+        gaps = np.flatnonzero(~model.covered)
+        if (is_text := guess_numbers(dataset.columns.cells(model.id, gaps))[1]) is not None:
+            has_words[gaps] = is_text
+    return has_words
 
 
 def omitted_rows(dataset: Dataset) -> ResultTable:

@@ -9,7 +9,7 @@ from engine.evaluators.tasks import evaluator_of
 from engine.evaluators.uncertainty import Intervals
 from engine.inference.published import interval_for_paper, logit_interval
 from engine.metrics.conditions import AS_IN_FILE
-from engine.reports.paper.areas import difference_tables
+from engine.reports.paper.areas import differences
 from engine.sections.slices.verdicts import judge_slices
 from tests.benchmarks.coverage.formulas import note_formulas
 
@@ -76,8 +76,8 @@ def paper(design, random, tally):
     analysis = analyse(dataset)
     bounds, usual = interval_for_paper(analysis.ranking), logit_interval(analysis.ranking)
     tally.interval("ROC AUC in a paper", "", bounds, design.model.roc_auc, usual)
-    tables = difference_tables(evaluator_of(analysis), is_plain_delong=False)
-    tally.claim("A winner in a paper", "", any(table.rows[0][2].value < 0.05 for table in tables))
+    table = next(differences(evaluator_of(analysis), is_plain_delong=False)).content
+    tally.claim("A winner in a paper", "", table.rows[0][3].value < 0.05)
 
 
 def curves(design, random, tally):
