@@ -67,7 +67,8 @@ def merged(merging: Merging) -> Dataset:
         picked = earliest(np.where(is_gap, np.nan, sign and sign * model.scores_for(positive)))
         picked[is_gap[picked]] = -1
         chosen = model.mapped(partial(_means, key)) if how == "mean" else model.on_rows(picked)
-        names = {model.name: positive} | {name: i for i, name in model.names_by_class.items()}
+        names = {name: index for index, name in model.names_by_class.items()}
+        names = names or dict.fromkeys((model.name, model.id), positive)
         for name in names.keys() & dataset.columns.outputs:
             cells = frame[name].gather(pl.Series(picked).replace(-1, None))
             means = pl.Series(name, chosen.scores_for(names[name]), nan_to_null=True)

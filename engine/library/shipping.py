@@ -87,7 +87,7 @@ def apply(
     except OtherScale as problem:
         advice = _("To go on regardless, add {option}.", option="trust_scale=True")
         raise OtherScale(f"{problem} {advice}") from None
-    if applied.drift and (text := " ".join(describe_warnings(applied.drift))):
+    if text := " ".join(describe_warnings(applied.drift) if applied.drift else applied.advice):
         warnings.warn(text, stacklevel=2)
     return like(data, applied.with_types(), applied.rows.frame.width)
 

@@ -7,7 +7,7 @@ from pytest import approx
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from engine import Problem, analyse, load, summarise
+from engine import Problem, analyse, apply, load, summarise
 from engine.analysis.analysis import Analysis
 from engine.analysis.overrides import Overrides
 from engine.codegen.dialects import find_dialect
@@ -153,9 +153,17 @@ def test_a_saved_analysis_merges_a_batch_and_says_that_its_rule_does_not(tmp_pat
     shipment = Shipment.read(path, "crp")
     applied = shipment.apply(new)
     assert applied.drift is None
+    with pytest.warns(UserWarning, match="decides each record alone"):
+        apply(path, VISITS, model="crp")
     for text in (
         applied.summary(new),
         shipment.as_python(),
         shipment.as_sql(find_dialect("sqlite", False)),
     ):
         assert "decides each record alone" in text
+
+
+def test_a_model_that_takes_its_files_name_still_has_its_column_merged():
+    main, other = (VISITS.select("patient_id", "label", score=name) for name in ROLES["scores"])
+    dataset = load(main, add=[other.drop("patient_id")], cluster="patient_id", per_cluster="mean")
+    assert sorted(dataset.columns.cells("score")) == approx(sorted(grouped(VISITS, "mean")["crp"]))

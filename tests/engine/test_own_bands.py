@@ -12,6 +12,7 @@ from engine.documents.opening import Request
 from engine.documents.saved import read_saved
 from engine.documents.saving import save
 from engine.reading.options import ReadOptions
+from engine.reports.paper.formats import PaperOptions, paper_by_slices, paper_text
 
 RANDOM = np.random.default_rng(0)
 PEOPLE = pl.DataFrame(
@@ -91,3 +92,9 @@ def test_they_are_saved_and_hold_for_a_batch(saved_as, report, tmp_path):
     save(Request(data, ReadOptions(), Overrides(slices=slices)).open(), path)
     assert read_saved(path).models[0].summary.segments["age"].edges == (18, 40, 65)
     assert sizes(report(path, "--data", data)) == sizes(report(path, "--by", "age")) == SIZES
+
+
+def test_a_papers_subgroups_follow_them():
+    analysis = analyse(load(PEOPLE), by="age", bands=[18, 40, 65])
+    text = paper_text(paper_by_slices(analysis, PaperOptions()))
+    assert all(f"age: {name}" in text for name in NAMES)
