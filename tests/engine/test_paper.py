@@ -68,7 +68,8 @@ def flow_counts(analysis, study):
     """Return each text of the diagram with its count, in order."""
     [figure] = exhibits(analysis, Part.FLOW, readings=study.of_rows)
     words = unescape(" ".join(re.findall(r"<text[^>]*>([^<]*)", figure.content.svg)))
-    return [(name, int(count)) for name, count in re.findall(r"\s*(.+?) \(n\s=\s(\d+)\)", words)]
+    words = words.replace("\N{NO-BREAK SPACE}", " ")
+    return [(name, int(count)) for name, count in re.findall(r"\s*(.+?) \(n = (\d+)\)", words)]
 
 
 def test_the_flow_counts_every_row_once(study):

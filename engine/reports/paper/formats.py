@@ -128,7 +128,7 @@ def _table(table: ResultTable) -> str:
     *body, last = ([str(cell) for cell in row] for row in table.rows)
     return "\n".join(
         (
-            '<table width="100%" cellspacing="0" cellpadding="3" style="border-collapse:collapse">',
+            '<table width="99%" cellspacing="0" cellpadding="3" style="border-collapse:collapse">',
             f"<thead>{_row('th', list(table.headers), _RULE_ABOVE, _RULE_BELOW)}</thead><tbody>",
             *(_row("td", row) for row in body),
             _row("td", last, _RULE_BELOW),

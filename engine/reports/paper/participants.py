@@ -25,7 +25,7 @@ from ...sections.table import Cell, ResultTable
 from .paper import Exhibit
 
 _MARKERS_TO_A_FIGURE, _MOST_COLUMNS = 4, 20
-_LEVEL = "\N{EM SPACE}"
+_LEVEL, _TIE = "\N{EM SPACE}", "\N{NO-BREAK SPACE}"
 
 
 def flow_figures(analysis: Analysis, readings: Sequence[Reading]) -> Iterator[Exhibit]:
@@ -51,8 +51,7 @@ def flow_figures(analysis: Analysis, readings: Sequence[Reading]) -> Iterator[Ex
 
 
 def _counted(name: str, count: float) -> str:
-    size = f"n = {display.count(int(count))}".replace(" ", "\N{NO-BREAK SPACE}")
-    return f"{name.removesuffix('.')} ({size})"
+    return f"{name.removesuffix('.')} (n{_TIE}={_TIE}{display.count(int(count))})"
 
 
 def _unweighted(analysis: Analysis) -> str:
@@ -68,8 +67,8 @@ def _results(analysis: Analysis, rows: Ints | None) -> Iterator[Box]:
     lenient = band.rule_out if band else analysis.threshold
     is_flagged = sample.is_flagged(analysis.threshold, rows) & has_result
     is_cleared = ~sample.is_flagged(lenient, rows) & has_result
-    clears = f"{clearing_operator(analysis.ranking)} {display.in_full(lenient)}"
-    reaches = f"{analysis.ranking.operator} {display.in_full(analysis.threshold)}"
+    clears = f"{clearing_operator(analysis.ranking)}{_TIE}{display.in_full(lenient)}"
+    reaches = f"{analysis.ranking.operator}{_TIE}{display.in_full(analysis.threshold)}"
     kinds = [
         (_("Negative") if analysis.is_hard else _("Negative, {cut}", cut=clears), is_cleared),
         (_("Between the cut-offs"), has_result & ~is_cleared & ~is_flagged),
