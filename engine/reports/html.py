@@ -6,8 +6,8 @@ from dataclasses import replace
 from hashlib import sha256
 from html import escape
 from itertools import islice
-from pathlib import Path
 
+from ..base.examples import DATA
 from ..base.translation import _, language
 from ..base.version import __version__
 from ..charts.palette import LIGHT
@@ -35,7 +35,7 @@ def html_report(report: Report) -> str:
     title, blocks = escape(report.analysis.dataset.name), list(_blocks(report))
     live = [block for block in blocks if isinstance(block, Plots) and block.is_live]
     style, script = (
-        Path(__file__).with_name(name).read_text("utf-8") for name in ("page.css", "live.js")
+        (DATA / "report" / name).read_text("utf-8") for name in ("page.css", "live.js")
     )
     policy = _POLICY.format(digest=b64encode(sha256(script.encode()).digest()).decode())
     inks = "; ".join(f"--{ink}: {colour}" for ink, colour in LIGHT.items())

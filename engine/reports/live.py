@@ -1,6 +1,7 @@
 """The panel that leads an HTML report, in which a model's threshold drags.
 
-All that follows the line is written here for every stop. `live.js` only swaps it in.
+All that follows the line is written here for every stop. The script, which is
+`data/report/live.js`, only swaps it in.
 """
 
 import json

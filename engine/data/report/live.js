@@ -1,4 +1,4 @@
-// Shows what live.py worked out for each stop. No metric is computed here, and no number written.
+// Shows what reports/live.py worked out for each stop. It computes no metric and writes no number.
 "use strict";
 
 async function unpack(text) {
