@@ -111,8 +111,11 @@ class Overrides:
             _or_keep(self.abstain_under),
             self.lower_is_positive or KEEP,
         )
-        for model in range(len(dataset.models)):
-            settings = settings.requesting(spec, model)
+        for index, model in enumerate(dataset.models):
+            # A formula already points to the positive class, whichever way its inputs do.
+            settings = settings.requesting(
+                replace(spec, lower_is_positive=KEEP) if model.is_derived else spec, index
+            )
         return settings
 
     def _check(self, targets: tuple[Target, ...], dataset: Dataset) -> None:

@@ -121,6 +121,13 @@ def test_an_edited_copy_of_its_own_rows_is_still_judged_out_of_fold(file, report
     assert max(before, edited["roc_auc"]) < roc_auc_score(frame["label"], flattered) - 0.08
 
 
+def test_markers_for_which_lower_is_positive_leave_the_combination_as_it_is():
+    frame = patients().with_columns(-pl.col("crp").log(), -pl.col("pct"))
+    dataset = load(frame, scores=("crp", "pct"), combine=("crp", "pct"))
+    areas = [m.ranking.roc_auc for m in analyse(dataset, lower_is_positive=True).each_model()]
+    assert areas[2] == max(areas) and min(areas) > 0.6
+
+
 def test_gaps_are_counted_and_a_limit_of_detection_is_no_gap():
     frame = patients().with_columns(pl.col("crp").cast(pl.String))
     frame[0, "crp"], frame[1, "crp"], frame[2, "age"], frame[3, "sex"] = "<0.5", None, None, ""
