@@ -36,6 +36,8 @@ WHOLE = """
     test_a_report_that_cannot_be_printed_exits_with_2
     test_a_row_closes_when_other_data_arrives_and_its_labels_outlast_any_limit
     test_a_rule_outlives_a_stray_click_and_a_look_at_one_class
+    test_a_script_writes_a_paper_and_a_picture
+    test_a_script_writes_the_same_paper
     test_a_slice_of_rare_misses_says_so
     test_a_stray_click_leaves_a_rule_and_a_drag_says_how_to_get_it_back
     test_a_study_of_three_files_is_saved_reopened_and_reloaded
@@ -110,7 +112,7 @@ WHOLE = """
     test_text_grows_and_is_remembered_and_a_click_still_lands
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
     test_the_caption_and_the_export_follow_a_search_and_a_sort
-    test_a_script_writes_a_paper_and_a_picture
+    test_the_command_writes_the_reports_numbers_and_its_subgroups
     test_the_example_notebook_runs_in_a_kernel
     test_the_formulas_are_worked_in_the_live_counts_and_pointing_answers_nothing
     test_the_handle_of_a_tuned_threshold_can_be_nudged_but_a_click_on_it_does_nothing

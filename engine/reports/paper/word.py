@@ -58,6 +58,7 @@ def paper_docx(paper: Paper, as_png: Callable[[Drawing], bytes], progress: Progr
             width = content.width_mm * min(1, _TALLEST_FIGURE / content.height_mm)
             run = document.add_paragraph(style="Figure").add_run()
             picture = run.add_picture(BytesIO(as_png(content)), round(width * _MM))
+            picture._inline.attrib.update({"distL": "0", "distR": "0"})  # LibreOffice adds 3 mm
             picture._inline.docPr.set("descr", xml_safe(f"{exhibit.caption}. {exhibit.note}"))
         else:
             _add_table(document, content)
