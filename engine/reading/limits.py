@@ -29,6 +29,10 @@ _ADVICE = N_(
 )
 
 
+class TooLarge(Problem):
+    """A table's rows do not fit in memory."""
+
+
 def available_memory() -> int:
     """Return the free bytes: the least of the machine's and of each of Linux's control groups."""
     import psutil  # most files are too small to be worth its import
@@ -58,7 +62,7 @@ def check_memory(needed: float, name: str) -> None:
         return
     available = available_memory()
     if needed > available:
-        raise Problem(
+        raise TooLarge(
             _(
                 "{name} needs about {needed} GB of memory and {free} GB is free. {advice}",
                 name=name,
@@ -82,7 +86,7 @@ def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> No
             )
         )
     if rows > MOST_ROWS:
-        raise Problem(
+        raise TooLarge(
             _(
                 "{name} has more rows than the limit of {limit}. {advice}",
                 name=name,

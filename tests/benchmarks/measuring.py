@@ -10,9 +10,9 @@ import numpy as np
 from tests.oracle import ROOT
 
 
-def predictions(rows, prevalence=0.1):
+def predictions(rows, prevalence=0.1, seed=0):
     """Labels, and probabilities with hardly a tie."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     labels = random.random(rows) < prevalence
     return labels.astype(np.int8), 1 / (1 + np.exp(1 - random.normal(size=rows) - 1.5 * labels))
 

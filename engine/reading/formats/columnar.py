@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -20,16 +20,21 @@ from ..conventions import is_score_name
 from ..table import Table, unique_names
 from .first_columns import FirstColumns
 
-PARQUET_MARK, FEATHER_MARK = b"PAR1", b"ARROW1"
+_PARQUET_MARK, _FEATHER_MARK = b"PAR1", b"ARROW1"
 _COLUMNS_AT_ONCE = 8
 _TICKS_A_MINUTE = {"ms": 60 * 10**3, "us": 60 * 10**6, "ns": 60 * 10**9}
 
 
-def read_columnar(
-    parts: Sequence[Path | bytes], mark: bytes, name: str, first: FirstColumns | None = None
-) -> Table:
-    """Read Parquet or Feather. With `first`, the other columns may be left in the file."""
-    scan, unreadable = _scan(parts, mark, name)
+class Scan(NamedTuple):
+    """Parquet or Feather of which nothing has been decoded yet."""
+
+    frame: pl.LazyFrame
+    unreadable: set[str]
+    """The columns that had to be left blank."""
+
+
+def read_columnar(scan: Scan, name: str, first: FirstColumns | None = None) -> Table:
+    """Read a scan. With `first`, the other columns may be left in the file."""
     causes = {
         column: _(
             "{name} has intervals or decimals of over 38 digits, which cannot be read. Save "
@@ -37,9 +42,9 @@ def read_columnar(
             name=name,
             column=column,
         )
-        for column in unique_names(sorted(unreadable))
+        for column in unique_names(sorted(scan.unreadable))
     }
-    return replace(Table.of(_read(scan, name, first), name), unreadable=causes)
+    return replace(Table.of(_read(scan.frame, name, first), name), unreadable=causes)
 
 
 def _read(scan: pl.LazyFrame, name: str, first: FirstColumns | None) -> Cells:
@@ -77,13 +82,24 @@ def check_same_table(columns_of_parts: Sequence[Collection[str]], name: str) -> 
         raise Problem(_("The parts of {name} differ in their columns.", name=name))
 
 
-def _scan(parts: Sequence[Path | bytes], mark: bytes, name: str) -> tuple[pl.LazyFrame, set[str]]:
-    """Scan parts that may differ in their columns. Also return any that had to be left blank."""
+def is_columnar(part: Path | bytes) -> bool:
+    return _mark_of(part).startswith((_PARQUET_MARK, _FEATHER_MARK))
+
+
+def _mark_of(part: Path | bytes) -> bytes:
+    if isinstance(part, bytes):
+        return part[:8]
+    with part.open("rb") as file:
+        return file.read(8)
+
+
+def scan_columnar(parts: Sequence[Path | bytes], name: str) -> Scan:
+    """Scan parts that may differ in their columns."""
     # Or Polars panics at a time zone such as +05:30, and at an interval.
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     os.environ.setdefault("POLARS_IMPORT_INTERVAL_AS_STRUCT", "1")
     pl.Config.reload_env_vars()
-    reader = pl.scan_parquet if mark.startswith(PARQUET_MARK) else pl.scan_ipc
+    reader = pl.scan_parquet if _mark_of(parts[0]).startswith(_PARQUET_MARK) else pl.scan_ipc
     scan_of = partial(reader, glob=False, hive_partitioning=False)
     # Polars takes only paths that are UTF-8.
     sources = (p if isinstance(p, bytes) or str(p).isprintable() else p.read_bytes() for p in parts)
@@ -94,7 +110,7 @@ def _scan(parts: Sequence[Path | bytes], mark: bytes, name: str) -> tuple[pl.Laz
         scans.append(scan_of(list[Any](run)).with_columns(**blank))
         unreadable.update(blank)
     check_same_table(schemas, name)
-    return pl.concat(scans, how="diagonal_relaxed"), unreadable
+    return Scan(pl.concat(scans, how="diagonal_relaxed"), unreadable)
 
 
 def _is_unreadable(kind: pl.DataType) -> bool:

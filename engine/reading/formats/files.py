@@ -21,18 +21,17 @@ from ..table import GUESSED, Dialect, Table, unique_names
 from . import first_columns
 from .archives import gunzipped, only_table, unzipped
 from .arrays import read_arrays
-from .columnar import FEATHER_MARK, PARQUET_MARK, read_columnar, without_offset
+from .columnar import Scan, is_columnar, read_columnar, scan_columnar, without_offset
 from .delimited import read_delimited, read_large_text
 from .dialect import as_utf8, check_encoding, separator_named
 from .first_columns import FirstColumns
-from .folders import read_folder
+from .folders import read_folder, scan_folder
 from .header import is_number
 from .json_lines import read_json
 from .list_cells import spark_vectors, spread_lists
 from .weka import read_arff
 from .workbook import read_workbook
 
-_COLUMNAR_MARKS = PARQUET_MARK, FEATHER_MARK
 _GZIP_MARK, _ZIP_MARK = b"\x1f\x8b", b"PK\x03\x04"
 _OLD_WORKBOOK_MARK, _NUMPY_MARK = b"\xd0\xcf\x11\xe0", b"\x93NUMPY"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
@@ -56,11 +55,18 @@ def read_table(
     with _as_problems(path, name):
         stamp = file_stamp(path)
         is_large = sum(size for size, _time in stamp) >= first_columns.LARGE_BYTES
-        first = first if is_large and not (path.is_dir() or dialect.is_verbatim) else None
+        first = first if is_large and not dialect.is_verbatim else None
         with _unchanged(path, name, stamp) if is_large else nullcontext():
             table = _FileReader(name, sheet, dialect, progress, first).read(path)
             table = replace(table, path=path, stamp=stamp)
             return table if dialect.is_verbatim else _finished_lazily(table, path)
+
+
+def scan_path(path: Path, name: str) -> Scan | None:
+    """Scan a file or a folder of Parquet or Feather; `None` for any other format."""
+    if path.is_dir():
+        return scan_folder(path, name)
+    return scan_columnar([path], name) if path.is_file() and is_columnar(path) else None
 
 
 @contextmanager
@@ -120,6 +126,8 @@ class _FileReader:
 
     def read(self, path: Path) -> Table:
         self.progress(_("Reading {name}", name=self.name), None)
+        if scan := scan_path(path, self.name):
+            return read_columnar(scan, self.name, self.first)
         if path.is_dir():
             return read_folder(path, self.name, self.dialect, self._read_parts_in)
         if not path.is_file():
@@ -132,13 +140,11 @@ class _FileReader:
         return self._read_parts([path])
 
     def _read_parts_in(self, parts: list[Path], dialect: Dialect) -> Table:
-        return replace(self, dialect=dialect)._read_parts(parts)
+        return replace(self, dialect=dialect, first=None)._read_parts(parts)
 
     def _read_parts(self, parts: list[Path]) -> Table:
-        with parts[0].open("rb") as file:
-            mark = file.read(8)
-        if mark.startswith(_COLUMNAR_MARKS):
-            return read_columnar(parts, mark, self.name, self.first)
+        if is_columnar(parts[0]):  # in a folder whose other partitions are text
+            return read_columnar(scan_columnar(parts, self.name), self.name)
         if len(parts) == 1 and parts[0].stat().st_size >= first_columns.LARGE_BYTES:
             table = read_large_text(parts[0], self.name, self.dialect, self.first, self.progress)
             if table:
@@ -169,8 +175,8 @@ class _FileReader:
         return self._read_bytes(inner)
 
     def _read_bytes(self, data: bytes) -> Table:
-        if data.startswith(_COLUMNAR_MARKS):
-            return read_columnar([data], data[:8], self.name)
+        if is_columnar(data):
+            return read_columnar(scan_columnar([data], self.name), self.name)
         if data.startswith(_OLD_WORKBOOK_MARK):
             return read_workbook(data, {}, self.name, self.sheet, self.dialect, self.progress)
         if data.startswith(_NUMPY_MARK):

@@ -1,7 +1,7 @@
 """A table in parts, as Spark, Hive and Delta Lake write one."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -13,15 +13,46 @@ from ...base.files import delta_log_of, parts_of, readable
 from ...base.translation import _
 from ..table import Dialect, Table, unique_names
 from .column_types import stripped, typed
-from .columnar import check_same_table
+from .columnar import Scan, check_same_table, is_columnar, scan_columnar
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+
+
+def scan_folder(folder: Path, name: str) -> Scan | None:
+    """Scan a table in parts, with its partitions as columns; `None` if the parts are text."""
+    by_folder = _parts_by_folder(folder, name)
+    if not all(is_columnar(parts[0]) for parts in by_folder.values()):
+        return None
+    scans = [scan_columnar(parts, name) for parts in by_folder.values()]
+    frame = _joined([scan.frame for scan in scans], by_folder, name)
+    return Scan(frame, {column for scan in scans for column in scan.unreadable})
 
 
 def read_folder(
     folder: Path, name: str, dialect: Dialect, read_parts: Callable[[list[Path], Dialect], Table]
 ) -> Table:
-    """Read a table in parts. A subfolder named column=value gives its rows that column."""
+    """Read a table whose parts cannot be scanned, such as text."""
+    by_folder = _parts_by_folder(folder, name)
+    if list(by_folder) == [Path()]:
+        return read_parts(by_folder[Path()], dialect)
+    # Text is given its types only once all of a column is there.
+    tables = [read_parts(parts, replace(dialect, is_verbatim=True)) for parts in by_folder.values()]
+    frame = _joined([table.frame.lazy() for table in tables], by_folder, name).collect()
+    is_text = any(table.dialect for table in tables)
+    if is_text and not dialect.is_verbatim:
+        written = {column for table in tables for column in table.columns}
+        texts = (cells for cells in frame if cells.dtype == pl.String and cells.name in written)
+        frame = frame.with_columns(typed(stripped(cells)) for cells in texts)
+    return replace(
+        Table.of(frame, name),
+        malformed=tuple(omission for table in tables for omission in table.malformed),
+        omitted=tuple(omission for table in tables for omission in table.omitted),
+        unreadable={c: why for table in tables for c, why in table.unreadable.items()},
+        dialect=dialect if is_text else None,
+    )
+
+
+def _parts_by_folder(folder: Path, name: str) -> dict[Path, list[Path]]:
     is_delta = (folder / "_delta_log").is_dir()
     by_folder: dict[Path, list[Path]] = {}
     for part in _live_parts(folder, name) if is_delta else parts_of(folder):
@@ -31,31 +62,24 @@ def read_folder(
         raise Problem(
             _("{name} is a folder with no Parquet parts in it, and no CSV parts.", name=name)
         )
-    if list(by_folder) == [Path()]:
-        return read_parts(by_folder[Path()], dialect)
-    # Text is given its types only once all of a column is there.
-    as_written = replace(dialect, is_verbatim=True)
-    tables = {subfolder: read_parts(parts, as_written) for subfolder, parts in by_folder.items()}
-    check_same_table([table.columns for table in tables.values()], name)
-    is_text = any(table.dialect for table in tables.values())
-    frames, added = [], set[str]()
-    for subfolder, table in tables.items():
-        keys = {key: value for key, value in _partition(subfolder) if key not in table.frame}
-        added |= keys.keys()
-        cells = {key: pl.lit(value, pl.String) for key, value in keys.items()}
-        frames.append(table.frame.with_columns(**cells))
-    frame = pl.concat(frames, how="diagonal_relaxed")
-    if is_text and not dialect.is_verbatim:
-        texts = (cells for cells in frame if cells.dtype == pl.String and cells.name not in added)
-        frame = frame.with_columns(typed(stripped(cells)) for cells in texts)
-    frame = frame.with_columns(typed(frame[key], is_measured=False) for key in added)
-    return replace(
-        Table.of(frame, name),
-        malformed=tuple(omission for table in tables.values() for omission in table.malformed),
-        omitted=tuple(omission for table in tables.values() for omission in table.omitted),
-        unreadable={c: why for table in tables.values() for c, why in table.unreadable.items()},
-        dialect=dialect if is_text else None,
-    )
+    return by_folder
+
+
+def _joined(frames: list[pl.LazyFrame], subfolders: Iterable[Path], name: str) -> pl.LazyFrame:
+    """Join the rows of each subfolder. One named column=value gives its rows that column."""
+    schemas = [frame.collect_schema() for frame in frames]
+    check_same_table(schemas, name)
+    partitions = [dict(_partition(subfolder)) for subfolder in subfolders]
+    values = {
+        key: typed(pl.Series(key, [keys.get(key) for keys in partitions], pl.String), False)
+        for key in {key for keys in partitions for key in keys}
+    }
+
+    def with_keys(index: int) -> pl.LazyFrame:
+        added = (values[key] for key in partitions[index] if key not in schemas[index])
+        return frames[index].with_columns(pl.lit(c[index], c.dtype).alias(c.name) for c in added)
+
+    return pl.concat(map(with_keys, range(len(frames))), how="diagonal_relaxed")
 
 
 def _partition(subfolder: Path) -> Iterator[tuple[str, str | None]]:
