@@ -5,6 +5,8 @@ import os
 import re
 import secrets
 import shutil
+import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -15,6 +17,9 @@ from .display import natural_order
 from .errors import Problem
 from .examples import DATA
 from .translation import N_, _
+
+if sys.platform != "win32":  # where no lock is needed, as an open file cannot be deleted
+    import fcntl
 
 _PART = re.compile(r".*\.(parquet|parq|pq)|(part-)?[0-9][^.]*")
 _TEXT_PART = re.compile(r"(part-.*|[0-9]+\.part)\.(csv|tsv|json)(\.gz)?")
@@ -125,6 +130,18 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
         )
 
 
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Delete what killed writes have left. A live write holds its draft's lock."""
+    for draft in folder.glob(f".limen-{'[0-9a-f]' * 8}.tmp"):
+        with suppress(OSError):
+            # A draft is also unlocked for an instant as it is made, and as it is renamed.
+            if draft.is_file() and time.time() - draft.stat().st_mtime > 60:
+                if sys.platform != "win32":
+                    with draft.open("rb") as file:
+                        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                draft.unlink()
+
+
 @contextmanager
 def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     """Open a temporary file that replaces `path` only once all of it is on the disk."""
@@ -132,7 +149,11 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     target = path.resolve()
     draft = target.with_name(f".limen-{secrets.token_hex(4)}.tmp")
     try:
+        _remove_abandoned_drafts(target.parent)
         with draft.open("xb") as file:
+            if sys.platform != "win32":
+                with suppress(OSError):  # on a disk with no locks, no draft is removed either
+                    fcntl.flock(file, fcntl.LOCK_EX)
             if target.exists():
                 shutil.copymode(target, draft)
             yield file
