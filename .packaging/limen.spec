@@ -119,7 +119,7 @@ if sys.platform == "darwin":
         version=__version__,
         info_plist={
             "CFBundleDocumentTypes": DOCUMENT_TYPES,
-            "LSMinimumSystemVersion": "14.0",  # as the wheels of Qt, NumPy and SciPy need
+            "LSMinimumSystemVersion": "14.4",  # as Qt 6.12 needs, though its wheel is tagged 14.0
             "NSHighResolutionCapable": True,
         },
     )
