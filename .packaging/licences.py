@@ -30,6 +30,8 @@ _QT_LICENCES = """
     MIT-Modern-Variant MIT-open-group Unicode-3.0 Unicode-DFS-2016 X11 Zlib
 """.split()
 _PYTHON_LICENCES = "Apache-2.0 BSD-2-Clause BSD-3-Clause bzip2-1.0.6 CC0-1.0 dtoa MIT".split()
+_CITED_LICENCES = {"lxml": ["LGPL-2.1-or-later"]}  # of libiconv
+"""Those that a wheel names for a library compiled into it, without their text."""
 
 
 class MissingLicence(Exception):
@@ -130,6 +132,7 @@ def _wheel_licences(wheel: metadata.Distribution) -> list[str]:
         if file.suffix.lower() not in _NOT_TEXT
         and (_LICENCE_FILE.search(file.name) or "dist-info/licenses/" in file.as_posix())
     ]
+    texts += _standard(_CITED_LICENCES.get(wheel.name, ()))
     crates = [
         part
         for file in files

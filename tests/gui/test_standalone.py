@@ -58,7 +58,7 @@ def test_the_macos_launcher_asks_for_pythons_own_processor(monkeypatch, tmp_path
 
 
 def test_about_shows_the_licence_of_each_bundled_file(app, write_licences, monkeypatch, tmp_path):
-    modules = "argparse", "numpy", "PySide6", "_polars_runtime_32"
+    modules = "argparse", "numpy", "PySide6", "_polars_runtime_32", "lxml"
     write_licences([Path(find_spec(name).origin) for name in modules], tmp_path / "all")
     monkeypatch.setattr(about, "LICENCES", tmp_path / "all")
     app.command("About Limen")
@@ -67,6 +67,7 @@ def test_about_shows_the_licence_of_each_bundled_file(app, write_licences, monke
     for name, phrases in {
         "Python": ["PYTHON SOFTWARE FOUNDATION LICENSE"],
         "numpy": ["NumPy Developers"],
+        "lxml": ["libxml2", "GNU LESSER GENERAL PUBLIC"],
         "polars": ["Ritchie Vink", "serde", "Apache License"],
         "Qt": ["GNU LESSER GENERAL PUBLIC", "GNU GENERAL PUBLIC", f"{PySide6.__version__}-src"],
     }.items():
