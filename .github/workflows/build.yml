@@ -24,6 +24,7 @@ jobs:
         shell: bash
     env:
       PYTHONUTF8: "1"
+      DEBIAN_FRONTEND: noninteractive
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
@@ -53,17 +54,27 @@ jobs:
       - name: Test
         run: |
           pip install -e '.[test]'
-          pytest -m 'not slow'
+          pytest -n auto -m 'not slow and not database and not browser'
+      - name: Test the SQL in real databases, and the report in a browser
+        if: runner.os == 'Linux'
+        run: |
+          apt-get install -y postgresql mariadb-server-core chromium chromium-driver
+          pip install -e '.[database,browser]'
+          pytest -m 'database or browser'
+      - name: Test at the lower bounds
+        if: runner.os == 'Linux'
+        run: .ci/lowest -n auto
       - name: Use the Linux app
         if: runner.os == 'Linux'
         run: xvfb-run -a -s '-screen 0 1366x768x24' tests/installed/frozen.sh dist/Limen-*.tar.xz
       - name: Use the Windows app's commands
         if: runner.os == 'Windows'
-        shell: cmd
-        run: dist\Limen\limen.com report tests\data\offset.parquet
+        working-directory: build
+        run: python ../tests/installed/commands.py ../dist/Limen/limen.com
       - name: Use the macOS app's commands
         if: runner.os == 'macOS'
-        run: dist/Limen.app/Contents/MacOS/Limen report tests/data/offset.parquet
+        working-directory: build
+        run: python ../tests/installed/commands.py ../dist/Limen.app/Contents/MacOS/Limen
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.system }}
