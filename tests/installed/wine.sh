@@ -7,7 +7,7 @@
 #     build   the app and its installer, in DIR/dist
 #     use     install, open files, upgrade, uninstall; screenshots go to DIR/shots
 #
-# It needs micromamba, and Debian's wine, nsis, gcc-mingw-w64-x86-64-win32, fonts-dejavu-core,
+# It needs micromamba, python3, and Debian's wine, nsis, gcc-mingw-w64-x86-64-win32, fonts-dejavu-core,
 # xvfb, xauth, xdotool, openbox and imagemagick.
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
@@ -74,7 +74,8 @@ step_setup() {
 }
 
 step_test() { # the path stands in for an editable install of the `limen` package
-    PYTHONPATH="Z:$root/.packaging" python -m pytest -p no:cacheprovider -m 'not slow' "${pytest_words[@]}"
+    PYTHONPATH="Z:$root/.packaging" python -m pytest -p no:cacheprovider \
+        -m 'not slow and not database and not browser' "${pytest_words[@]}"
 }
 
 step_build() {

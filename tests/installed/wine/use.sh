@@ -2,26 +2,19 @@
 # The `use` step of ../wine.sh, which gives it a display, Wine's settings and the cache folder.
 set -euo pipefail
 cache=$1
-data=$(realpath "$(dirname "$0")/../../data")
+here=$(realpath "$(dirname "$0")")
 installer=$(echo "$cache"/dist/Limen-*-setup.exe)
 drive=$WINEPREFIX/drive_c
 user=$drive/users/$(id -un)
 installed=$user/AppData/Local/Programs/Limen
 shortcut="$user/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Limen.lnk"
 classes='HKCU\Software\Classes'
+home=$user/AppData pictures=$cache/shots folder='C:\my data\'
+. "$here/../window.sh"
 
 windows() { : | wine "$@" 2>&1 | tr -d '\r'; }
-check() { # a description, then a command that must succeed
-    if "${@:2}" >/dev/null; then echo "ok: $1"; else echo "FAILED: $1"; exit 1; fi
-}
-soon() {
-    for _ in $(seq 600); do "$@" 2>/dev/null && return; sleep 0.5; done
-    return 1
-}
 says() { windows "${@:2}" | grep -F -- "$1"; }
-titled() { xdotool search --onlyvisible --name "$1"; }
 not() { ! "$@"; }
-running() { says Limen.exe tasklist; }
 default_for_csv() { windows reg query "$classes\\.csv" /ve || true; }
 traces() {
     (cd "$drive" && find users -name Temp -prune -o -iname '*limen*' -print)
@@ -31,21 +24,25 @@ no_traces() { [ -z "$(traces)" ]; }
 install() { windows "$installer" /S; }
 uninstall() { windows "$installed/Uninstall.exe" /S; } # it returns before it has finished
 
-look() { # waits for the window with this title, and leaves a screenshot with this name
-    check "shows $1" soon titled "$1"
-    sleep "${LIMEN_WINE_PAUSE:-5}"
-    import -window root "$cache/shots/$2.png"
+launch() { # the app, with these words
+    wine "$installed/Limen.exe" "$@" &>/dev/null &
+    app=$!
 }
-quit() { xdotool key ctrl+q && check "quits" soon not running; }
+opens() { # a file, and the title that it must get
+    launch "$1"
+    await "opens $1" in_front "$2"
+    settle "${1##*.}"
+    quit
+}
 
-[ ! -f "$installed/Uninstall.exe" ] || { uninstall && soon no_traces; } # after a run that failed
+[ ! -f "$installed/Uninstall.exe" ] || { uninstall && await uninstalls no_traces; } # after a run that failed
 rm -rf "$cache/shots" "$drive/my data"
 mkdir -p "$cache/shots" "$drive/my data"
 cd "$drive/my data"
 openbox 2>/dev/null &
 trap 'kill $(jobs -p) 2>/dev/null' EXIT
 
-cp "$data/studies/splits.csv" año.csv
+cp "$here/../../data/studies/splits.csv" año.csv
 windows "$cache/python/python.exe" -c "
 import datetime, polars as pl
 late = datetime.datetime(2026, 1, 31, 23, 30, tzinfo=datetime.UTC)  # February, in Madrid
@@ -60,31 +57,27 @@ check "is not the default for CSV" not says Limen reg query "$classes\\.csv" /ve
 check "carries its licences" test -d "$installed/_internal/licences"
 check "reads a time zone" says 2026-02 \
     "$installed/limen.com" report zoned.parquet --by when --every month --save zoned.limen
+python3 "$here/../commands.py" wine "$installed/limen.com"
 
 wine start /unix "$shortcut" &>/dev/null
-look mnist-5 start-menu
+await "starts from the Start menu" in_front mnist-5
+app=$(xdotool getactivewindow getwindowpid)
+use_window
 check "is not replaced while it runs" not install
 quit
 # Wine 8 does not follow a user's own associations, so check them and then do as they say.
 check "opens files by its command" says 'Limen.exe" "%1"' \
     reg query "$classes\\Limen.File\\shell\\open\\command" /ve
 check "is the default for analyses" says Limen.File reg query "$classes\\.limen" /ve
-wine "$installed/Limen.exe" 'C:\my data\año.csv' &>/dev/null &
-look 'a.*o\.csv' csv
-quit
-wine "$installed/Limen.exe" zoned.parquet &>/dev/null &
-look zoned.parquet parquet
-quit
-wine "$installed/Limen.exe" zoned.limen &>/dev/null &
-look zoned analysis
-quit
-check "logged no error" test -z "$(find "$user/AppData" -name errors.log)"
+opens "${folder}año.csv" 'a.*o\.csv'
+opens zoned.parquet zoned.parquet
+opens zoned.limen zoned.limen
 
 touch "$installed/_internal/older.dll" "$installed/mine.txt"
 check "upgrades in place" install
 check "drops the older version's files" test ! -e "$installed/_internal/older.dll"
 check "uninstalls" uninstall
-check "removes its files" soon test ! -e "$installed/Uninstall.exe"
+await "removes its files" test ! -e "$installed/Uninstall.exe"
 check "keeps a file that is not its own" rm "$installed/mine.txt"
 rmdir "$installed"
 check "leaves nothing" no_traces
