@@ -1,11 +1,12 @@
 """Fitting a calibrator on some rows, and why it cannot be done."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Mask, Weights, pick
+from ..base.arrays import Floats, Ints, Mask, pick
 from ..base.errors import Problem
 from ..base.progress import Progress
 from ..base.translation import _
@@ -20,6 +21,8 @@ from .decision import Target
 from .one_vs_rest import OneVsRest
 from .policy import Recalibration
 
+_BLOCK_CELLS, _FEWEST_BLOCK_ROWS = 65_536, 512
+
 
 @dataclass(frozen=True, eq=False)
 class CalibrationRows:
@@ -28,12 +31,23 @@ class CalibrationRows:
     sample: OneVsRest
     target: Target
 
-    @cached_property
-    def scores(self) -> Floats:
-        model, rows = self.sample.model, self.sample.rows
-        if self.target is not None:
-            return self.sample.scores
-        return np.column_stack([model.scores_for(index, rows) for index in sorted(model.by_class)])
+    def blocks(self, indices: Ints | None = None) -> Iterator[Floats]:
+        """Yield the scores of those of the sample's rows, or of all, in shape (rows, classes).
+
+        They come a few rows at a time, since a copy of many classes' scores may not fit in memory.
+        With one score, the classes' logits are 0 and its margin.
+        """
+        sample = self.sample
+        if self.target is None:
+            columns = [scores for _index, scores in sorted(sample.model.by_class.items())]
+            rows = indices if sample.rows is None else pick(sample.rows, indices)
+        else:
+            logits = margins(pick(sample.scores, indices), sample.model.scale)
+            columns, rows = [np.zeros(len(logits)), logits], None
+        size = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // len(columns))
+        for start in range(0, len(columns[0] if rows is None else rows), size):
+            block = slice(start, start + size) if rows is None else rows[start : start + size]
+            yield np.array([scores[block] for scores in columns]).T
 
     @cached_property
     def classes(self) -> Ints | Mask:
@@ -48,13 +62,18 @@ class CalibrationRows:
     def folds(self) -> FoldAssignment:
         sample, classes = self.sample, self.classes
         if self.target is not None:
-            return assign_folds(sample, classes, sample.is_positive, self.scores)
+            return assign_folds(sample, classes, sample.is_positive, sample.scores)
         # Any number will do that tells unlike rows apart, and ignores the order of the classes.
-        gaps = np.arcsinh(gaps_to_top(self.scores, sample.model.scale))
-        true_gaps = np.where(classes < 0, 1, gaps[np.arange(len(gaps)), classes])
-        gaps.sort()
-        keys = true_gaps + np.einsum("ij,j->i", gaps, np.sqrt(2 + np.arange(gaps.shape[1])))
-        return assign_folds(sample, classes, self.scores.argmax(1) == classes, keys)
+        keys, is_right, end = np.empty(len(classes)), np.empty(len(classes), bool), 0
+        for scores in map(np.ascontiguousarray, self.blocks()):
+            rows = slice(end, end := end + len(scores))
+            gaps, truth = np.arcsinh(gaps_to_top(scores, sample.model.scale)), classes[rows]
+            keys[rows] = np.where(truth < 0, 1, gaps[np.arange(len(gaps)), truth])
+            gaps.sort()
+            keys[rows] += np.einsum("ij,j->i", gaps, np.sqrt(2 + np.arange(gaps.shape[1])))
+            is_right[rows] = scores.argmax(1) == truth
+        assignment = assign_folds(sample, classes, is_right, keys)
+        return assignment.where(assignment.indices.argsort(kind="stable"))  # quicker to gather
 
     def fit(
         self,
@@ -62,34 +81,30 @@ class CalibrationRows:
         prevalence: float | None,
         part: FoldAssignment | None,
         progress: Progress,
+        slope_guess: float = 1.0,
     ) -> Calibrator:
         """Fit a calibrator on that part of the rows, or on all."""
         sample, indices = self.sample, None if part is None else part.indices
         weights = sample.sampling.weights if part is None else part.weights
-        scores, classes = pick(self.scores, indices), pick(self.classes, indices)
+        classes, scale = pick(self.classes, indices), sample.model.scale
         if method == "temperature":
-            return self._temperature(scores, classes, weights, progress)
-        ranking = Ranking.of(
-            classes, scores, weights, sample.lower_is_positive, scale=sample.model.scale
-        )
+            block_scale = scale if self.target is None else ScoreScale.LOGIT
+
+            def gaps() -> Iterator[Floats]:
+                return (gaps_to_top(block, block_scale) for block in self.blocks(indices))
+
+            truth = classes.astype(np.int16)
+            return Calibrator(
+                scale, inverse_temperature(gaps, truth, weights, progress, slope_guess)
+            )
+        scores = pick(sample.scores, indices)
+        ranking = Ranking.of(classes, scores, weights, sample.lower_is_positive, scale=scale)
         if method == "shift":
             assert prevalence is not None
             return shift(ranking, prevalence)
         if method == "platt":
             return platt(ranking, prevalence, progress)
         return isotonic(ranking, prevalence)
-
-    def _temperature(
-        self, scores: Floats, classes: Ints | Mask, weights: Weights | None, progress: Progress
-    ) -> Calibrator:
-        scale = self.sample.model.scale
-        if self.target is None:
-            gaps = gaps_to_top(scores, scale)
-        else:
-            pairs = np.column_stack((np.zeros(len(scores)), margins(scores, scale)))
-            gaps = gaps_to_top(pairs, ScoreScale.LOGIT)
-        slope = inverse_temperature(gaps, classes.astype(np.int16), weights, progress)
-        return Calibrator(scale, slope)
 
     def why_not(self, method: Method, prevalence: float | None) -> str | None:
         """Return why these scores cannot be recalibrated so, or `None`. It touches no row."""

@@ -22,7 +22,7 @@ class FoldAssignment(NamedTuple):
     folds: Ints
     weights: Weights | None
 
-    def where(self, members: Mask) -> "FoldAssignment":
+    def where(self, members: Mask | Ints) -> "FoldAssignment":
         weights = None if self.weights is None else self.weights[members]
         return FoldAssignment(self.indices[members], self.folds[members], weights)
 

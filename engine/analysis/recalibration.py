@@ -53,7 +53,7 @@ def recalibrated_groups(
     sample = analysis.sample
     rows = CalibrationRows(sample, analysis.target)
     fits = list(_fair_fits(analysis, rows, progress))
-    shares = np.concatenate([fit.probabilities(rows.scores[part.indices]) for part, fit in fits])
+    shares = np.concatenate([fit.probabilities(sample.scores[part.indices]) for part, fit in fits])
     indices, _folds, weights = joined([part for part, _fit in fits])
     clusters, in_dataset = (
         sample.sampling.shared_clusters,
@@ -72,15 +72,17 @@ def recalibrated_groups(
 
 def recalibrated_classes(
     analysis: Analysis, progress: Progress = silent
-) -> tuple[FoldAssignment, Floats]:
-    """Return the judged cases, and their probabilities of each class that the model scores.
+) -> tuple[FoldAssignment, Iterator[Floats]]:
+    """Return the judged cases, and in blocks their probabilities of each class that is scored.
 
     A counted row whose cases are in several folds comes once for each.
     """
     rows = CalibrationRows(analysis.sample, None)
     fits = list(_fair_fits(analysis, rows, progress))
-    shares = [fit.class_probabilities(rows.scores[part.indices]) for part, fit in fits]
-    return joined([part for part, _fit in fits]), np.concatenate(shares)
+    shares = (
+        fit.class_probabilities(block) for part, fit in fits for block in rows.blocks(part.indices)
+    )
+    return joined([part for part, _fit in fits]), shares
 
 
 def _fair_fits(
@@ -106,7 +108,8 @@ def _fair_fits(
             part = assignment.where((assignment.folds == fold) & is_judged)
             part = part._replace(indices=among_judged[part.indices])
             is_unseen[part.indices] = False
-            yield part, seen.fit(recalibration.method, calibrator.prevalence, rest, progress)
+            method, prevalence = recalibration.method, calibrator.prevalence
+            yield part, seen.fit(method, prevalence, rest, progress, calibrator.slope)
     everyone = FoldAssignment(
         np.arange(len(sample)), np.full(len(sample), _UNSEEN, np.int8), weights
     )

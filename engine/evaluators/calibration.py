@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..analysis.analysis import Analysis
+from ..analysis.calibrating import CalibrationRows
 from ..analysis.cross_fitting import FoldAssignment
 from ..base.arrays import Floats, pick
 from ..base.progress import Progress
@@ -74,19 +75,20 @@ def assess_confidences(
 
 def assess_top_class(
     analysis: Analysis,
-    columns: Iterable[tuple[int, Floats]],
+    blocks: Iterable[Floats],
     progress: Progress,
     cases: FoldAssignment | None = None,
 ) -> Reliability:
-    """Assess pairs of a class's index and its probabilities, one at a time to spare memory."""
-    sample = analysis.sample
-    truth = pick(pick(analysis.dataset.truth, sample.rows), cases.indices if cases else None)
+    """Assess the probabilities of every class, which come a block of cases at a time."""
+    sample, end = analysis.sample, 0
+    truth = pick(CalibrationRows(sample, None).classes, cases.indices if cases else None)
     top, true_class_probability, squares = np.zeros((3, len(truth)))
-    for index, probabilities in columns:
+    for block in blocks:
         progress(_("Checking the probabilities"), None)
-        np.maximum(top, probabilities, out=top)
-        np.copyto(true_class_probability, probabilities, where=truth == index)
-        squares += np.square(probabilities)
+        part = slice(end, end := end + len(block))
+        top[part], squares[part] = block.max(1), np.square(block).sum(1)
+        true_class_probability[part] = block[np.arange(len(block)), truth[part]]
+    true_class_probability[truth < 0] = 0
     reliability = assess_confidences(analysis, top, progress, cases)
     ranking, weights = reliability.ranking, (cases or sample.sampling).weights
     rows = Cases.of_rows(ranking.survey or survey_of_rows(len(top), weights, None), AS_IN_FILE)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from ..analysis.calibrating import CalibrationRows
 from ..analysis.confidence import top_scores
 from ..analysis.one_vs_rest import OneVsRest
 from ..analysis.recalibration import recalibrated_classes
@@ -131,17 +132,14 @@ class MulticlassEvaluator(Evaluator):
         analysis, model, assessed = self.analysis, self.analysis.sample.model, []
         if analysis.recalibration:
             cases, after = recalibrated_classes(analysis, progress)
-            by_class = zip(sorted(model.by_class), after.T, strict=True)
-            assessed.append(assess_top_class(analysis, by_class, progress, cases))
+            assessed.append(assess_top_class(analysis, after, progress, cases))
         if model.is_hard:
             confidences = model.scale.to_probability(top_scores(model, self.rows))
             assessed.append(assess_confidences(analysis, confidences, progress))
         elif self.gives_probabilities:
-            columns = (
-                (index, model.scale.to_probability(model.scores_for(index, self.rows)))
-                for index in sorted(model.by_class)  # the order of a sum shows in its last digit
-            )
-            assessed.append(assess_top_class(analysis, columns, progress))
+            blocks = CalibrationRows(analysis.sample, None).blocks()
+            before = map(model.scale.to_probability, blocks)
+            assessed.append(assess_top_class(analysis, before, progress))
         return Calibrations(True, *assessed)
 
     def observed_shares(self) -> ObservedShares:

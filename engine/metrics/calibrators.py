@@ -50,8 +50,9 @@ class Calibrator:
 
     def class_probabilities(self, scores: ArrayLike) -> Floats:
         """Return the softmax at this temperature, from and to shape (rows, classes)."""
+        gaps = gaps_to_top(np.ascontiguousarray(scores, np.float64), self.scale)
         with np.errstate(over="ignore"):
-            powers = np.exp(self.slope * gaps_to_top(np.asarray(scores, np.float64), self.scale))
+            powers = np.exp(self.slope * gaps)
         # Sorted, or rounding would split rows that differ only in the order of their classes.
         return np.asarray(powers / np.sort(powers).sum(1, keepdims=True))
 
@@ -87,8 +88,9 @@ def gaps_to_top(scores: Floats, scale: ScoreScale) -> Floats:
     """Return each class's logit less the highest in its row: finite, and never above 0."""
     if scale in (ScoreScale.PROBABILITY, ScoreScale.PERCENT):
         scores = np.log(np.maximum(scale.to_probability(scores), EDGE))
-    scores = np.clip(scores, -_HUGE, _HUGE)
-    return np.asarray(scores - scores.max(1, keepdims=True))
+    logits = np.clip(scores, -_HUGE, _HUGE)
+    logits -= logits.max(1, keepdims=True)
+    return logits
 
 
 def margins(scores: Floats, scale: ScoreScale) -> Floats:

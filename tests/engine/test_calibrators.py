@@ -112,7 +112,7 @@ def test_a_temperature_has_the_least_log_loss_and_is_judged_out_of_fold(as_share
     slopes = np.array([best(fold != one) for one in range(3)])[fold]
     expected = softmax(slopes[:, None] * logits, 1)
     cases, probabilities = recalibrated_classes(analysis)
-    assert probabilities == pytest.approx(expected[cases.indices], abs=1e-5)
+    assert np.vstack(list(probabilities)) == pytest.approx(expected[cases.indices], abs=1e-5)
 
 
 def test_a_temperature_stays_finite_where_every_row_is_right():
@@ -127,7 +127,7 @@ def test_counted_rows_of_many_classes_still_sum_to_one():
     dataset = load(of_classes(*classes(), count=np.arange(300) % 4), count="count")
     cases, found = recalibrated_classes(analyse(dataset, calibrate="temperature"))
     assert np.bincount(cases.indices, cases.weights).tolist() == [0, 1, 2, 3] * 75
-    assert found.sum(1) == pytest.approx(1)
+    assert np.vstack(list(found)).sum(1) == pytest.approx(1)
 
 
 def test_two_classes_can_take_a_temperature():

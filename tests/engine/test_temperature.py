@@ -11,7 +11,9 @@ from engine.metrics.temperature import inverse_temperature
 
 def slope_of(scores, truth, weights=None):
     gaps = gaps_to_top(np.array(scores, float), ScoreScale.LOGIT)
-    return inverse_temperature(gaps, np.array(truth), weights and np.array(weights))
+    return inverse_temperature(
+        lambda: np.array_split(gaps, 3), np.array(truth), weights and np.array(weights)
+    )
 
 
 @pytest.mark.parametrize("gap", [1e-9, 3, 1e9])

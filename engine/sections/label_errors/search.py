@@ -211,12 +211,13 @@ def in_classes(analysis: Analysis, progress: Progress) -> Mistakes:
     # A model cannot agree with a class that it never learnt, so it cannot contradict one either.
     is_wrong = (model.on_rows(sample.rows).winners() != truth) & np.isin(truth, learnt)
     wrong = CalibrationRows(sample.on(rows[is_wrong]), None)
+    scores = np.vstack([np.empty((0, len(learnt))), *wrong.blocks()])
     if is_fitted := model.scale not in (ScoreScale.PROBABILITY, ScoreScale.PERCENT):
         thinned = sample.on(rows[:: 1 + len(rows) * len(learnt) // _MOST_FITTED_SCORES])
         softmax = CalibrationRows(thinned, None).fit("temperature", None, None, progress)
-        probabilities = softmax.class_probabilities(wrong.scores)
+        probabilities = softmax.class_probabilities(scores)
     else:
-        probabilities = model.scale.to_probability(wrong.scores)
+        probabilities = model.scale.to_probability(scores)
         totals = probabilities.sum(1, keepdims=True)
         probabilities /= np.where(totals > _OVER_ONE, totals, 1)
     of_label = probabilities[np.arange(len(probabilities)), wrong.classes]
