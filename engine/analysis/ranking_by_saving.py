@@ -7,6 +7,7 @@ from ..dataset.dataset import Task
 from ..dataset.expected_saving import savings_in, with_savings
 from ..dataset.formulas import Saving
 from ..metrics.calibrators import Calibrator
+from ..metrics.conditions import Conditions
 from ..metrics.scales import ScoreScale
 from ..reading.ambiguities import question
 from .analysis import Analysis
@@ -53,6 +54,13 @@ def ranked_by_saving(analysis: Analysis, progress: Progress = silent) -> Analysi
         settings = settings.requesting(PolicySpec(rule_in, rule_out), index)
     shown = next((index for index, base in enumerate(bases) if base.model == analysis.model), 0)
     return Analysis.of(dataset, settings.viewing_model(shown), None, progress)
+
+
+def ranked_under(conditions: Conditions, analysis: Analysis, progress: Progress) -> Analysis:
+    """Return the analysis under new conditions, which its savings follow as its rules do."""
+    settings = analysis.settings.with_conditions(conditions)
+    analysis = Analysis.of(analysis.dataset, settings, analysis.evaluation, progress)
+    return ranked_by_saving(analysis, progress)
 
 
 def unranked_by_saving(analysis: Analysis, progress: Progress = silent) -> Analysis:

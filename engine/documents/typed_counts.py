@@ -1,6 +1,7 @@
 """A 2x2 that was typed or pasted, as a table that is read and saved like any other."""
 
 import re
+from itertools import product
 
 import polars as pl
 
@@ -16,6 +17,11 @@ _MOST_DIGITS = 12
 _WHOLE = re.compile(r"[0-9]+|[1-9][0-9]{0,2}([,. \u00a0\u202f'])[0-9]{3}(\1[0-9]{3})*")
 """A count has no decimals, so 3,530 and 3.530 are the same in any language."""
 _NUMERIC = re.compile(r"[-+−]?[.,]?[0-9][0-9,. \u00a0\u202f'%]*")
+_TEST = re.compile(r"test|predic|index|screen|prueba|cribado", re.IGNORECASE)
+_NEGATIVE = re.compile(
+    r"neg|absent|ausente|healthy|sano|\b(no|not|non|sin|0)\b|[-−]$", re.IGNORECASE
+)
+_TOTAL = re.compile(r"total|all|sum", re.IGNORECASE)
 
 
 def read_count(text: str) -> int:
@@ -44,6 +50,30 @@ def read_four_counts(text: str) -> list[int]:
     if [len(row) for row in rows] not in ([2, 2], [4], [1, 1, 1, 1]):
         raise Problem(_("The pasted text is not two rows of two counts."))
     return [count for row in rows for count in row]
+
+
+def cells_by_titles(text: str) -> list[str] | None:
+    """Return the keys of a pasted 2x2's cells, row by row, if its titles say where the test is."""
+    lines = [_cells(line) for line in text.splitlines()]
+    has_counts = [any(map(_NUMERIC.fullmatch, line)) for line in lines]
+    if True not in has_counts:
+        return None
+    first = has_counts.index(True)
+    side = " ".join(cell for cell in lines[first] if not _NUMERIC.fullmatch(cell))
+    # Spaces part the counts, but a title has some of its own.
+    heading = re.split(r"[\t;|,]|  +", text.splitlines()[first - 1]) if first else []
+    tops = [title for title in map(str.strip, heading) if title and not _TOTAL.match(title)]
+    is_test_in_rows = bool(_TEST.search(side))
+    if not side.strip() or len(tops) < 2 or is_test_in_rows == bool(_TEST.search(tops[-2])):
+        return None
+    rows, columns = (
+        (False, True) if _NEGATIVE.search(title) else (True, False) for title in (side, tops[-2])
+    )
+    keys = {(True, True): "tp", (True, False): "fn", (False, True): "fp", (False, False): "tn"}
+    return [
+        keys[(column, row) if is_test_in_rows else (row, column)]
+        for row, column in product(rows, columns)
+    ]
 
 
 def _cells(line: str) -> list[str]:

@@ -10,7 +10,12 @@ from PySide6.QtWidgets import QApplication, QFrame, QGridLayout
 
 from engine.base.errors import Problem
 from engine.base.translation import N_, _
-from engine.documents.typed_counts import check_counts, read_count, read_four_counts
+from engine.documents.typed_counts import (
+    cells_by_titles,
+    check_counts,
+    read_count,
+    read_four_counts,
+)
 from engine.metrics.counts import CELLS, Counts
 from engine.sections.threshold.formulas import FORMULAS, work_out
 
@@ -106,9 +111,14 @@ class TypedCounts(QFrame):
 
     def _paste(self) -> None:
         with self._validating():
-            counts = read_four_counts(QApplication.clipboard().text())
+            counts = read_four_counts(text := QApplication.clipboard().text())
+            if keys := cells_by_titles(text):
+                self.arrangement.select(" ".join(keys))  # the first, if there is no such layout
+                by_key = dict(zip(keys, counts, strict=True))
+                counts = [by_key[key] for key in self.arrangement.value.split()]
             for edit, count in zip(self.fields, counts, strict=True):
                 edit.setText(str(count))
+            self._follow()
 
     def _name_cells(self, layout: str) -> None:
         """Relabel the cells for a layout. The numbers stay where they were typed or pasted."""

@@ -105,6 +105,14 @@ def test_a_new_month_is_scored_by_the_saved_formula(file, report, tmp_path):
     assert saving["total_cost"] == pytest.approx(cost_of(month, savings(month) >= 0))
 
 
+def test_a_saved_formula_stays_under_other_costs_and_says_so(file, report, limen, tmp_path):
+    saved = tmp_path / "fraud.limen"
+    report(file(payments()), *COSTS, "--save", saved)
+    for more, is_stale in ((), True), (("--rank-by", "saving"), False):
+        text = " ".join(limen("report", saved, "--cost-fp", 200, *more).out.split())
+        assert ("made for other costs" in text) == ("(1 − p) × 15," in text) == is_stale
+
+
 @pytest.mark.parametrize("elsewhere", [None, 0])
 def test_a_loss_that_only_frauds_have_is_refused_since_it_tells_the_truth(elsewhere):
     loss = pl.when(pl.col("label") == 1).then("amount").otherwise(elsewhere)

@@ -76,6 +76,23 @@ def test_the_layout_says_which_pasted_count_is_which(app, layout, expected):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "\tDisease present\tDisease absent\nTest positive\t17\t1\nTest negative\t4\t20",
+        ";Sano;Enfermo;Total\nPrueba +;1;17;18\nPrueba -;20;4;24\nTotal;21;21;42",
+        "Actual\tPredicted no\tPredicted yes\nNo\t20\t1\nYes\t4\t17",
+        "           Test +   Test -\nDiseased   17   4\nHealthy   1   20",
+    ],
+)
+def test_the_titles_of_a_pasted_table_say_which_count_is_which(app, text):
+    QApplication.clipboard().setText(text)
+    form = fill_in(app, "", "", "", "")
+    app.click(form.paste)
+    app.click(form.go)
+    assert cells(app) == (17, 4, 1, 20)
+
+
+@pytest.mark.parametrize(
     ("typed", "fault"),
     [
         (("1", "2", "3", ""), "all four"),

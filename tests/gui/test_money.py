@@ -128,8 +128,6 @@ def test_ranking_by_saving_adds_a_model_that_outlives_a_reload_and_is_undone(sho
     assert shop.analysis.evaluation.model_names == ["saving", "score"]
     shop.command("Decide")
     shop.type(shop.pane("Rule").conditions.cost_fp.edit, "20")
-    assert not box.isChecked()  # the saving is still that of the old costs
-    shop.click(box)
-    assert shop.analysis.sample.model.saving.cost_fp == 20
+    assert box.isChecked() and shop.analysis.sample.model.saving.cost_fp == 20
     shop.click(box)
     assert shop.analysis.evaluation.model_names == ["score"]

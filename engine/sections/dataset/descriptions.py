@@ -6,6 +6,7 @@ import numpy as np
 
 from ...analysis.analysis import Analysis
 from ...analysis.one_vs_rest import within
+from ...analysis.ranking_by_saving import is_ranked_by_saving
 from ...base import display
 from ...base.arrays import pick
 from ...base.translation import N_, _, ngettext
@@ -103,7 +104,10 @@ def describe_formula(analysis: Analysis) -> str:
         if saving.calibrator
         else N_("{model} is {formula}, where p is {base}.")
     )
-    return _(text, model=analysis.name, formula=saving, base=base.name)
+    sentence = _(text, model=analysis.name, formula=saving, base=base.name)
+    if is_ranked_by_saving(analysis):
+        return sentence
+    return f"{sentence} {_('It was made for other costs than those in force.')}"
 
 
 def _describe_combination(analysis: Analysis) -> Iterator[str]:
