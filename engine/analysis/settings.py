@@ -131,6 +131,10 @@ class Settings:
     def with_rule(self, rule: Rule, model: int | None = None) -> "Settings":
         return self.requesting(PolicySpec(rule), model)
 
+    def with_rule_out(self, rule_out: float | Rule | None) -> "Settings":
+        """Return them with a second, more lenient threshold. `None` goes back to one."""
+        return self.requesting(PolicySpec(rule_out=rule_out))
+
     def with_direction(self, lower_is_positive: bool, model: int | None = None) -> "Settings":
         return self.requesting(PolicySpec(lower_is_positive=lower_is_positive), model)
 

@@ -119,15 +119,17 @@ class Named(Scale):
     """A categorical scale, with a name in the middle of each unit."""
 
     names: Sequence[str]
+    most_letters: int = 14
+    line_height: int = 15
 
     def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         low, high = sorted(span)
         room = pixels / (high - low)
         fitting = int(room / LETTER_WIDTH)
         # Every name, cut short, while that leaves a word; past that, some names in full.
-        letters = fitting if is_horizontal and fitting >= 6 else 14
+        letters = fitting if is_horizontal and fitting >= 6 else self.most_letters
         longest = min(letters, max(map(len, self.names)))
-        stride = math.ceil((longest * LETTER_WIDTH if is_horizontal else 15) / room)
+        stride = math.ceil((longest * LETTER_WIDTH if is_horizontal else self.line_height) / room)
         first = math.ceil(max(0, low - 0.5) / stride) * stride
         shown = range(first, min(len(self.names), math.floor(high - 0.5) + 1), stride)
         return [(index + 0.5, display.shorten(self.names[index], letters)) for index in shown]

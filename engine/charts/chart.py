@@ -50,7 +50,7 @@ class Chart:
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         """Return the shapes that follow the threshold. They are painted in each frame of a drag."""
-        return []
+        return self.unmarked(view)
 
     def unmarked(self, view: View) -> list[Shape]:
         """Return the shapes that replace `marks` in a figure that shows no threshold."""
@@ -101,8 +101,9 @@ class ThresholdChart(Chart):
         return self.analysis.ranking
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        x = line_x(view, analysis.threshold)
-        return [*band_shade(view, analysis), Line.between((x, 0), (x, view.height), "text", 1.5)]
+        if not self.is_draggable:
+            return []
+        return [*band_shade(view, analysis), upright(view, line_x(view, analysis.threshold))]
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
         value = float(view.x_value(min(max(x, 0), view.width)))
@@ -118,8 +119,24 @@ def band_shade(view: View, analysis: Analysis) -> list[Shape]:
     """Return the shading over the scores that go to review, on an axis of scores."""
     if analysis.band is None:
         return []
-    low, high = line_x(view, analysis.band.low), line_x(view, analysis.band.high)
-    return [Boxes([(low, 0, high - low, view.height)], "review", 0.12)]
+    return [shade(view, line_x(view, analysis.band.low), line_x(view, analysis.band.high))]
+
+
+def shade(
+    view: View, start: float, end: float, ink: str = "review", opacity: float = 0.12
+) -> Boxes:
+    """Return a tint of the plot's whole height, between two pixels in either order."""
+    return Boxes([(min(start, end), 0, abs(end - start), view.height)], ink, opacity)
+
+
+def upright(view: View, x: float) -> Line:
+    """Return a threshold's line, of the plot's whole height."""
+    return Line.between((x, 0), (x, view.height), "text", 1.5)
+
+
+def grip(view: View, x: float) -> list[Shape]:
+    """Return a threshold's line with a knob on top, which invites a drag."""
+    return [Line.between((x, 9), (x, view.height), "text", 2), Dot(x, 9, "text", 7)]
 
 
 def handle(x: float, y: float, ink: str, radius: float = 6) -> list[Shape]:

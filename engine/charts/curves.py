@@ -219,9 +219,8 @@ class CurveChart(Chart):
                 # It has no points between 0 and 1%, which is most of a log axis.
                 band = np.vstack((BAND_GRID, self.curve.band(resampled)))
                 across, low, high = band[:, 1:] if self.is_log else band
-                there_and_back = view.x(np.append(across, across[::-1]))
-                outline = there_and_back, view.y(np.append(low, high[::-1]))
-                shapes.append(Area(*outline, line_ink(index), 0.17))
+                outline = view.x(across), view.y(low), view.y(high)
+                shapes.append(Area.between(*outline, line_ink(index), 0.17))
         for ranking in self.folds:
             shapes.append(self.curve.line(view, *self._trace(view, ranking)[1:], _FOLD_INK, 1))
         for shown in self.models:

@@ -43,6 +43,11 @@ class Area:
     ink: str
     opacity: float
 
+    @staticmethod
+    def between(x: Floats, lows: Floats, highs: Floats, ink: str, opacity: float) -> "Area":
+        """Return the ribbon between two curves."""
+        return Area(np.append(x, x[::-1]), np.append(lows, highs[::-1]), ink, opacity)
+
 
 @dataclass(frozen=True)
 class Boxes:

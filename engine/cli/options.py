@@ -17,7 +17,8 @@ from ..dataset.dates import DayOrMonth
 from ..dataset.grouping import SliceSpec
 from ..dataset.periods import EVERY
 from ..decisions.confidence_rules import read_abstention
-from ..decisions.rules import RULE_FORMS, Rule
+from ..decisions.objectives import RULE_FORMS
+from ..decisions.rules import Rule
 from ..documents.opening import Request
 from ..documents.saved import SUFFIX, is_analysis
 from ..metrics.conditions import Conditions

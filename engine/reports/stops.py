@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.band import move_request
+from ..analysis.policy import move_request
 from ..base import display
 from ..charts.axes import Axis, round_step
 from ..evaluators.uncertainty import Intervals

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
-from engine.decisions.rules import OBJECTIVES, Objective, Rule
+from engine.decisions.objectives import OBJECTIVES, Objective
+from engine.decisions.rules import Rule
 from engine.sections.dataset.descriptions import headline
 
 from .. import theme

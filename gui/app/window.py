@@ -12,7 +12,7 @@ from engine.base.vocabulary import GENERAL, Vocabulary
 from engine.documents.opening import Request
 from engine.documents.saved import is_analysis
 from engine.documents.saving import save
-from engine.sections.dataset.wording import clinical_words
+from engine.sections.dataset.descriptions import clinical_words
 
 from .. import theme
 from ..files.documents import Documents

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.charts.curves import PR, ROC
 from engine.sections.band.section import describe_zones
-from engine.sections.classes.sentences import describe_classes
+from engine.sections.classes.section import ClassesSection
 from engine.sections.labels.section import LabelsSection
 from engine.sections.threshold.sentences import describe_rates
 from engine.sections.unlabelled.section import describe_true_rate
@@ -71,7 +71,7 @@ def _rates(store: Store) -> str:
 
 
 def _classes(store: Store) -> str:
-    return describe_classes(store.analysis, store.evaluator.estimates())
+    return store.section(ClassesSection).describe()
 
 
 def _labels(store: Store) -> str:

@@ -3,7 +3,6 @@
 from engine.analysis.analysis import Analysis
 from engine.base.translation import N_, _
 from engine.sections.classes.section import ClassesSection
-from engine.sections.classes.tables import pairs_table
 from engine.sections.rows.selections import ClassPair
 
 from ..state.store import Store
@@ -74,7 +73,7 @@ class ConfusedPairsPane(Pane):
         self.fill(down(self.table))
 
     def draw(self, analysis: Analysis) -> None:
-        self.table.show_table(pairs_table(analysis))
+        self.table.show_table(self.store.section(ClassesSection).pairs_table())
 
     def mark(self, analysis: Analysis) -> None:
         pair = self.store.state.selection

@@ -11,7 +11,7 @@ from engine.dataset.grouping import SliceSpec
 from engine.dataset.subset import Filter
 from engine.sections.names import name_of
 from engine.sections.slices.gains import Changed, Gains
-from engine.sections.slices.tables import (
+from engine.sections.slices.gains_section import (
     BROKEN_COLUMN,
     FIXED_COLUMN,
     being_counted,

@@ -4,8 +4,7 @@ from PySide6.QtCore import QPointF
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
-from engine.sections.labels.curves_chart import MOST_LABEL_CURVES, LabelCurves
-from engine.sections.labels.forest_chart import LabelForest
+from engine.sections.labels.charts import MOST_LABEL_CURVES, LabelCurves, LabelForest
 from engine.sections.labels.section import LabelsSection
 from engine.sections.names import name_of
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
-from engine.sections.threshold.prevalences import prevalences_table
 from engine.sections.threshold.section import ThresholdSection
+from engine.sections.threshold.tables import prevalences_table
 
 from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, down

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.band import with_rule_out
 from engine.analysis.ranking_by_saving import (
     is_ranked_by_saving,
     offers_saving,
@@ -117,7 +116,7 @@ class RulePane(FormPane):
         self.refresh()  # it may be refused
 
     def _request_rule_out(self, rule_out: float | Rule | None) -> None:
-        self.store.edit(lambda settings: with_rule_out(settings, rule_out))
+        self.store.edit(lambda settings: settings.with_rule_out(rule_out))
 
 
 class ConditionsPane(FormPane):

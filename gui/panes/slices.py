@@ -147,7 +147,7 @@ class SlicesPane(ChartPane):
         chart = self.plot.chart
         if not isinstance(chart, Timeline) or chart.slices.verdicts:
             return False
-        is_area = chart.metric.key == section.plotted_key == "roc_auc"
+        is_area = chart.key == section.plotted_key == "roc_auc"
         return is_area and not if_ready(section.verdicts)
 
     def _steady(self, slices: SliceResults) -> SliceResults:
@@ -161,7 +161,7 @@ class SlicesPane(ChartPane):
         """While the axes stay the same, the plot need not lay them out again."""
         before, kept = self.plot.chart, None
         self.plotted.select(key := section.plotted_key)
-        if isinstance(before, Timeline) and before.metric.key == key and not slices.verdicts:
+        if isinstance(before, Timeline) and before.key == key and not slices.verdicts:
             kept = before.ends
         chart = section.chart(slices, kept)
         if before and (before.x, before.y, before.legend) == (chart.x, chart.y, chart.legend):

@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.band import move_request
-from engine.analysis.policy import FittedPolicy, PolicySpec, RuleOut
+from engine.analysis.policy import FittedPolicy, PolicySpec, RuleOut, move_request
 from engine.analysis.settings import Settings
 from engine.base import display
 from engine.base.errors import Problem

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from engine.analysis.band import with_rule_out
 from engine.analysis.policy import PolicySpec
 from engine.dataset.grouping import SliceSpec
 from engine.metrics.conditions import Conditions
@@ -70,7 +69,7 @@ def many_classes(size, classes=4):
 
 def with_money_and_band(settings):
     settings = settings.with_conditions(Conditions(cost_fp=15, cost_fn="amount"))
-    return with_rule_out(settings.requesting(PolicySpec(RULE_IN)), RULE_OUT)
+    return settings.requesting(PolicySpec(RULE_IN)).with_rule_out(RULE_OUT)
 
 
 def sliced_by(column, every=None):

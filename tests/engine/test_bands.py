@@ -8,8 +8,7 @@ import pytest
 from scipy import stats
 
 from engine import Analysis, Conditions, Problem, analyse, load, summarise
-from engine.analysis.band import move_request
-from engine.analysis.policy import PolicySpec
+from engine.analysis.policy import PolicySpec, move_request
 from engine.base.translation import speaking
 from engine.base.vocabulary import Vocabulary
 from engine.charts.axes import View

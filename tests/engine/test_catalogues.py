@@ -12,7 +12,7 @@ import pytest
 from engine.base import translation
 from engine.base.translation import _, ngettext, speaking
 from engine.base.vocabulary import Vocabulary
-from engine.reports.paper.references import cited_in
+from engine.reports.paper.paper import cited_in
 from tests.oracle import ROOT
 
 TOOL = runpy.run_path(str(Path(__file__).parents[2] / ".packaging/translate.py"))

@@ -10,7 +10,7 @@ from engine.charts.cost import CostChart
 from engine.charts.lettering import text_width
 from engine.charts.shapes import Line, Text
 from engine.evaluators.multilabel import each_label
-from engine.sections.labels.curves_chart import LabelCurves
+from engine.sections.labels.charts import LabelCurves
 from tests.engine.test_labels import columns_of, drawn
 
 

@@ -9,7 +9,6 @@ import pytest
 
 from engine import apply, as_python, as_sql
 from engine.analysis.analysis import Analysis
-from engine.analysis.band import with_rule_out
 from engine.base.errors import Problem
 from engine.decisions.rules import Rule
 from engine.documents.opening import Request
@@ -53,7 +52,7 @@ def varied(settings):
     """It is left with one label open, which makes no difference."""
     _plain, banded, reversed_, fitted = settings.decision.classes
     settings = settings.viewing(reversed_).with_direction(True).viewing(None).with_rule(Rule("f1"))
-    settings = with_rule_out(settings.viewing(banded), Rule("recall", 0.99))
+    settings = settings.viewing(banded).with_rule_out(Rule("recall", 0.99))
     return settings.with_recalibration("isotonic").viewing(fitted).with_recalibration("platt")
 
 

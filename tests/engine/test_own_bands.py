@@ -12,7 +12,8 @@ from engine.documents.opening import Request
 from engine.documents.saved import read_saved
 from engine.documents.saving import save
 from engine.reading.options import ReadOptions
-from engine.reports.paper.formats import PaperOptions, paper_by_slices, paper_text
+from engine.reports.paper.contents import PaperOptions
+from engine.reports.paper.formats import paper_by_slices, paper_text
 
 RANDOM = np.random.default_rng(0)
 PEOPLE = pl.DataFrame(

@@ -14,7 +14,7 @@ from engine.charts.shapes import Area, Line
 from engine.cli.commands import report
 from engine.evaluators.tasks import evaluator_of
 from engine.evaluators.uncertainty import optimism_of
-from engine.sections.threshold.prevalences import prevalences_table
+from engine.sections.threshold.tables import prevalences_table
 from tests.engine.reporting import compared
 
 BOTH = Conditions("fee", "amount")

@@ -9,7 +9,6 @@ from sklearn.metrics import f1_score, precision_recall_curve
 
 from engine import analyse, load
 from engine.analysis.analysis import Analysis
-from engine.analysis.band import with_rule_out
 from engine.analysis.policy import FittedPolicy, PolicySpec
 from engine.base.errors import Problem
 from engine.base.progress import Cancelled
@@ -154,7 +153,7 @@ def kept(saved_as, tmp_path):
     truth[:, 3] = 0
     document = Request(saved_as(columns_of(truth, scores))).open()
     settings = document.analysis.settings.with_rule(F1).viewing("tag1")
-    settings = with_rule_out(settings.with_recalibration("isotonic"), 0.1).viewing(None)
+    settings = settings.with_recalibration("isotonic").with_rule_out(0.1).viewing(None)
     document = replace(document, analysis=Analysis.of(document.study.dataset, settings))
     save(document, tmp_path / "a.limen")
     return document, tmp_path / "a.limen"

@@ -15,7 +15,7 @@ from pytest import approx
 from engine import load, to_label
 from engine.base.examples import DISEASE, FIVES
 from engine.documents.corrections import corrections_path
-from engine.sections.rows.section import Mistakes
+from engine.sections.rows.selections import Mistakes
 from gui.files import recovery
 from gui.pages.data import LabelControls
 from gui.panes.rows import RowsPane

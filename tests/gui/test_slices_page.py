@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
-from engine.sections.slices.tables import BROKEN_COLUMN
+from engine.sections.slices.gains_section import BROKEN_COLUMN
 from gui.panes.found_slices import FoundSlicesPane
 from gui.panes.gains import GainsPane
 from gui.panes.histogram import HistogramPane

@@ -22,7 +22,7 @@ from ...evaluators.binary import BinaryEvaluator
 from ...reading.interpret import Reading
 from ...sections.calibration.probabilities import why_no_calibration
 from ...sections.calibration.section import CalibrationSection, overlaid_decision_curves
-from ...sections.dataset.wording import clinical_words
+from ...sections.dataset.descriptions import clinical_words
 from .areas import auc_methods, differences
 from .labels import label_paper
 from .methods import methods_text

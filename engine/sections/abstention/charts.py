@@ -132,9 +132,6 @@ class KeptMatrixChart(MatrixChart):
         """Return nothing: the cells are marks, so that a drag changes them and keeps the axes."""
         return []
 
-    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        return self.unmarked(view)
-
     def unmarked(self, view: View) -> list[Shape]:
         x = float(view.x(self.size))
         return [*super().backdrop(view), Line.between((x, 0), (x, view.height), "muted", 1.5)]

@@ -7,7 +7,6 @@ from ...analysis.analysis import Analysis
 from ...analysis.confidence import confidences_of
 from ...analysis.results import Pace, if_ready
 from ...base import display
-from ...base.arrays import Weights
 from ...base.translation import _
 from ...charts.chart import Chart
 from ...evaluators.groups import GroupResult
@@ -17,6 +16,7 @@ from ...metrics.multiclass import Normalisation
 from ...metrics.thresholds import step
 from ..section import Block, Json, Plots, Section
 from ..table import Cell, ResultTable, count_cell, footnote, number_cell
+from ..targets import matrix_tables
 from .charts import CoverageChart, KeptMatrixChart, describe_least
 from .estimates import (
     Abstention,
@@ -27,7 +27,6 @@ from .estimates import (
     tuned_abstention,
 )
 
-_MOST_CLASSES_IN_A_GRID = 20
 _MOST_CLASSES_SORTED_AT_ONCE = 30
 
 
@@ -109,8 +108,11 @@ class AbstentionSection(Section):
         lead = describe_abstention(analysis, abstention)
         yield " ".join([lead, *qualify_abstention(analysis, abstention)])
         yield abstention_table(analysis, abstention)
-        if len(analysis.dataset.classes) <= _MOST_CLASSES_IN_A_GRID:
-            yield _kept_matrix_table(analysis, self.confidences().matrix_at(least_of(analysis)))
+        title, matrix = (
+            _("Matrix of what is kept"),
+            self.confidences().matrix_at(least_of(analysis)),
+        )
+        yield from matrix_tables(title, analysis.dataset.classes, matrix, _footnote(analysis))
         yield self.plots()
 
     def group_blocks(self, heading: str, groups: Sequence[GroupResult]) -> Iterator[Block]:
@@ -207,16 +209,6 @@ def abstention_table(analysis: Analysis, abstention: Abstention) -> ResultTable:
     ]
     headers = [_("Cases"), _("Size"), _("Share"), _("Error")]
     return ResultTable(_("Abstention"), headers, rows, keys, _footnote(analysis))
-
-
-def _kept_matrix_table(analysis: Analysis, matrix: Weights) -> ResultTable:
-    classes = analysis.dataset.classes
-    rows = [
-        [Cell(name), *map(count_cell, cells)]
-        for name, cells in zip(classes, matrix.tolist(), strict=True)
-    ]
-    headers = [_("True \\ predicted"), *classes, _("Abstained")]
-    return ResultTable(_("Matrix of what is kept"), headers, rows, footnote=_footnote(analysis))
 
 
 def _estimates_summary(abstention: Abstention) -> Json:

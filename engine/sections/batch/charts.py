@@ -9,9 +9,9 @@ from ...base import display
 from ...base.errors import Problem
 from ...base.translation import N_, _
 from ...charts.axes import Axis, Named, View, padded
-from ...charts.chart import Chart, grid, handle, line_x
+from ...charts.chart import Chart, grid, handle, line_x, shade, upright
 from ...charts.score_axes import Spacing, score_axis
-from ...charts.shapes import Area, Boxes, Line, Shape, Text
+from ...charts.shapes import Area, Line, Shape, Text
 from ...metrics.ranking import Ranking
 from ...metrics.scales import ScoreScale
 from ..names import name_of
@@ -44,7 +44,7 @@ class ScoresChart(Chart):
         ends = np.clip(self.x.position(np.array([scores.min(), scores.max()])), *self.x.span)
         self.edges = np.asarray(self.x.value(np.linspace(ends[0], ends[1], _BINS + 1)))
         self.shares = [np.diff([0, *part.at(self.edges[1:-1]), 1]) for part in parts]
-        self.y = Axis(_("Share of rows"), (0, 1.1 * np.max(self.shares)), MetricScale((0, 1), True))
+        self.y = Axis(_("Share of rows"), (0, 1.1 * np.max(self.shares)), MetricScale((0, 1)))
         self.legend = [(_("Saved"), "faint"), (display.shorten(drift.name, 30), "accent")]
         policy = policies.by_target.get(target)
         self.thresholds = [part.threshold for part in (policy, policy and policy.rule_out) if part]
@@ -57,8 +57,8 @@ class ScoresChart(Chart):
         lines = [line_x(view, threshold) for threshold in self.thresholds]
         shapes = [*grid(view), Area(x, old, "faint", 0.55), Line(x, new, "accent")]
         if len(lines) == 2:
-            shapes.append(Boxes([(min(lines), 0, np.ptp(lines), view.height)], "review", 0.12))
-        return shapes + [Line.between((x, 0), (x, view.height), "text", 1.5) for x in lines]
+            shapes.append(shade(view, lines[0], lines[1]))
+        return shapes + [upright(view, x) for x in lines]
 
 
 class BatchesChart(Chart):
@@ -81,7 +81,7 @@ class BatchesChart(Chart):
         ends = round_ends(key, np.array([self.bound.value] if self.bound else []), self.estimates)
         name = name_of(key) if key != "flagged_share" else last.share_name(outcome)
         self.x = Axis("", (0, len(summaries)), Named([_("Saved"), *(part.name for part in drifts)]))
-        self.y = Axis(name, padded(*ends, 0.06), MetricScale(ends, True))
+        self.y = Axis(name, padded(*ends, 0.06), MetricScale(ends))
 
     def backdrop(self, view: View) -> list[Shape]:
         x = np.asarray(view.x(np.arange(len(self.estimates)) + 0.5))

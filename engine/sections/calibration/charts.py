@@ -10,10 +10,10 @@ from ...base import display
 from ...base.arrays import Amount, Floats, Mask, first_where
 from ...base.translation import N_, _, ngettext
 from ...charts.axes import Axis, View, padded
-from ...charts.chart import ThresholdChart, grid, handle, line_x, require_curve
+from ...charts.chart import ThresholdChart, grid, handle, line_x, require_curve, shade, upright
 from ...charts.palette import line_ink
 from ...charts.score_axes import Spacing, score_axis
-from ...charts.shapes import Boxes, Line, Shape, Text
+from ...charts.shapes import Line, Shape, Text
 from ...evaluators.calibration import Calibrations, ObservedShares
 from ...inference.calibration_noise import ConsistencyBand
 from ...metrics.calibration import net_benefit
@@ -53,11 +53,11 @@ def _threshold_for(analysis: Analysis, probability: float) -> float:
 
 def _recalibration_remarks(models: Sequence[Analysis]) -> list[str]:
     """Return a caption's sentence on which of the models are recalibrated, if any is."""
-    recalibrated_models = [model for model in models if model.calibrator]
-    if not recalibrated_models:
+    recalibrated = [model for model in models if model.calibrator]
+    if not recalibrated:
         return []
-    names = display.listing((model.name for model in recalibrated_models), 3)
-    if any(map(may_flatter, recalibrated_models)):
+    names = display.listing((model.name for model in recalibrated), 3)
+    if any(map(may_flatter, recalibrated)):
         return [_("Recalibrated and judged out of fold: {models}.", models=names)]
     return [_("Recalibrated: {models}.", models=names)]
 
@@ -75,13 +75,14 @@ def _threshold_label(view: View, probability: float) -> Text:
 
 class _ProbabilityChart(ThresholdChart):
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        if not self.is_draggable:
+            return []
         probability = _probability_at(analysis, analysis.threshold)
         x, shapes = line_x(view, probability), list[Shape]()
         if analysis.band:
             other = line_x(view, _probability_at(analysis, analysis.band.rule_out))
-            shapes.append(Boxes([(min(x, other), 0, abs(x - other), view.height)], "review", 0.12))
-        line = Line.between((x, 0), (x, view.height), "text", 1.5)
-        return [*shapes, line, _threshold_label(view, probability)]
+            shapes.append(shade(view, x, other))
+        return [*shapes, upright(view, x), _threshold_label(view, probability)]
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
         probability = float(view.x_value(min(max(x, 0), view.width)))
@@ -130,26 +131,17 @@ class CalibrationChart(_ProbabilityChart):
         return [method, bars, *_recalibration_remarks([self.analysis])]
 
     def backdrop(self, view: View) -> list[Shape]:
-        shapes = [
-            *grid(view),
-            parts.distribution(view, self.current.ranking, self.current.conditions),
-        ]
+        shapes = [*grid(view), parts.distribution(view, self.ranking, self.current.conditions)]
         if self.band:
             shapes.append(parts.band_area(view, self.band))
         shapes.append(parts.diagonal(view))
         for reliability, ink in ((self.before, self.before_ink), (self.current, self.ink)):
+            is_current = reliability is self.current
             if reliability and self.is_binned:
-                shapes += parts.binned_curve(
-                    view, reliability, ink, has_whiskers=reliability is self.current
-                )
+                shapes += parts.binned_curve(view, reliability, ink, has_whiskers=is_current)
             elif reliability:
-                shapes += parts.fitted_curve(
-                    view, reliability.curve, ink, 2 if reliability is self.current else 1.5
-                )
+                shapes += parts.fitted_curve(view, reliability.curve, ink, 2 if is_current else 1.5)
         return shapes
-
-    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        return super().marks(view, analysis) if self.is_draggable else []
 
     def describe(self, view: View, x: float, y: float) -> str:
         if self.is_binned:
@@ -284,9 +276,6 @@ class ObservedShareChart(ThresholdChart):
             Line.between((0, overall), (view.width, overall), "faint", 1.5),
             *parts.fitted_curve(view, curve, self.ink, 2, ranking.sign),
         ]
-
-    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        return super().marks(view, analysis) if self.is_draggable else []
 
     def describe(self, view: View, x: float, y: float) -> str:
         curve, sign = self.shares.curve, self.shares.ranking.sign

@@ -79,9 +79,8 @@ def distribution(view: View, ranking: Ranking, conditions: Conditions) -> Boxes:
 
 
 def band_area(view: View, band: ConsistencyBand) -> Area:
-    there_and_back = np.append(band.probabilities, band.probabilities[::-1])
-    return Area(
-        view.x(there_and_back), view.y(np.append(band.lows, band.highs[::-1])), BAND_INK, 0.3
+    return Area.between(
+        view.x(band.probabilities), view.y(band.lows), view.y(band.highs), BAND_INK, 0.3
     )
 
 
@@ -99,14 +98,11 @@ def fitted_curve(
 def binned_curve(view: View, reliability: Reliability, ink: str, has_whiskers: bool) -> list[Shape]:
     bins, shapes = reliability.bins, list[Shape]()
     x, y = view.x(bins.predicted), view.y(bins.observed)
-    if (
-        has_whiskers and reliability.ranking.survey is None
-    ):  # whose bins would each need their own size
-        positive_factor, negative_factor = class_factors(
-            reliability.ranking, reliability.conditions
-        )
+    # A survey's bins would each need their own effective size.
+    if has_whiskers and reliability.ranking.survey is None:
+        positive, negative = class_factors(reliability.ranking, reliability.conditions)
         lows, highs = (
-            view.y(positive_factor * end / (positive_factor * end + negative_factor * (1 - end)))
+            view.y(positive * end / (positive * end + negative * (1 - end)))
             for end in wilson(bins.positives, bins.rows)
         )
         shapes += (

@@ -31,7 +31,7 @@ from .recalibration import describe_recalibration, recalibration_summary
 
 _FEW_ROWS = 5000
 _RISKS = 0.001, 0.005, 0.01, 0.02, *(step / 20 for step in range(1, 20))
-_NAMES = {
+CALIBRATION_NAMES = {
     "observed_to_expected": N_("Observed / expected"),
     "intercept": N_("Intercept (ideal 0)"),
     "slope": N_("Slope (ideal 1)"),
@@ -287,13 +287,16 @@ def calibration_notes(calibrations: Calibrations) -> list[str]:
 
 def _keys(calibrations: Calibrations) -> list[str]:
     left_out = _PARTS_OF_BRIER if calibrations.is_top_class else ()
-    return [key for key in _NAMES if key not in left_out]
+    return [key for key in CALIBRATION_NAMES if key not in left_out]
 
 
 def calibration_table(analysis: Analysis, calibrations: Calibrations) -> ResultTable:
     columns, headers = calibrations.in_order, [_("Metric")]
     rows = [
-        [Cell(_(_NAMES[key])), *(_metric_cell(reliability, key) for reliability in columns)]
+        [
+            Cell(_(CALIBRATION_NAMES[key])),
+            *(_metric_cell(reliability, key) for reliability in columns),
+        ]
         for key in _keys(calibrations)
     ]
     if calibrations.before:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
+from ...analysis.analysis import Analysis
+from ...analysis.policy import FittedPolicy
 from ...analysis.results import Pace, if_ready
 from ...base import display
 from ...base.translation import _
@@ -14,13 +16,20 @@ from ...inference.rates import FEWEST_CLUSTERS
 from ...metrics.averaging import AVERAGES
 from ...metrics.multiclass import Normalisation
 from ..section import Block, Json, Plots
-from ..table import Cell, ResultTable, count_cell, estimate_cells, footnote, table_of
-from ..targets import averages_table, overall_table, threshold_cell
+from ..table import (
+    Cell,
+    ResultTable,
+    count_cell,
+    estimate_cell,
+    estimate_cells,
+    footnote,
+    number_cell,
+    table_of,
+)
+from ..targets import averages_table, matrix_tables, overall_table, threshold_cell
 from ..task_section import TaskSection
 from .matrix_chart import MatrixChart
-from .tables import matrix_table, own_policies, pairs_table
 
-MOST_CLASSES_IN_A_GRID = 20
 _MOST_CLASSES_LAID_OUT_AT_ONCE = 200
 
 
@@ -43,6 +52,37 @@ class ClassesSection(TaskSection):
             _("Laying out the matrix…"),
         )
 
+    def describe(self) -> str:
+        """Return the answer in one sentence: how often it is right, and its commonest error."""
+        confusion, estimates = self.analysis.confusion, self.evaluator.estimates()
+        if not estimates.row_count:
+            return _("{model} scored none of these rows.", model=self.analysis.name)
+        accuracy = estimate_cell(estimates["accuracy"])
+        if not (pairs := confusion.worst_pairs(1)):
+            return _("Gets {accuracy} of the cases right.", accuracy=accuracy)
+        true, predicted = (display.shorten(confusion.classes[index]) for index in pairs[0])
+        return _(
+            "Gets {accuracy} of the cases right, and most often takes “{true}” for “{predicted}”.",
+            accuracy=accuracy,
+            true=true,
+            predicted=predicted,
+        )
+
+    def pairs_table(self, most: int = 50) -> ResultTable:
+        confusion = self.analysis.confusion
+        pairs, support = confusion.worst_pairs(most), confusion.counts.positives
+        rows = [
+            [
+                Cell(confusion.classes[true]),
+                Cell(confusion.classes[predicted]),
+                count_cell(confusion.matrix[true, predicted]),
+                number_cell(confusion.matrix[true, predicted] / support[true], display.percent),
+            ]
+            for true, predicted in pairs
+        ]
+        headers = [_("Actual"), _("Predicted"), _("Rows"), _("Of class")]
+        return ResultTable(_("Most confused"), headers, rows, pairs, footnote(self.analysis))
+
     def overall_table(self) -> ResultTable:
         estimates = self.evaluator.estimates()
         keys = [key for key in estimates if not key.startswith(("top", *AVERAGES))]
@@ -58,7 +98,7 @@ class ClassesSection(TaskSection):
         return averages_table(self.analysis, self.evaluator.estimates(), keys)
 
     def classes_table(self) -> ResultTable:
-        confusion, policies, rows = self.analysis.confusion, own_policies(self.analysis), []
+        confusion, policies, rows = self.analysis.confusion, _chosen_policies(self.analysis), []
         has_thresholds = any(policies)
         per_class = zip(confusion.classes, self.evaluator.per_class(), policies, strict=True)
         for name, estimates, policy in per_class:
@@ -78,12 +118,10 @@ class ClassesSection(TaskSection):
                 share=display.percent(confusion.tied_share),
                 accuracy=display.percent(confusion.shared_accuracy),
             )
-        if any(own_policies(self.analysis)):
+        if any(_chosen_policies(self.analysis)):
             yield _("A class's own threshold holds when it is opened. Here the top score wins.")
-        intervals, withheld = (
-            if_ready(self.evaluator.intervals),
-            self.evaluator.estimates().withheld,
-        )
+        intervals = if_ready(self.evaluator.intervals)
+        withheld = self.evaluator.estimates().withheld
         if intervals and intervals.may_lack_heavy_rows:
             yield _(
                 "There are no intervals: every row has the same weight, and under {fewest} rows "
@@ -122,17 +160,19 @@ class ClassesSection(TaskSection):
         yield Plots(
             analysis, [partial(MatrixChart, confusion, "row", only) for only in (False, True)]
         )
-        if len(confusion.classes) <= MOST_CLASSES_IN_A_GRID:
-            yield matrix_table(confusion)
+        yield from matrix_tables(_("Confusion matrix"), confusion.classes, confusion.matrix)
         yield self.averages_table()
-        yield pairs_table(analysis, 10)
+        yield self.pairs_table(10)
         yield self.classes_table()
         yield from self.remarks()
 
     def summary(self) -> Json:
         confusion, estimates = self.analysis.confusion, self.evaluator.estimates()
         per_class = zip(
-            confusion.classes, self.evaluator.per_class(), own_policies(self.analysis), strict=True
+            confusion.classes,
+            self.evaluator.per_class(),
+            _chosen_policies(self.analysis),
+            strict=True,
         )
         return {
             "n": estimates.size,
@@ -190,3 +230,17 @@ class ClassesSection(TaskSection):
         row = [count_cell(count) for count in self.evaluator.comparison(a, b).agreement[None]]
         headers = [_("Both"), *only, _("Neither")]
         yield ResultTable(_("Who is right"), headers, [row], footnote=footnote(self.analysis))
+
+
+def _chosen_policies(analysis: Analysis) -> list[FittedPolicy | None]:
+    """Return each class's policy, if a person or a rule has set its threshold."""
+    stored = analysis.model_policies.by_target
+
+    def if_set(index: int, name: str) -> FittedPolicy | None:
+        policy = stored.get(name)
+        if policy is None or policy.rule or policy.lower_is_positive:
+            return policy
+        default = analysis.evaluation.sample_of(analysis.model, index).default_threshold
+        return None if policy.threshold == default else policy
+
+    return [if_set(index, name) for index, name in enumerate(analysis.dataset.classes)]

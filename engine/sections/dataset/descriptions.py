@@ -10,6 +10,7 @@ from ...analysis.ranking_by_saving import is_ranked_by_saving
 from ...base import display
 from ...base.arrays import pick
 from ...base.translation import N_, _, ngettext
+from ...base.vocabulary import Vocabulary
 from ...dataset.dataset import Dataset, Omission
 from ...metrics.scales import ScoreScale
 
@@ -263,3 +264,11 @@ def describe_own_rows(analysis: Analysis) -> list[str]:
         return []
     text = N_("{model} scored {own} of the {count} rows, and is judged on those.")
     return [_(text, model=analysis.name, own=display.count(scored), count=display.count(rows))]
+
+
+def clinical_words(dataset: Dataset | None) -> Vocabulary:
+    """Return the clinical vocabulary, which says "patients" only where that is true."""
+    if dataset is None:
+        return Vocabulary(True, are_cases_patients=True, are_rows_patients=True)
+    is_clustered = dataset.sampling.shared_clusters is not None
+    return Vocabulary(True, not is_clustered, not (is_clustered or dataset.sampling.is_counted))

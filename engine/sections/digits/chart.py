@@ -9,9 +9,10 @@ from ...base import display
 from ...base.arrays import Mask
 from ...base.translation import N_, _
 from ...charts.axes import Axis, View, padded
-from ...charts.chart import ThresholdChart, grid, line_x
-from ...charts.shapes import LETTER_WIDTH, Boxes, Dot, Line, Rect, Shape, Text
+from ...charts.chart import ThresholdChart, grid, grip, line_x
+from ...charts.shapes import Boxes, Dot, Line, Rect, Shape
 from ...metrics.thresholds import shortest_threshold
+from ..threshold.line_labels import predicted_sides
 from .hyperplane import Hyperplane, Points, cell_of_row
 
 _LINE_REACH, _POINT_REACH = 7, 14  # pixels
@@ -46,13 +47,8 @@ class HyperplaneChart(ThresholdChart):
         counts = {"shown": display.count(shown), "total": display.count(total)}
         remarks = [_("Crosses are truly “{name}”.", name=self.names[0])]
         if folds > 1:
-            text = _(
-                "Drawn: {shown} of {total} images, from fold {fold} of {folds}.",
-                fold=fold + 1,
-                folds=folds,
-                **counts,
-            )
-            remarks.append(text)
+            text = N_("Drawn: {shown} of {total} images, from fold {fold} of {folds}.")
+            remarks.append(_(text, fold=fold + 1, folds=folds, **counts))
         elif shown < total:
             remarks.append(_("Drawn: {shown} of {total} images.", **counts))
         return remarks
@@ -87,23 +83,10 @@ class HyperplaneChart(ThresholdChart):
         return [
             self._boxes(view, is_flagged & ~points.is_positive, "fp"),
             self._boxes(view, ~is_flagged & points.is_positive, "fn"),
-            *self._sides(view, x),
-            Line.between((x, 9), (x, view.height), "text", 2),
-            Dot(x, 9, "text", 7),
+            *predicted_sides(view, x, self.names, sign),
+            *grip(view, x),
             *self._ring(view, analysis, x),
         ]
-
-    def _sides(self, view: View, x: float) -> list[Shape]:
-        """Return the predicted class on each side of the line, where there is room for it."""
-        left, right = (
-            _("predicted {name}", name=name) for name in self.names[:: -self.ranking.sign]
-        )
-        shapes: list[Shape] = []
-        if len(left) * LETTER_WIDTH < x:
-            shapes.append(Text(x - 11, 9, left, anchor="end", has_halo=True))
-        if len(right) * LETTER_WIDTH < view.width - x:
-            shapes.append(Text(x + 11, 9, right, has_halo=True))
-        return shapes
 
     def _ring(self, view: View, analysis: Analysis, line: float) -> list[Shape]:
         """Return a ring around the picked image, and a line from it to the threshold."""

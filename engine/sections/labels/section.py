@@ -16,7 +16,7 @@ from ..band.section import BandSection
 from ..calibration.section import CalibrationSection, RecalibrationSection
 from ..names import name_of, shown_as
 from ..section import Block, Json, Plots, Section
-from ..slices.charts import ForestPoint, Plotted
+from ..slices.charts import ForestPoint
 from ..table import (
     Cell,
     ResultTable,
@@ -32,8 +32,7 @@ from ..task_section import TaskSection
 from ..threshold import methods
 from ..threshold.section import threshold_summary
 from . import sentences
-from .curves_chart import LabelCurves
-from .forest_chart import LabelForest
+from .charts import LabelCurves, LabelForest
 
 T = TypeVar("T")
 _MOST_CALIBRATED = 50
@@ -98,11 +97,10 @@ class LabelsSection(TaskSection):
     def forest_chart(self, key: str = "f1") -> LabelForest:
         def chart(per_label: Sequence[BinaryEstimates], _progress: Progress) -> LabelForest:
             points = [
-                ForestPoint(index, label.analysis.target, label[key].value, label[key].interval)
+                ForestPoint(index, label.analysis.target, label[key])
                 for index, label in enumerate(per_label)
             ]
-            plotted = Plotted(key, name_of(key, self.analysis.conditions), shown_as(key))
-            return LabelForest(points, plotted, self.analysis.model)
+            return LabelForest(points, name_of(key, self.analysis.conditions), self.analysis.model)
 
         return self._from_labels("label forest", key, chart)
 

@@ -1,47 +1,32 @@
 """One metric with its intervals, as a forest plot, and what a line over time shares with that."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.arrays import Floats
 from ...base.translation import N_, _
-from ...charts.axes import LINEAR, Axis, Scale, Span, Ticks, View, padded, round_step
+from ...charts.axes import LINEAR, Axis, Named, Scale, Span, Ticks, View, padded, round_step
 from ...charts.chart import Chart
 from ...charts.palette import line_ink
 from ...charts.shapes import LETTER_WIDTH, Area, Boxes, Dot, Line, Shape, Text
-from ...inference.rates import Interval
+from ...evaluators.estimates import Estimate
 from ...metrics.registry import METRICS
+from ..names import shown_as
+from ..table import estimate_cell
 from .results import SliceResults
 
 _MOST_IN_A_FOREST = 24
-_LINE_HEIGHT = 12
-_LONGEST_NAME = 26
 _ROOMY_ROW = 44
 """The height from which a row of a forest has its metric written over its dot."""
 
 
-@dataclass(frozen=True)
-class Plotted:
-    """A metric, and how it is written."""
-
-    key: str
-    name: str
-    show: Callable[[float], str]
-
-    @property
-    def is_percent(self) -> bool:
-        return self.show(0.5).endswith("%")
-
-    def with_interval(self, value: float, bounds: Span | None) -> str:
-        if not bounds:
-            return self.show(value)
-        shown = display.beside_interval(value, bounds, self.show)
-        return f"{shown} ({display.span(bounds, self.show)})"
+def with_interval(estimate: Estimate) -> str:
+    """Return a value and any interval, as a plot's label or tooltip gives them."""
+    return str(estimate_cell(estimate._replace(reason="")))
 
 
 @dataclass(frozen=True)
@@ -49,34 +34,19 @@ class MetricScale(Scale):
     """A metric's axis. It has no tick outside `ends`, where the room may serve something else."""
 
     ends: Span
-    is_percent: bool
+    is_percent: bool = True
+
+    @staticmethod
+    def of(key: str, ends: Span) -> "MetricScale":
+        return MetricScale(ends, shown_as(key)(0.5).endswith("%"))
 
     def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         times, unit = (100, "%") if self.is_percent else (1, "")
-        ticks = LINEAR.ticks(
-            (times * span[0], times * span[1]),
-            (0.5 if is_horizontal else 1) * pixels,
-            is_horizontal,
-        )
+        room = pixels / 2 if is_horizontal else pixels
+        ticks = LINEAR.ticks((times * span[0], times * span[1]), room, is_horizontal)
         low, high = self.ends[0] - 1e-12, self.ends[1] + 1e-12
         return [
             (value / times, label + unit) for value, label in ticks if low <= value / times <= high
-        ]
-
-
-@dataclass(frozen=True)
-class Names(Scale):
-    """An axis with a name in the middle of each unit, from the top down."""
-
-    names: tuple[str, ...]
-
-    def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
-        low, high = sorted(span)
-        every = math.ceil(_LINE_HEIGHT * (high - low) / pixels)
-        return [
-            (index + 0.5, display.shorten(name, _LONGEST_NAME))
-            for index, name in enumerate(self.names)
-            if low <= index + 0.5 <= high and not index % every
         ]
 
 
@@ -103,9 +73,12 @@ class ForestPoint:
     index: int
     """Among the labels, or the slices."""
     name: str
-    value: float
-    bounds: Interval | None
+    estimate: Estimate
     is_worse: bool = False
+
+    @property
+    def value(self) -> float:
+        return self.estimate.value
 
 
 class ForestChart(Chart):
@@ -115,22 +88,18 @@ class ForestChart(Chart):
     def __init__(
         self,
         points: Sequence[ForestPoint],
-        metric: Plotted,
+        metric: str,
         model: int,
         titles: tuple[str, str],
         overall: float = math.nan,
     ) -> None:
-        """`titles` are those of the two axes. A dashed line marks `overall`."""
+        """`metric` is its name, and `titles` are the two axes'. A dashed line marks `overall`."""
         self.points, self.metric, self.ink, self.overall = points, metric, line_ink(model), overall
-        values = np.array([row.value for row in points])
-        ends = round_ends(
-            metric.key, values, np.array([row.bounds for row in points if row.bounds])
-        )
-        self.x = Axis(titles[0], padded(*ends, 0.04), MetricScale(ends, metric.is_percent))
-        self.y = Axis(titles[1], (len(points), 0), Names(tuple(row.name for row in points)))
-
-    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        return self.unmarked(view)
+        key, values = points[0].estimate.metric, np.array([row.value for row in points])
+        bounds = np.array([row.estimate.interval for row in points if row.estimate.interval])
+        ends, names = round_ends(key, values, bounds), tuple(row.name for row in points)
+        self.x = Axis(titles[0], padded(*ends, 0.04), MetricScale.of(key, ends))
+        self.y = Axis(titles[1], (len(points), 0), Named(names, most_letters=26, line_height=12))
 
     def unmarked(self, view: View) -> list[Shape]:
         def x_of(value: float) -> float:
@@ -146,14 +115,12 @@ class ForestChart(Chart):
                 continue
             x, y = x_of(row.value), float(view.y(position + 0.5))
             ink = "warning" if row.is_worse else self.ink
-            if row.bounds:
-                low, high = map(x_of, row.bounds)
+            if row.estimate.interval:
+                low, high = map(x_of, row.estimate.interval)
                 shapes.append(Boxes([(low, y - 1, high - low, 2)], ink))
             shapes.append(point(x, y, ink, min(max(row_height / 2.4, 3), 6), row.is_worse))
             if row_height >= _ROOMY_ROW:
-                shapes.append(
-                    _over_dot(view, x, y, self.metric.with_interval(row.value, row.bounds))
-                )
+                shapes.append(_over_dot(view, x, y, with_interval(row.estimate)))
         return shapes
 
     def point_at(self, view: View, y: float) -> ForestPoint | None:
@@ -163,21 +130,20 @@ class ForestChart(Chart):
     def describe(self, view: View, x: float, y: float) -> str:
         if (row := self.point_at(view, y)) is None:
             return ""
-        text = self.metric.with_interval(row.value, row.bounds)
-        return f"{display.shorten(row.name)} · {self.metric.name} {text}"
+        return f"{display.shorten(row.name)} · {self.metric} {with_interval(row.estimate)}"
 
 
-def slices_forest(slices: SliceResults, metric: Plotted) -> ForestChart:
-    groups, title = [slices.overall, *slices.groups[:_MOST_IN_A_FOREST]], metric.name
+def slices_forest(slices: SliceResults, key: str, metric: str) -> ForestChart:
+    groups, title = [slices.overall, *slices.groups[:_MOST_IN_A_FOREST]], metric
     if len(slices.groups) > _MOST_IN_A_FOREST:
         title = _(
             "{metric}, in the first {shown} slices of {count}",
-            metric=metric.name,
+            metric=metric,
             shown=_MOST_IN_A_FOREST,
             count=len(slices.groups),
         )
     points = [
-        ForestPoint(index, group.name, *group.estimates[metric.key][1:3], slices.is_worse(group))
+        ForestPoint(index, group.name, group.estimates[key], slices.is_worse(group))
         for index, group in enumerate(groups)
     ]
     titles = title, display.shorten(slices.slicing.column, 24)

@@ -20,13 +20,12 @@ from ...evaluators.uncertainty import are_instant
 from ...inference.curves import FEW_ROWS
 from ...metrics.registry import MATRIX_METRICS, METRICS, IntervalMethod
 from ..calibration.probabilities import why_no_calibration
-from ..names import name_of, shown_as
+from ..names import name_of
 from ..section import Block, Json, Plots, Section
 from ..tasks import group_summary, leading_section, task_sections
-from .calibration import Calibrations, calibrate_slices
-from .charts import Plotted, slices_forest
+from .charts import slices_forest
 from .gains import Gains, gains_by_slice
-from .results import SliceResults, ratios
+from .results import SliceCalibrations, SliceResults, calibrate_slices, ratios
 from .slicing import OTHER, Slicing, slicing_of
 from .tables import SliceTable, calibration_table, ratios_table, slices_table
 from .timeline import Timeline
@@ -101,7 +100,7 @@ class SlicesSection(Section):
             return ("metrics",)
         return "metrics", "ratios", *([] if why_no_calibration(self.analysis) else ["calibration"])
 
-    def calibrations(self) -> Calibrations:
+    def calibrations(self) -> SliceCalibrations:
         analysis, groups = self.analysis, self._measured()
         if self.slicing().is_within:
             groups = [*groups, GroupResult("", self.evaluator.rows, (), self.evaluator.estimates())]
@@ -129,9 +128,8 @@ class SlicesSection(Section):
     def chart(self, slices: SliceResults, kept: Span | None = None) -> Chart:
         """Return the plot that suits the column. A line's axis stays at `kept` if it can."""
         key = self.plotted_key
-        plotted = Plotted(key, name_of(key, self.evaluator.conditions), shown_as(key))
-        is_line = slices.slicing.periods
-        chart = Timeline(slices, plotted, kept) if is_line else slices_forest(slices, plotted)
+        name, is_line = name_of(key, self.evaluator.conditions), slices.slicing.periods
+        chart = Timeline(slices, key, name, kept) if is_line else slices_forest(slices, key, name)
         remarks = [*leading_section(self).describe_task(), *chart.remarks]
         if not slices.slicing.is_within:
             remarks.insert(0, _("Every split is shown, whichever is being judged."))

@@ -1,9 +1,8 @@
-"""The table of slices, and that of where a challenger gained and lost."""
+"""The tables of slices: their metrics, their ratios to a reference, and their calibration."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -11,8 +10,8 @@ from ...base import display
 from ...base.translation import N_, _
 from ...evaluators.estimates import Estimates
 from ...evaluators.groups import GroupResult
-from ...inference.paired import SIGNIFICANCE, Difference
-from ..calibration.section import why_withheld
+from ...inference.paired import SIGNIFICANCE
+from ..calibration.section import CALIBRATION_NAMES, why_withheld
 from ..names import name_of
 from ..table import (
     Cell,
@@ -21,12 +20,8 @@ from ..table import (
     estimate_cell,
     footnote,
     number_cell,
-    signed,
-    signed_span,
 )
-from .calibration import Calibrations
-from .gains import Change, Gains, SliceGain
-from .results import RATIO_KEYS, SliceResults, ratios
+from .results import RATIO_KEYS, SliceCalibrations, SliceResults, ratios
 from .verdicts import Verdict
 
 VERDICTS = {
@@ -36,14 +31,7 @@ VERDICTS = {
     "doubtful": N_("Could be chance"),
     "none": N_("As expected"),
 }
-_CALIBRATION_NAMES = {
-    "observed_to_expected": N_("Observed / expected"),
-    "slope": N_("Slope (ideal 1)"),
-    "brier": N_("Brier score"),
-}
-_MOST_NAMED = 4
-FIXED_COLUMN, BROKEN_COLUMN = 2, 3
-"""Those of a table of one metric."""
+_OF_CALIBRATION = "observed_to_expected", "slope", "brier"
 
 
 class _RowsOnDemand(Sequence[list[Cell]]):
@@ -52,16 +40,16 @@ class _RowsOnDemand(Sequence[list[Cell]]):
     def __init__(
         self, groups: Sequence[GroupResult], make: Callable[[GroupResult], list[Cell]]
     ) -> None:
-        self._parts, self._make = groups, make
+        self._groups, self._make = groups, make
         self._made: dict[GroupResult, list[Cell]] = {}
 
     def __len__(self) -> int:
-        return len(self._parts)
+        return len(self._groups)
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return [self[row] for row in range(len(self))[index]]
-        group = self._parts[index]
+        group = self._groups[index]
         if group not in self._made:
             self._made[group] = self._make(group)
         return self._made[group]
@@ -129,24 +117,25 @@ def ratios_table(slices: SliceResults, reference: GroupResult) -> SliceTable:
     return _table(slices, reference, title, ([_("Size")], names), cells, note)
 
 
-def calibration_table(slices: SliceResults, calibrations: Calibrations) -> SliceTable:
+def calibration_table(slices: SliceResults, calibrations: SliceCalibrations) -> SliceTable:
     def cells(group: GroupResult) -> Iterable[Cell]:
         yield count_cell(group.estimates.size)
         if (fit := calibrations.get(group.filters)) is None:
-            yield from [Cell(display.DASH, math.nan)] * (2 + len(_CALIBRATION_NAMES))
+            yield from [Cell(display.DASH, math.nan)] * (2 + len(_OF_CALIBRATION))
             return
         yield from (number_cell(share, display.percent) for share in (fit.predicted, fit.observed))
-        for key in _CALIBRATION_NAMES:
+        for key in _OF_CALIBRATION:
             yield number_cell(fit.figures[key], display.decimal, fit.intervals.get(key))
 
-    conditions, plain = (
-        slices.analysis.conditions,
-        [_("Size"), _("Mean probability"), _("Prevalence")],
-    )
+    conditions = slices.analysis.conditions
+    plain = [_("Size"), _("Mean probability"), _("Prevalence")]
     note = " ".join(why_withheld(calibrations.values()))
     if conditions.prevalence is not None:
         note = _("At an assumed prevalence a slice's own is uncertain, so it has no intervals.")
-    title, names = _("Calibration of each slice"), list(map(_, _CALIBRATION_NAMES.values()))
+    title, names = (
+        _("Calibration of each slice"),
+        [_(CALIBRATION_NAMES[key]) for key in _OF_CALIBRATION],
+    )
     return _table(
         slices, slices.overall, conditions.at_prevalence(title), (plain, names), cells, note
     )
@@ -159,84 +148,3 @@ def _verdict_cell(verdict: Verdict | None) -> Cell:
     # One that looks worse when taken alone may well have an interval that says so.
     key = verdict.kind or ("doubtful" if verdict.p < SIGNIFICANCE else "none")
     return Cell(_(VERDICTS[key]), verdict.is_worse + 1 - verdict.p)
-
-
-def gains_table(gains: Gains) -> ResultTable:
-    """Return one metric with its verdict, or several with a mark. A row's key is its filters."""
-    keys = gains.keys
-    slices = [*filter(None, [gains.overall]), *gains.slices]
-
-    def row(gain: SliceGain) -> list[Cell]:
-        change = gain.changes[keys[0]]
-        counted = change if len(keys) == 1 else gain
-        return [
-            Cell(gain.name),
-            *([_outcome(change.gain)] if len(keys) == 1 else []),
-            *map(count_cell, (counted.fixed, counted.broken)),
-            *(_gain(gain.changes[key], key, is_marked=len(keys) > 1) for key in keys),
-        ]
-
-    headers = [gains.slicing.column, *([_("Verdict")] if len(keys) == 1 else [])]
-    headers += [_("Fixed"), _("Broken"), *(f"Δ {name_of(key)}" for key in keys)]
-    title = _(
-        "{challenger} against {baseline}, slice by slice",
-        challenger=gains.challenger.name,
-        baseline=gains.baseline.name,
-    )
-    filters = [gain.filters for gain in slices]
-    return ResultTable(title, headers, list(map(row, slices)), filters, footnote(gains.baseline))
-
-
-def being_counted(table: ResultTable) -> ResultTable:
-    """Return the table with its rows' names and none of their numbers."""
-    rows = [[name, *(Cell("…", math.nan) for _other in others)] for name, *others in table.rows]
-    return replace(table, rows=rows)
-
-
-def _gain(change: Change, key: str, is_marked: bool = False) -> Cell:
-    gain, show = change.gain, partial(signed, key)
-    mark = {"a": "▲ ", "b": "▼ ", None: ""}[gain.winner if is_marked else None]
-    bounds = gain.adjusted_interval
-    return Cell(mark + show(gain.value), gain.value, signed_span(bounds, show), bounds=bounds)
-
-
-def _outcome(gain: Difference) -> Cell:
-    if gain.interval is None:
-        return Cell(_("Not tested"), math.nan)
-    p = gain.adjusted_p
-    aside = _("{p} (Holm)", p=display.p_value(p))
-    if gain.winner is None:
-        return Cell(_("Could be chance"), 0)
-    if gain.winner == "a":
-        return Cell(_("▲ Gained"), 1 - p, aside)
-    return Cell(_("▼ Lost"), p - 1, aside)
-
-
-def describe_gains(gains: Gains, key: str) -> str:
-    if not gains.slices:
-        return _("The two models share none of these rows, so they cannot be compared.")
-    metric, model = name_of(key), display.shorten(gains.challenger.name, 24)
-    if gains.is_tuned and key != "roc_auc":
-        text = N_(
-            "{metric} is not tested by slice, because a threshold was tuned on some of these rows."
-        )
-        return _(text, metric=metric)
-    gained, lost = (
-        [gain.name for gain in gains.slices if gain.changes[key].gain.winner == winner]
-        for winner in "ab"
-    )
-    if gained and lost:
-        text = N_("{metric}: {model} gained in {gained}, and lost in {lost}.")
-    elif gained:
-        text = N_("{metric}: {model} gained in {gained}.")
-    elif lost:
-        text = N_("{metric}: {model} lost in {lost}.")
-    elif any(gain.changes[key].gain.interval for gain in gains.slices):
-        text = N_("{metric}: no slice shows a gain or a loss beyond chance for {model}.")
-    else:
-        text = N_("{metric} is not tested by slice, because no slice has enough cases for it.")
-    where = {
-        "gained": display.listing(gained, _MOST_NAMED),
-        "lost": display.listing(lost, _MOST_NAMED),
-    }
-    return _(text, metric=metric, model=model, **where)

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.arrays import Floats, Ints, Mask
 from ...base.errors import Problem
@@ -21,7 +20,7 @@ from ...charts.shapes import LETTER_WIDTH, Area, Boxes, Line, Shape, Text
 from ...dataset.periods import Every, Period
 from ...evaluators.estimates import BinaryEstimates, Estimates
 from ...evaluators.groups import GroupResult
-from .charts import MetricScale, Plotted, point, round_ends
+from .charts import MetricScale, point, round_ends, with_interval
 from .results import SliceResults
 
 _BARS, _UNDER_THE_LINE = 0.3, 0.42
@@ -47,32 +46,33 @@ class _Calendar(Scale):
 
 def _volume(estimates: Estimates) -> float:
     """Return what a period's bar shows: the rows that a threshold flags, or else all of them."""
-    return (
-        float(estimates.counts.flagged)
-        if isinstance(estimates, BinaryEstimates)
-        else estimates.size
-    )
+    if isinstance(estimates, BinaryEstimates):
+        return float(estimates.counts.flagged)
+    return estimates.size
 
 
 class Timeline(Chart):
     title = N_("Over time")
     is_draggable = False
 
-    def __init__(self, slices: SliceResults, metric: Plotted, kept: Span | None = None) -> None:
-        """The metric's axis stays at `kept` if that holds every value."""
+    def __init__(
+        self, slices: SliceResults, key: str, metric: str, kept: Span | None = None
+    ) -> None:
+        """`metric` is the name of `key`, whose axis stays at `kept` if that holds every value."""
         periods, every = slices.slicing.periods, slices.slicing.every
         assert every, "it has periods"
-        self.slices, self.metric, self.ink = slices, metric, line_ink(slices.analysis.model)
+        self.slices, self.key, self.metric = slices, key, metric
+        self.ink = line_ink(slices.analysis.model)
         self.groups = groups = [group for group in slices.groups if group.name in periods]
         if not groups:
             raise Problem(_("None of these rows has a date."))
-        estimates = [group.estimates[metric.key] for group in groups]
+        estimates = [group.estimates[key] for group in groups]
         self.values = np.array([estimate.value for estimate in estimates], float)
         bounds = np.array([estimate.interval or (math.nan, math.nan) for estimate in estimates])
         self.lows, self.highs = bounds.T
         self.are_worse = np.array([slices.is_worse(group) for group in groups], bool)
-        self.overall = slices.overall.estimates.value(metric.key)
-        self.ends = round_ends(metric.key, np.append(self.values, self.overall), bounds, kept)
+        self.overall = slices.overall.estimates.value(key)
+        self.ends = round_ends(key, np.append(self.values, self.overall), bounds, kept)
         self.numbers = np.array([periods[group.name].number for group in groups])
         self.counts_flagged = isinstance(slices.overall.estimates, BinaryEstimates)
         self.volumes = np.array([_volume(group.estimates) for group in groups])
@@ -80,8 +80,8 @@ class Timeline(Chart):
         first, last, (low, high) = int(self.numbers[0]), int(self.numbers[-1]), self.ends
         self.x = Axis(slices.slicing.title, (first, last + 1), _Calendar(every, first, last))
         span = low - _UNDER_THE_LINE * (high - low), high + 0.06 * (high - low)
-        self.y = Axis(metric.name, span, MetricScale(self.ends, metric.is_percent))
-        self.legend = [(metric.name, self.ink), (self.volume_name, "faint")]
+        self.y = Axis(metric, span, MetricScale.of(key, self.ends))
+        self.legend = [(metric, self.ink), (self.volume_name, "faint")]
         if undated := sum(
             group.estimates.row_count for group in slices.groups if group.name not in periods
         ):
@@ -92,9 +92,6 @@ class Timeline(Chart):
                 n=display.count(undated),
             )
             self.remarks = [left_out]
-
-    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        return self.unmarked(view)
 
     def unmarked(self, view: View) -> list[Shape]:
         x, width = view.x(self.numbers + 0.5), view.width / (view.x_span[1] - view.x_span[0])
@@ -125,8 +122,7 @@ class Timeline(Chart):
                 boxes = np.column_stack((left, high[run], right - left, (low - high)[run]))
                 shapes.append(Boxes(boxes.tolist(), self.ink, 0.18))
             else:
-                across, down = np.append(x[run], x[run][::-1]), np.append(high[run], low[run][::-1])
-                shapes.append(Area(across, down, self.ink, 0.18))
+                shapes.append(Area.between(x[run], high[run], low[run], self.ink, 0.18))
         return shapes
 
     def _runs(self, is_defined: Mask) -> list[Ints]:
@@ -155,9 +151,9 @@ class Timeline(Chart):
         if (group := self.group_at(view, x, y)) is None:
             return ""
         estimates, count = group.estimates, group.estimates.row_count
-        text = self.metric.with_interval(*estimates[self.metric.key][1:3])
+        text = with_interval(estimates[self.key])
         rows = ngettext("{n} row", "{n} rows", count, n=display.count(count))
-        parts = [group.name, f"{self.metric.name} {text}", rows]
+        parts = [group.name, f"{self.metric} {text}", rows]
         if self.counts_flagged:
             parts.append(f"{self.volume_name} {display.count(_volume(estimates))}")
         return " · ".join(parts)

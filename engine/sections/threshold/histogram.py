@@ -14,15 +14,15 @@ from ...base.arrays import Floats, Weights
 from ...base.errors import Problem
 from ...base.translation import N_, _, ngettext
 from ...charts.axes import Axis, Span, View, multiples, round_step
-from ...charts.chart import HANDLE_REACH, ThresholdChart, band_shade, grid, line_x
+from ...charts.chart import HANDLE_REACH, ThresholdChart, band_shade, grid, grip, line_x, shade
 from ...charts.score_axes import Spacing, score_axis
-from ...charts.shapes import LETTER_WIDTH, Boxes, Dot, Line, Rect, Shape, Text
+from ...charts.shapes import LETTER_WIDTH, Boxes, Rect, Shape, Text
 from ...decisions.bands import BAND_CELLS, ZONES, Band, band_cell_of, zone_name
 from ...decisions.optimism import Optimism
 from ...metrics.counts import cell_of
 from ...metrics.sorted_scores import SortedScores
 from ..rows.selections import InRange
-from .line_labels import beside, on_own_sides, zone_labels
+from .line_labels import beside, predicted_sides, zone_labels
 
 _HEADER = 20  # pixels above the lanes, for the two predictions
 _CAPTION = 17  # pixels at the top of a lane, for its name
@@ -172,7 +172,7 @@ class Histogram(ThresholdChart):
         if not isinstance(selection, InRange):
             return []
         low, high = float(view.x(selection.low)), float(view.x(selection.high))
-        return [Boxes([(low, 0, high - low, view.height)], "accent", 0.16)]
+        return [shade(view, low, high, "accent", 0.16)]
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         if analysis.band:
@@ -192,10 +192,7 @@ class Histogram(ThresholdChart):
             y = self._lane(view, lane)[0] + _CAPTION / 2
             texts, taken = beside(view, x, y, labels, cells)
             shapes += [*texts, *self._captions(view, lane, taken)]
-        sides = self.names[::-1] if flags_right else self.names
-        named = [_("predicted {name}", name=side) for side in sides]
-        shapes += on_own_sides(view, x, named)
-        return [*shapes, *_handle(view, x)]
+        return [*shapes, *predicted_sides(view, x, self.names, self.ranking.sign), *grip(view, x)]
 
     def _zones(self, view: View, band: Band) -> list[Shape]:
         lines = line_x(view, band.low), line_x(view, band.high)
@@ -216,7 +213,7 @@ class Histogram(ThresholdChart):
             labels += [*placed, *self._captions(view, lane, taken)]
         names = [Text(0, 9, zone_name(zone)) for zone in zones]
         labels += zone_labels(view, lines, names, is_optional=True)[0]
-        return [*shapes, *_handle(view, lines[0]), *_handle(view, lines[1]), *labels]
+        return [*shapes, *grip(view, lines[0]), *grip(view, lines[1]), *labels]
 
     def drags_rule_out(self, view: View, analysis: Analysis, start: float, x: float) -> bool:
         """Take the nearer line; of two that lie together, the one that is free to go there."""
@@ -306,7 +303,3 @@ class Histogram(ThresholdChart):
             negatives=display.count(negatives),
             negative=self.names[1],
         )
-
-
-def _handle(view: View, x: float) -> list[Shape]:
-    return [Line.between((x, 9), (x, view.height), "text", 2), Dot(x, 9, "text", 7)]

@@ -1,7 +1,9 @@
 """Texts beside the lines of a histogram, kept in view and apart from each other."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from ...base.translation import _
 from ...charts.axes import Span, View
 from ...charts.lettering import text_width
 from ...charts.shapes import LETTER_WIDTH, Shape, Text
@@ -9,12 +11,13 @@ from ...charts.shapes import LETTER_WIDTH, Shape, Text
 _GAP = 11
 
 
-def on_own_sides(view: View, x: float, texts: list[str]) -> list[Shape]:
-    """Return a text for each side of the line, leaving out one that has no room there."""
-    sides = (
-        (Text(x - _GAP, 9, texts[0], anchor="end"), x),
-        (Text(x + _GAP, 9, texts[1]), view.width - x),
-    )
+def predicted_sides(view: View, x: float, classes: Sequence[str], sign: int) -> list[Shape]:
+    """Return the predicted class on each side of the line, where there is room for it.
+
+    `classes` has the positive one first, which lies to the right if `sign` is 1.
+    """
+    left, right = (_("predicted {name}", name=name) for name in classes[::-sign])
+    sides = (Text(x - _GAP, 9, left, anchor="end"), x), (Text(x + _GAP, 9, right), view.width - x)
     return [text for text, room in sides if 12 + text_width(text.text) <= room]
 
 

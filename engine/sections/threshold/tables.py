@@ -1,6 +1,7 @@
 """Tables of what a threshold does."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from ...analysis.analysis import Analysis
 from ...base import display
@@ -8,7 +9,7 @@ from ...base.translation import _
 from ...evaluators.estimates import BinaryEstimates
 from ...metrics.registry import AREAS, LISTED, OF_ROC
 from ..band.section import band_matrix_table
-from ..names import full_name
+from ..names import full_name, name_of
 from ..table import (
     Cell,
     ResultTable,
@@ -19,6 +20,9 @@ from ..table import (
     number_cell,
 )
 from .costs import is_about_money
+
+_PREVALENCES = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+_BY_PREVALENCE = ("precision", "npv", "flagged_share", "accuracy")
 
 
 def area_cells(estimates: BinaryEstimates) -> dict[str, Cell]:
@@ -71,3 +75,24 @@ def metrics_table(analysis: Analysis, cells: Mapping[str, Cell]) -> ResultTable:
     ]
     headers = [_("Metric"), _("Value"), _("95% interval")]
     return ResultTable(_("Metrics"), headers, rows, footnote=footnote(analysis))
+
+
+def prevalences_table(estimates: BinaryEstimates) -> ResultTable:
+    """Return a row for each prevalence. That is the row's key, which is 0 for the file's own."""
+    analysis, observed = estimates.analysis, estimates.counts.prevalence
+    assumed = {*_PREVALENCES} - {observed} | {analysis.conditions.prevalence, None}
+    prevalences = sorted(assumed, key=lambda share: (share or observed, share is None))
+    rows = []
+    for share in prevalences:
+        there = estimates.assuming(replace(analysis.conditions, prevalence=share))
+        if share is None:
+            name = _("{share}, as in the file", share=display.percent(observed))
+        else:
+            name = display.stated_percent(share)
+        cells = (estimate_cell(there[key]) for key in _BY_PREVALENCE)
+        cost = count_cell(round(1000 * there.value("cost"), 1))
+        rows.append([Cell(name, share or observed), *cells, cost])
+    headers = [_("Prevalence"), *map(name_of, _BY_PREVALENCE), _("Cost per 1,000")]
+    return ResultTable(
+        _("By prevalence"), headers, rows, [share or 0 for share in prevalences], footnote(analysis)
+    )
