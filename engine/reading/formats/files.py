@@ -52,11 +52,11 @@ def read_table(
     path, name = path.absolute(), readable(path.absolute().name)
     separator_named(dialect.separator)
     check_encoding(dialect.encoding)
-    with _as_problems(path, name):
+    with as_problems(path, name):
         stamp = file_stamp(path)
         is_large = sum(size for size, _time in stamp) >= first_columns.LARGE_BYTES
         first = first if is_large and not dialect.is_verbatim else None
-        with _unchanged(path, name, stamp) if is_large else nullcontext():
+        with unchanged(path, name, stamp) if is_large else nullcontext():
             table = _FileReader(name, sheet, dialect, progress, first).read(path)
             table = replace(table, path=path, stamp=stamp)
             return table if dialect.is_verbatim else _finished_lazily(table, path)
@@ -70,7 +70,7 @@ def scan_path(path: Path, name: str) -> Scan | None:
 
 
 @contextmanager
-def _unchanged(path: Path, name: str, stamp: tuple[tuple[int, int], ...]) -> Iterator[None]:
+def unchanged(path: Path, name: str, stamp: tuple[tuple[int, int], ...]) -> Iterator[None]:
     """Guard several reads of one file: if it changes, report that as the cause of any failure."""
     text = _(
         "{name} has changed on disk since it was opened, so the rest of it cannot be "
@@ -87,7 +87,7 @@ def _unchanged(path: Path, name: str, stamp: tuple[tuple[int, int], ...]) -> Ite
 
 
 @contextmanager
-def _as_problems(path: Path, name: str) -> Iterator[None]:
+def as_problems(path: Path, name: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
@@ -253,7 +253,7 @@ def _finished_lazily(table: Table, path: Path) -> Table:
         return _finished(table)
 
     def fetch(names: Sequence[str], progress: Progress) -> list[pl.Series]:
-        with _as_problems(path, name), _unchanged(path, name, table.stamp):
+        with as_problems(path, name), unchanged(path, name, table.stamp):
             limits.check_memory(16 * cells.height * len(names), name)
             return list(map(_plain, cells.read_from_file(names, progress)))
 

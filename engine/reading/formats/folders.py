@@ -20,11 +20,11 @@ _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 def scan_folder(folder: Path, name: str) -> Scan | None:
     """Scan a table in parts, with its partitions as columns; `None` if the parts are text."""
-    by_folder = _parts_by_folder(folder, name)
+    by_folder = parts_by_folder(folder, name)
     if not all(is_columnar(parts[0]) for parts in by_folder.values()):
         return None
     scans = [scan_columnar(parts, name) for parts in by_folder.values()]
-    frame = _joined([scan.frame for scan in scans], by_folder, name)
+    frame = joined([scan.frame for scan in scans], by_folder, name)
     return Scan(frame, {column for scan in scans for column in scan.unreadable})
 
 
@@ -32,12 +32,12 @@ def read_folder(
     folder: Path, name: str, dialect: Dialect, read_parts: Callable[[list[Path], Dialect], Table]
 ) -> Table:
     """Read a table whose parts cannot be scanned, such as text."""
-    by_folder = _parts_by_folder(folder, name)
+    by_folder = parts_by_folder(folder, name)
     if list(by_folder) == [Path()]:
         return read_parts(by_folder[Path()], dialect)
     # Text is given its types only once all of a column is there.
     tables = [read_parts(parts, replace(dialect, is_verbatim=True)) for parts in by_folder.values()]
-    frame = _joined([table.frame.lazy() for table in tables], by_folder, name).collect()
+    frame = joined([table.frame.lazy() for table in tables], by_folder, name).collect()
     is_text = any(table.dialect for table in tables)
     if is_text and not dialect.is_verbatim:
         written = {column for table in tables for column in table.columns}
@@ -52,7 +52,7 @@ def read_folder(
     )
 
 
-def _parts_by_folder(folder: Path, name: str) -> dict[Path, list[Path]]:
+def parts_by_folder(folder: Path, name: str) -> dict[Path, list[Path]]:
     is_delta = (folder / "_delta_log").is_dir()
     by_folder: dict[Path, list[Path]] = {}
     for part in _live_parts(folder, name) if is_delta else parts_of(folder):
@@ -65,7 +65,7 @@ def _parts_by_folder(folder: Path, name: str) -> dict[Path, list[Path]]:
     return by_folder
 
 
-def _joined(frames: list[pl.LazyFrame], subfolders: Iterable[Path], name: str) -> pl.LazyFrame:
+def joined(frames: list[pl.LazyFrame], subfolders: Iterable[Path], name: str) -> pl.LazyFrame:
     """Join the rows of each subfolder. One named column=value gives its rows that column."""
     schemas = [frame.collect_schema() for frame in frames]
     check_same_table(schemas, name)
