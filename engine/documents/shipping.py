@@ -1,20 +1,20 @@
 """Applying one model's decision to rows that have no labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from ..analysis.decider import Decider, Decisions
+from ..analysis.decider import Decider
 from ..base import display
 from ..base.errors import Problem
 from ..base.files import check_destination
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
-from ..base.translation import N_, _, ngettext
+from ..base.translation import N_, _
 from ..codegen.dialects import Dialect
 from ..codegen.rule import as_python, as_sql
 from ..dataset.columns import Columns
@@ -22,17 +22,17 @@ from ..dataset.dataset import Dataset
 from ..dataset.model import NO_CLASS
 from ..reading.ambiguities import Question
 from ..reading.bad_rows import ask_to_skip
-from ..reading.formats.column_types import typed
+from ..reading.formats.in_blocks import Report, blocks_in
 from ..reading.new_classes import new_columns
-from ..reading.new_rows import NewRows, Output, read_new_rows, read_output
+from ..reading.new_rows import NewRows, Output, OutputReader, read_new_rows, spread
 from ..reading.options import ReadOptions
 from ..reading.score_source import ScoreSource
 from ..reading.table import Table
 from ..sections.batch.drift import Drift
-from ..sections.batch.section import describe_warnings
 from ..sections.batch.summary import outline_of, summarise_rows
-from ..sections.exports import TYPED_ENDINGS, check_table_name, write_table
+from ..sections.exports import TYPED_ENDINGS, check_table_name, write_blocks
 from ..sections.shipping import describe_unmerged
+from .applied import Applied, Sample
 from .opening import Document, Request, with_summaries
 from .saved import SUFFIX, is_analysis, read_saved
 from .saved_models import SavedModel
@@ -47,99 +47,6 @@ class WhichModel(Problem):
 
 class OtherScale(Problem):
     """The new scores seem to be on another scale. The caller adds how to go on regardless."""
-
-
-@dataclass(frozen=True, eq=False)
-class Applied:
-    rows: Table
-    """The new rows, as they were written."""
-    decisions: Decisions
-    other_models_rows: int
-    """How many rows are other models'."""
-    drift: Drift | None
-    advice: tuple[str, ...] = ()
-
-    @cached_property
-    def frame(self) -> pl.DataFrame:
-        """Every row, under the file's own headings, with its decision."""
-        frame, headings = self.rows.frame.clone(), self.rows.headings
-        names = [headings.get(name, name) for name in frame.columns]
-        if len(set(names)) == len(names):
-            frame.columns = names
-        return self.decisions.beside(frame, is_typed=False)
-
-    def with_types(self) -> pl.DataFrame:
-        """Return `frame` with typed decisions, and with numbers though its file had only text."""
-        rows, columns = self.rows, self.frame.get_columns()[: self.rows.frame.width]
-        if (rows.dialect or rows.sheet) and not rows.kinds and pl.Float64 not in rows.frame.dtypes:
-            columns = [self._as_numbers(c) if c.dtype == pl.String else c for c in columns]
-        return self.decisions.beside(pl.DataFrame({cells.name: cells for cells in columns}))
-
-    def _as_numbers(self, cells: pl.Series) -> pl.Series:
-        """Return text as the reader stores it, unless two spellings would become one number."""
-        if self.rows.separator != "," and self.rows.decimal_mark == "comma":
-            numbers = typed(cells.str.replace_many([",", "."], [".", ","]))
-        else:
-            numbers = typed(cells, may_group_thousands=self.rows.separator in (";", "\t"))
-        is_merged = numbers.dtype.is_float() and numbers.n_unique() < cells.hash().n_unique()
-        return cells if is_merged or numbers.dtype == pl.String else numbers
-
-    def summary(self, path: Path) -> str:
-        count, tally = self.rows.frame.height, self.decisions.tally()
-        counts = [
-            _("{count} “{name}”", count=display.count(rows), name=name)
-            for name, rows in tally.items()
-            if rows
-        ]
-        sentences = [
-            ngettext(
-                "Wrote {count} row to {path}.",
-                "Wrote {count} rows to {path}.",
-                count,
-                count=display.count(count),
-                path=path,
-            )
-        ]
-        if counts:
-            column, text = self.frame.columns[self.rows.frame.width], display.listing(counts)
-            sentences.append(_("The column “{column}” has {counts}.", column=column, counts=text))
-        if (reviewed := self.decisions.reviewed) is not None:
-            shown = display.count(reviewed)
-            sentences.append(
-                ngettext("{n} row goes to review.", "{n} rows go to review.", reviewed, n=shown)
-            )
-        return " ".join((*sentences, *self.caveats()))
-
-    def caveats(self) -> Iterator[str]:
-        yield from self.advice
-        if unscored := self.decisions.undecided - self.other_models_rows:
-            yield ngettext(
-                "{count} row has no score, and so no decision.",
-                "{count} rows have no score, and so no decision.",
-                unscored,
-                count=display.count(unscored),
-            )
-        if self.other_models_rows:
-            yield ngettext(
-                "{count} row is another model's, and has no decision.",
-                "{count} rows are other models', and have no decision.",
-                self.other_models_rows,
-                count=display.count(self.other_models_rows),
-            )
-        if unread := sum(len(malformed.lines) for malformed in self.rows.malformed):
-            yield ngettext(
-                "{count} line could not be read, and is left out.",
-                "{count} lines could not be read, and are left out.",
-                unread,
-                count=display.count(unread),
-            )
-        if names := display.listing(self.rows.unreadable):
-            yield _("Formulas that were never calculated are left blank, in {names}.", names=names)
-        width = self.rows.frame.width
-        renamed = [name for name in self.frame.columns[width:] if name.startswith("limen_")]
-        for name in renamed[:2]:  # a thousand labels' would all say the same
-            yield _("The usual name was taken, so a new column is “{column}”.", column=name)
-        yield from describe_warnings(self.drift) if self.drift else ()
 
 
 @dataclass(frozen=True)
@@ -220,35 +127,17 @@ class Shipment:
         return as_python(self.model.name, self.decider, self.source, *self.advice)
 
     def apply(
-        self,
-        new: Path | Table,
-        options: ReadOptions = NO_OPTIONS,
-        trusts_scale: bool = False,
-        progress: Progress = silent,
-    ) -> Applied:
-        """Decide new rows. May raise a `Question` about them, or `OtherScale`."""
-        if isinstance(new, Path):
-            rows = read_new_rows(new, self.source, options, self.choices, progress)
-        else:
-            rows = NewRows.of(new)
-        table = rows.table
-        if table.malformed and not options.skip_bad_rows:
-            raise Question(ask_to_skip(table.malformed[0], table))
-        names = [column.name for column in self.source.scores]
-        if added := new_columns(table, self.choices.overridden(options), names):
-            text = N_("The analysis has no class for {columns}. Judge the new model and save it.")
-            raise Problem(_(text, columns=display.listing(added)))
-        progress(_("Reading the columns"), None)
-        skips = options.skip_bad_rows or self.choices.skip_bad_rows
-        options = replace(options, skip_bad_rows=skips)
-        output = read_output(table, self.source, self.decider.decision.classes, options)
-        if output.other_models_rows == table.frame.height:
-            text = _("No row of {name} is from {model}.", name=table.name, model=self.model.name)
-            raise Problem(text)
-        progress(_("Deciding"), None)
-        drift = self._checked(table, output, trusts_scale)
-        decisions = self.decider.decide(output.model)
-        return Applied(rows.as_written, decisions, output.other_models_rows, drift, self.advice)
+        self, new: Path | Table, options: ReadOptions = NO_OPTIONS, trusts_scale: bool = False
+    ) -> tuple[pl.DataFrame, Applied]:
+        """Return new rows with their decisions. May raise a `Question`, or `OtherScale`."""
+        rows, report = self._open(new, options, silent), partial(silent, "")
+        applied, types = (
+            Applied(self.advice, (*rows.example.unreadable,)),
+            rows.number_types(report),
+        )
+        return pl.concat(
+            self._decided(rows, options, trusts_scale, types, applied, report)
+        ), applied
 
     def write(
         self,
@@ -258,13 +147,68 @@ class Shipment:
         trusts_scale: bool = False,
         progress: Progress = silent,
     ) -> Applied:
+        """Write them to a file, a block at a time. If it raises as `apply` may, none is written."""
         inputs = (*self.inputs, new) if isinstance(new, Path) else self.inputs
         check_destination(out, inputs)
         check_table_name(out)
-        applied = self.apply(new, options, trusts_scale, progress)
-        frame = applied.with_types() if out.name.lower().endswith(TYPED_ENDINGS) else applied.frame
-        write_table(frame, out, inputs, progress, applied.rows)
+        rows, types = self._open(new, options, progress), None
+        if out.name.lower().endswith(TYPED_ENDINGS):
+            types = rows.number_types(partial(progress, _("Reading the columns")))
+        applied = Applied(self.advice, (*rows.example.unreadable,))
+        report = partial(progress, _("Writing {name}", name=out.name))
+        blocks = self._decided(rows, options, trusts_scale, types, applied, report)
+        write_blocks(blocks, out, inputs, report, rows.marked)
         return applied
+
+    def _open(self, new: Path | Table, options: ReadOptions, progress: Progress) -> NewRows:
+        if isinstance(new, Path):
+            rows = read_new_rows(new, self.source, options, self.choices, progress)
+        else:
+            rows = NewRows.of(blocks_in(new), self.source, options, partial(progress, ""))
+        names = [column.name for column in self.source.scores]
+        if added := new_columns(spread(rows.example), self.choices.overridden(options), names):
+            text = N_("The analysis has no class for {columns}. Judge the new model and save it.")
+            raise Problem(_(text, columns=display.listing(added)))
+        return rows
+
+    def _decided(
+        self,
+        rows: NewRows,
+        options: ReadOptions,
+        trusts_scale: bool,
+        types: Mapping[str, pl.DataType] | None,
+        applied: Applied,
+        report: Report,
+    ) -> Iterator[pl.DataFrame]:
+        """Yield each block with its decisions, as text if there are no `types`, and account for it.
+
+        What only all the rows can show is raised after the last.
+        """
+        classes, sample = self.decider.decision.classes, Sample(rows.example)
+        reader = OutputReader(rows, self.source, classes, options)
+        skips_cells = options.skip_bad_rows or self.choices.skip_bad_rows
+        for block in rows.blocks(report):
+            applied.unread_lines += sum(len(malformed.lines) for malformed in block.malformed)
+            applied.refuse(() if options.skip_bad_rows else block.malformed)
+            if block.frame.is_empty():
+                continue
+            output = reader.read(block)
+            applied.refuse(() if skips_cells else output.bad)
+            if applied.refused:  # the rest is read only to count the like
+                continue
+            decisions = self.decider.decide(output.model)
+            frame = decisions.beside(rows.to_write(block, types), is_typed=types is not None)
+            applied.count(block, output, decisions, frame)
+            sample.add(block.frame, output.model, decisions)
+            yield frame
+        if applied.refused:
+            raise Question(ask_to_skip(applied.refused, rows.example, count=applied.refused_rows))
+        name = rows.example.name
+        if applied.other_models_rows == applied.rows:
+            raise Problem(_("No row of {name} is from {model}.", name=name, model=self.model.name))
+        table = Table.of(sample.frame, name)
+        if drift := self._checked(spread(table), reader.read(table), trusts_scale):
+            applied.drift = replace(drift, after=applied.in_full(drift.after))
 
     def _checked(self, table: Table, output: Output, trusts_scale: bool) -> Drift | None:
         """Return the rows' drift, if there is a summary to compare with. May raise `OtherScale`."""

@@ -48,6 +48,7 @@ def apply(
         Which of several models, unless `of_model` or `rank_by` has chosen one.
     out
         A `.csv`, `.tsv`, `.csv.gz`, `.parquet`, `.jsonl` or `.xlsx` file to write the result to.
+        If `data` is a path too, it is decided a block at a time, and nothing is returned.
     trust_scale
         Whether to go on though the scores seem to be on another scale than the analysis's.
     **choices
@@ -78,10 +79,10 @@ def apply(
     shipment, options = _shipment(analysis, model), as_choices(choices)
     new = _rows(data)
     try:
-        if out is None:
-            applied = shipment.apply(new, options, trust_scale)
-        else:
-            applied = shipment.write(new, Path(out), options, trust_scale)
+        if out is not None:
+            frame, applied = None, shipment.write(new, Path(out), options, trust_scale)
+        if out is None or isinstance(new, Table):
+            frame, applied = shipment.apply(new, options, trust_scale)
     except Question as asked:
         raise in_keywords(asked) from None
     except OtherScale as problem:
@@ -89,7 +90,7 @@ def apply(
         raise OtherScale(f"{problem} {advice}") from None
     if text := " ".join(describe_warnings(applied.drift) if applied.drift else applied.advice):
         warnings.warn(text, stacklevel=2)
-    return like(data, applied.with_types(), applied.rows.frame.width)
+    return None if frame is None else like(data, frame, frame.width - len(applied.added))
 
 
 def check_batch(analysis: Analysis | Location, data: Data, **choices: Any) -> dict[str, Any]:

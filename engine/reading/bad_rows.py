@@ -43,8 +43,11 @@ def bad_weights(parsed: ParsedTable, column: str) -> list[Omission]:
     return omission(parsed.table, parsed.unusable_weights(column), column, reason)
 
 
-def ask_to_skip(bad: Omission, table: Table, *instead: str) -> Ambiguity:
-    """Ask whether to skip bad rows; or, where none would be left, for the fields in `instead`."""
+def ask_to_skip(bad: Omission, table: Table, *instead: str, count: int = 0) -> Ambiguity:
+    """Ask whether to skip bad rows; or, where none would be left, for the fields in `instead`.
+
+    `count` is given if there are more than `bad` lists.
+    """
     fields = {
         "name": table.name,
         "line": bad.lines[0],
@@ -55,7 +58,7 @@ def ask_to_skip(bad: Omission, table: Table, *instead: str) -> Ambiguity:
         sentences = [_("{name}, line {line}: {reason} It has “{found}”.", **fields)]
     else:
         sentences = [_("{name}, row {line}: {reason} It has “{found}”.", **fields)]
-    if others := len(bad.lines) - 1:
+    if others := (count or len(bad.lines)) - 1:
         sentences.append(
             ngettext(
                 "{count} more row is like it.",

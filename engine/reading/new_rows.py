@@ -1,7 +1,8 @@
 """Read a model's output from new rows by its `ScoreSource`, with no labels and no guessing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
@@ -10,11 +11,14 @@ import polars as pl
 
 from ..base.arrays import Floats, Mask
 from ..base.errors import Problem
+from ..base.files import readable
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _
+from ..dataset.cells import SAMPLE_ROWS
 from ..dataset.columns import Columns
 from ..dataset.combination import combined_scores
+from ..dataset.dataset import Omission
 from ..dataset.expected_saving import expected_savings
 from ..dataset.grouping import MISSING, as_texts
 from ..dataset.model import NO_CLASS, Model
@@ -25,7 +29,9 @@ from .ambiguities import Answer, Question, question
 from .block import Block, BlockReader, Candidate
 from .classes import Classes, class_names
 from .file_columns import spread_over
-from .formats.files import read_frame, read_table
+from .formats.column_types import MISSING_NUMBER, typed
+from .formats.files import read_frame
+from .formats.in_blocks import Blocks, Report, read_blocks
 from .layouts.confidence import predicting_model
 from .layouts.families import matching
 from .options import ReadOptions
@@ -34,24 +40,87 @@ from .scales import scaled
 from .score_source import ScoreSource, StackKey
 from .table import UNNAMED, Dialect, Table
 
+_LEADING_ROWS = 100
+"""As many as tell what a column of lists holds."""
+
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """A table to be decided, in two forms."""
+    """A table to be decided. Its cells are as the file has them, to be written out again."""
 
-    as_written: Table
-    """The cells as the file has them, to be written out again."""
-    table: Table
-    """The same rows, with lists and structs spread over columns."""
+    blocks: Blocks
+    example: Table
+    """The first block in which the model's output was found."""
+    marked: Table
+    """The first block that shows a decimal mark, which then holds for all."""
 
     @staticmethod
-    def of(as_written: Table) -> "NewRows":
-        if as_written.unreadable and not as_written.sheet:  # a bare formula has no value to lose
-            raise Problem(next(iter(as_written.unreadable.values())))
-        if as_written.frame.is_empty() and as_written.malformed:
-            raise Question(bad_rows.ask_to_skip(as_written.malformed[0], as_written, "separator"))
-        spread = read_frame(as_written.frame, as_written.name).frame
-        return NewRows(as_written, replace(as_written, cells=spread))
+    def of(blocks: Blocks, source: ScoreSource, options: ReadOptions, report: Report) -> "NewRows":
+        """Find the model's output, or ask where it is."""
+        for example in blocks(report):
+            table = spread(example)
+            try:
+                _inputs(source, table)
+                if not source.combination:
+                    _locate(source, table, options)
+            except Question as asked:
+                failure = asked
+                if all(cells.count() for cells in example.frame):  # else a blank may hide a list
+                    break
+            else:
+                marked = (block for block in blocks(report) if block.decimal_mark)
+                return NewRows(blocks, example, next(marked, example))
+        raise failure
+
+    def number_types(self, report: Report) -> dict[str, pl.DataType]:
+        """Return the type of each column that is numbers throughout, if the file has only text."""
+        table = self.example
+        if not (table.dialect or table.sheet) or table.kinds or pl.Float64 in table.frame.dtypes:
+            return {}
+        head, fitting = table.frame.head(SAMPLE_ROWS), dict[str, list[pl.DataType]]()
+        for block in self.blocks(report):
+            for cells in (cells for cells in block.frame if cells.dtype == pl.String):
+                so_far = fitting.get(cells.name, [pl.Int64(), pl.Float64()])
+                if so_far and (cells != MISSING_NUMBER).any():
+                    kinds = self._fitting_types(pl.concat([head[cells.name], cells]))
+                    fitting[cells.name] = [kind for kind in so_far if kind in kinds]
+        return {name: kinds[0] for name, kinds in fitting.items() if kinds}
+
+    def to_write(self, block: Table, types: Mapping[str, pl.DataType] | None) -> pl.DataFrame:
+        """Return a block under the file's own headings, with numbers in the columns of `types`."""
+        frame = block.frame.with_columns(
+            self._with_points(block.frame[name]).cast(kind, strict=False)
+            for name, kind in (types or {}).items()
+        )
+        names = [block.headings.get(name, name) for name in frame.columns]
+        if len(set(names)) == len(names):
+            frame.columns = names
+        return frame
+
+    def _with_points(self, cells: pl.Series) -> pl.Series:
+        return cells.str.replace_many([",", "."], [".", ","]) if self._has_commas else cells
+
+    @property
+    def _has_commas(self) -> bool:
+        return self.marked.separator != "," and self.marked.decimal_mark == "comma"
+
+    def _fitting_types(self, cells: pl.Series) -> list[pl.DataType]:
+        """Return the types that the reader could store text in, with no two spellings made one."""
+        may_group = self.marked.separator in (";", "\t") and not self._has_commas
+        numbers = typed(self._with_points(cells), may_group_thousands=may_group)
+        if numbers.dtype == pl.Int64:
+            return [pl.Int64(), *[pl.Float64()] * numbers.is_between(-(10**15), 10**15).all()]
+        is_exact = numbers.dtype.is_float() and numbers.n_unique() >= cells.hash().n_unique()
+        return [pl.Float64()] if is_exact else []
+
+
+def spread(as_written: Table) -> Table:
+    """Return the same rows, with lists and structs spread over columns."""
+    if as_written.unreadable and not as_written.sheet:  # a bare formula has no value to lose
+        raise Problem(next(iter(as_written.unreadable.values())))
+    if as_written.frame.is_empty() and as_written.malformed:
+        raise Question(bad_rows.ask_to_skip(as_written.malformed[0], as_written, "separator"))
+    return replace(as_written, cells=read_frame(as_written.frame, as_written.name).frame)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +132,26 @@ class Output:
     """How many rows belong to other models of a stack. The model covers none of them."""
     logits_sum_to_one: bool
     """Whether what should be logits adds up to 1 on every row."""
+    bad: tuple[Omission, ...] = ()
+    """The rows whose cell is neither an output nor missing. The model covers none of them."""
+
+
+class OutputReader:
+    """Reads each block after the same few good rows, so that lists are parted alike in all."""
+
+    def __init__(
+        self, rows: NewRows, source: ScoreSource, classes: tuple[str, ...], options: ReadOptions
+    ) -> None:
+        options = replace(options, decimal=options.decimal or spread(rows.marked).decimal_mark)
+        self._read = partial(read_output, source=source, classes=classes, options=options)
+        frame, covered = rows.example.frame, self._read(spread(rows.example)).model.covered
+        self._lead = (frame if covered is None else frame.filter(covered)).head(_LEADING_ROWS)
+
+    def read(self, block: Table) -> Output:
+        count, frame = self._lead.height, self._lead.vstack(block.frame)
+        lines = np.append(np.zeros(count, np.uint32), block.lines)
+        output = self._read(spread(replace(block, cells=frame, row_numbers=lines)))
+        return replace(output, model=output.model.on_rows(np.arange(count, frame.height)))
 
 
 def read_new_rows(
@@ -86,20 +175,15 @@ def read_new_rows(
         for separator, encoding in ((saved.separator, saved.encoding), (None, None))
     )
     failures: list[Problem] = []
+    report = partial(progress, _("Reading {name}", name=readable(path.absolute().name)))
     for dialect in dialects:
         try:
-            table = read_table(path, options.sheet, progress, dialect)
-            if options.sheet is None and len(table.likely_sheets) > 1:
-                table = read_table(path, _pick_sheet(table, saved.sheet), progress, dialect)
-            rows = NewRows.of(table)
-            if source.inputs:
-                _inputs(source, rows.table)
-            if not source.combination:
-                _locate(source, rows.table, options)
+            blocks = read_blocks(path, options.sheet, dialect, progress)
+            if options.sheet is None and len((table := next(blocks(report))).likely_sheets) > 1:
+                blocks = read_blocks(path, _pick_sheet(table, saved.sheet), dialect, progress)
+            return NewRows.of(blocks, source, options, report)
         except Question as failure:
             failures.append(failure)
-        else:
-            return rows
     raise failures[0]
 
 
@@ -112,10 +196,7 @@ def _pick_sheet(table: Table, saved: str | None) -> str:
 def read_output(
     table: Table, source: ScoreSource, classes: tuple[str, ...], options: ReadOptions
 ) -> Output:
-    """Read the model's scores or predictions.
-
-    A cell that is neither a score nor missing is refused, unless bad rows are to be skipped.
-    """
+    """Read the model's scores or predictions."""
     mark = options.decimal or table.decimal_mark or source.decimal
     if source.combination:
         risks = combined_scores(source.combination, _inputs(source, table), mark)
@@ -137,13 +218,11 @@ def read_output(
         model, is_unknown = _class_model(parsed, scores, column, source, classes)
         reason = _("“{column}” has a class that the analysis does not know.", column=column)
     bad = *block.bad, *bad_rows.omission(table, is_unknown, column, reason)
-    if bad and not options.skip_bad_rows:
-        raise Question(bad_rows.ask_to_skip(bad[0], table))
     if not (is_decided := is_of_model & ~is_unknown).all():
         model = model.on_rows(np.where(is_decided, np.arange(len(is_decided)), NO_CLASS))
     model = _with_saving(model.without_codes(source.no_score_codes), table, source, classes)
     are_shares = source.conversion is not None and _sum_to_one(scores)
-    return Output(model, int(np.count_nonzero(~is_of_model)), are_shares)
+    return Output(model, int(np.count_nonzero(~is_of_model)), are_shares, bad)
 
 
 def _locate(source: ScoreSource, table: Table, options: ReadOptions) -> Candidate:

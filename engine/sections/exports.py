@@ -2,15 +2,19 @@
 
 import gzip
 import math
-from collections.abc import Callable, Iterable
+import os
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 import polars as pl
-import xlsxwriter
+from polars.io.plugins import register_io_source
 
 from ..analysis.analysis import Analysis
 from ..analysis.decider import Namer
@@ -22,6 +26,7 @@ from ..dataset.subset import ALL_ROWS
 from ..metrics.counts import CELLS
 from ..metrics.registry import LISTED
 from ..reading.formats.columnar import without_offset
+from ..reading.formats.in_blocks import Report, slices_of
 from ..reading.new_rows import read_output
 from ..reading.options import ReadOptions
 from ..reading.score_source import ScoreSource
@@ -29,7 +34,6 @@ from ..reading.table import Table, unique_names
 
 ENDINGS = ".csv, .tsv, .csv.gz, .parquet, .jsonl, .xlsx"
 TYPED_ENDINGS = ".parquet", ".xlsx", ".jsonl", ".jsonl.gz"
-_BATCH_CELLS = 2_000_000
 _EXCEL_FORMATS = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
 _AS_TEXT = {"strings_to_formulas": False, "strings_to_urls": False}
 _FORMULA = r"^\s*[=+@-]|^[\t\r]"
@@ -44,32 +48,49 @@ def check_table_name(path: Path) -> None:
 
 
 def write_table(
-    frame: pl.DataFrame,
+    frame: pl.DataFrame, path: Path, inputs: Iterable[Path] = (), progress: Progress = silent
+) -> None:
+    """Write a table in the format that its name ends in, and gzip text if that is `.gz`."""
+    report = partial(progress, _("Writing {name}", name=path.name))
+    write_blocks((block for _start, block in slices_of(frame, report)), path, inputs, report)
+
+
+def write_blocks(
+    blocks: Iterator[pl.DataFrame],
     path: Path,
-    inputs: Iterable[Path] = (),
-    progress: Progress = silent,
+    inputs: Iterable[Path],
+    report: Report,
     source: Table | None = None,
 ) -> None:
-    """Write a table in the format that its name ends in, and gzip text if that is `.gz`.
+    """Write a table as its blocks come. If they end in an error, no file is written or changed.
 
     Delimited text is for a spreadsheet, unless it is to be written as its `source` was.
     """
     check_table_name(path)
-    name, report = path.name.lower(), partial(progress, _("Writing {name}", name=path.name))
+    name = path.name.lower()
     with replacing(path, inputs) as file:
-        report(None)
         if name.endswith(".parquet"):
-            frame.write_parquet(buffer := BytesIO())
-            report(None)  # a last chance to cancel
-            file.write(buffer.getbuffer())
+            _write_parquet(blocks, file)
         elif name.endswith(".xlsx"):
-            file.write(_as_workbook(frame, report))
+            file.write(_as_workbook(blocks, report))
         else:
-            is_packed, step = name.endswith(".gz"), max(1, _BATCH_CELLS // frame.width)
+            is_packed = name.endswith(".gz")
             with gzip.GzipFile("", "wb", 6, file, 0) if is_packed else nullcontext(file) as out:
-                for start in range(0, max(frame.height, 1), step):
-                    report(start / max(frame.height, 1))
-                    out.write(_encoded(frame.slice(start, step), name, source, not start))
+                for index, block in enumerate(blocks):
+                    out.write(_encoded(block, name, source, is_first=not index))
+        report(1)  # a last chance to cancel
+
+
+def _write_parquet(blocks: Iterator[pl.DataFrame], file: BinaryIO) -> None:
+    first = next(blocks)
+    try:
+        register_io_source(lambda *_: chain([first], blocks), schema=first.schema).sink_parquet(
+            file
+        )
+    except pl.exceptions.ComputeError as error:  # as which Polars reports a full disk
+        if code := re.search(r"os error ([0-9]+)", str(error)):
+            raise OSError(int(code[1]), os.strerror(int(code[1]))) from error
+        raise
 
 
 def _encoded(rows: pl.DataFrame, name: str, source: Table | None, is_first: bool) -> bytes:
@@ -107,8 +128,13 @@ class _Exact(float):
         return repr(self)
 
 
-def _as_workbook(frame: pl.DataFrame, report: Callable[[float], None]) -> bytes:
+def _as_workbook(blocks: Iterator[pl.DataFrame], report: Report) -> bytes:
     """Return an .xlsx file, made row by row because Polars' `write_excel` cannot be cancelled."""
+    import xlsxwriter  # slow to load
+
+    frame = next(blocks)
+    while frame.height < 2**20 and (block := next(blocks, None)) is not None:
+        frame = frame.vstack(block)
     if frame.height >= 2**20 or frame.width > 2**14:
         raise Problem(_("Excel holds only 1,048,576 rows of 16,384 columns. Use .csv or .parquet."))
     columns, file = [_as_excel_cells(_as_cells(cells)) for cells in frame], BytesIO()
@@ -208,7 +234,7 @@ def all_predictions(analysis: Analysis, source: ScoreSource) -> pl.DataFrame:
         rows = subset.rows(dataset)
         frame, model = columns.take(rows), model.on_rows(rows)
     elif columns.rows is not None:
-        options = ReadOptions(decimal=source.decimal, skip_bad_rows=True)
+        options = ReadOptions(decimal=source.decimal)
         model = read_output(Table.of(frame, dataset.name), source, dataset.classes, options).model
     frame = decider.decide(model).beside(frame)
     if len(dataset.models) == 1:

@@ -84,7 +84,7 @@ def test_every_way_decides_every_label_of_every_row_alike(layout, keep, database
     listed = [row and "|".join(name for name in names if row[name] == name) for row in rows]
     assert {None, ""} < set(listed)
     reviewed = sum("review" in row.values() for row in rows if row)
-    applied = Shipment.read(path).apply(Table.of(new, "new"))
+    _frame, applied = Shipment.read(path).apply(Table.of(new, "new"))
     assert f" {reviewed} rows go to review." in applied.summary(path)
     assert "review" in wanted[names[1]]
     assert (in_python(python, new), in_python(python, new, "decide_each")) == (listed, rows)

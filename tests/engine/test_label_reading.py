@@ -12,7 +12,7 @@ from engine.base.errors import Problem
 from engine.documents.sources import Sources, Unread, read_study
 from engine.library.labelled_scores import labelled_scores
 from engine.library.studies import as_choices
-from engine.reading.new_rows import read_new_rows, read_output
+from engine.reading.new_rows import read_new_rows, read_output, spread
 from engine.reading.options import ReadOptions
 
 LABELS = ("identity hate", "severe_toxic", "toxic")
@@ -118,7 +118,7 @@ def test_a_layout_opens_reopens_and_is_read_row_by_row(layout, ending, tmp_path)
     header, lines = (lines[:1], lines[1:]) if ending == "csv" else ([], lines)
     for rows in slice(None), slice(0, 1), slice(1, 2), slice(2, 5):
         path.write_text("\n".join(header + lines[rows]) + "\n")
-        new = read_new_rows(path, source, ReadOptions(), ReadOptions()).table
+        new = spread(read_new_rows(path, source, ReadOptions(), ReadOptions()).example)
         assert np.array_equal(
             output(read_output(new, source, LABELS, ReadOptions()).model), expected[rows]
         )

@@ -151,7 +151,7 @@ def test_a_saved_analysis_merges_a_batch_and_says_that_its_rule_does_not(tmp_pat
     visits(1).drop("label").write_csv(new)
     assert report(path, "--data", new)["rows"] == 120
     shipment = Shipment.read(path, "crp")
-    applied = shipment.apply(new)
+    _frame, applied = shipment.apply(new)
     assert applied.drift is None
     with pytest.warns(UserWarning, match="decides each record alone"):
         apply(path, VISITS, model="crp")

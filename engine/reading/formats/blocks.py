@@ -50,10 +50,10 @@ class RowBlock:
         return (first + lines).astype(np.uint32)
 
 
-def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[range, bytes]]:
+def blocks_of(file: BinaryIO, start: int, size: int | None = None) -> Iterator[tuple[range, bytes]]:
     """Yield blocks that end at a line end outside any quoted cell, each after its byte range."""
     while True:
-        end = file.seek(start + _BLOCK_BYTES) + len(file.readline())
+        end = file.seek(start + (size or _BLOCK_BYTES)) + len(file.readline())
         file.seek(start)
         if not (text := file.read(end - start)):
             return

@@ -10,6 +10,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -67,18 +68,9 @@ def read_large_text(
     Returns `None` unless it is delimited UTF-8 that needs no rewriting.
     """
     size = path.stat().st_size
-    with path.open("rb") as file:
-        head = file.read(2 * HEAD_BYTES + 1)  # all that the layout is found from
-    head = head if len(head) == size else head[: head.rfind(b"\n") + 1]
-    text = head.removeprefix(codecs.BOM_UTF8)
-    is_other = re.match(rb"[\s,;]*+([\[{%@]|$)", text) or _WEKA.search(text, 0, _WEKA_BYTES)
-    if is_other or dialect.encoding:
-        return None
     try:
-        _check_is_ready(head)
-        if (layout := layout_of(text, name, dialect)) is None:
+        if (layout := _layout_on_disk(path, name, dialect)) is None:
             return None
-        layout = replace(layout, offset=layout.offset + len(head) - len(text))
         names = first.among(layout.names, layout.header) if first else layout.names
         if layout.separator == " " or all(is_number(name) for name in names):
             names = layout.names
@@ -98,6 +90,46 @@ def read_large_text(
     cells = FileCells(table.frame, top, sample, partial(reader.columns, blocks))
     last = reader.rows(blocks, np.array([height - 1]))
     return tidied(replace(table, cells=cells), layout.header, last=last)
+
+
+def streamable_layout(
+    path: Path, name: str, dialect: Dialect, progress: Progress
+) -> TextLayout | None:
+    """Return a file's layout, if all of it is delimited UTF-8 that needs no rewriting."""
+    with suppress(_NeedsRewriting), path.open("rb") as file:
+        if layout := _layout_on_disk(path, name, dialect):
+            for span, text in blocks_of(file, layout.offset):
+                progress(_("Reading {name}", name=name), span.start / path.stat().st_size)
+                _check_is_ready(text)
+        return layout
+    return None
+
+
+def read_text_blocks(
+    path: Path, layout: TextLayout, dialect: Dialect, size: int, report: Callable[[float], None]
+) -> Iterator[Table]:
+    """Yield a table of text for about each `size` bytes of a file that has a streamable layout."""
+    with path.open("rb") as file:
+        for span, text in blocks_of(file, layout.offset, size):
+            report(span.start / path.stat().st_size)
+            block = read_block(text, layout, layout.names)
+            table = tidied(table_of(block.frame, [block], layout), layout.header, is_verbatim=True)
+            yield replace(table, dialect=dialect)
+            layout = replace(layout, first_line=layout.first_line + block.line_count)
+
+
+def _layout_on_disk(path: Path, name: str, dialect: Dialect) -> TextLayout | None:
+    """Return a file's layout, if it starts as delimited UTF-8. May raise `_NeedsRewriting`."""
+    with path.open("rb") as file:
+        head = file.read(2 * HEAD_BYTES + 1)  # all that the layout is found from
+    head = head if len(head) == path.stat().st_size else head[: head.rfind(b"\n") + 1]
+    text = head.removeprefix(codecs.BOM_UTF8)
+    is_other = re.match(rb"[\s,;]*+([\[{%@]|$)", text) or _WEKA.search(text, 0, _WEKA_BYTES)
+    if is_other or dialect.encoding:
+        return None
+    _check_is_ready(head)
+    layout = layout_of(text, name, dialect)
+    return layout and replace(layout, offset=layout.offset + len(head) - len(text))
 
 
 @dataclass(frozen=True)
