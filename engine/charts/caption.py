@@ -77,7 +77,7 @@ def _classes(analysis: Analysis) -> str:
 
 def _sampling_design(analysis: Analysis) -> list[str]:
     sentences = []
-    if column := analysis.dataset.sampling.cluster_column:
+    if (column := analysis.dataset.sampling.cluster_column) and not analysis.dataset.merging:
         sentences.append(_("Clustered by {column}.", column=abridge(column)))
     if analysis.dataset.strata:
         n = display.count(analysis.evaluation.unlabelled_count)

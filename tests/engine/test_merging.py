@@ -15,7 +15,7 @@ from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.documents.shipping import Shipment
 from engine.reading.options import ReadOptions
-from engine.reports.paper.methods import closing_sentences
+from engine.reports.paper.methods import who_was_left_out
 
 
 def visits(seed=0, patients=120):
@@ -76,7 +76,8 @@ def test_each_model_and_its_column_have_the_chosen_score(how, is_lower, oracle):
     patients, held = grouped(VISITS, oracle), analysis.dataset.columns.take().sort("patient_id")
     assert areas_of(summarise(analysis)) == areas(patients, -1 if is_lower else 1)
     assert held[list(patients)].to_numpy() == approx(patients.to_numpy(), nan_ok=True)
-    methods = " ".join(closing_sentences(analysis, None))
+    methods = " ".join(who_was_left_out(analysis))
+    assert methods.startswith(f"Of {VISITS.height} rows of data, none")
     assert f"{VISITS.height} records were merged" in methods and "ordered by “date”" in methods
 
 

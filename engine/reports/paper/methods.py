@@ -51,7 +51,8 @@ def methods_text(evaluator: BinaryEvaluator, by: str | None, of_parts: Iterable[
 
 def closing_sentences(analysis: Analysis, by: str | None) -> Iterator[str]:
     """Yield the study's design and its subgroups, and the credit."""
-    yield from methods.on_sampling(analysis)
+    earlier = list(who_was_left_out(analysis))
+    yield from (text for text in methods.on_sampling(analysis) if text not in earlier)
     yield from describe_corrections(analysis.dataset)
     if analysis.dataset.folds:
         yield _("The folds of cross-validation were pooled.")
@@ -82,6 +83,8 @@ def _who_was_counted(analysis: Analysis) -> Iterator[str]:
 def who_was_left_out(analysis: Analysis) -> Iterator[str]:
     dataset = analysis.dataset
     rows, skipped = len(dataset) + dataset.dropped_rows, dataset.skipped_rows
+    if merging := dataset.merging:  # records and patients do not add up
+        rows, skipped = len(merging.records) + dataset.dropped_rows, dataset.dropped_rows
     if skipped:
         yield ngettext(
             "Of {total} rows of data, {count} was left out for want of a usable outcome or result.",
@@ -95,6 +98,7 @@ def who_was_left_out(analysis: Analysis) -> Iterator[str]:
         yield _(
             "Of {total} rows of data, none was left out as unusable.", total=display.count(rows)
         )
+    yield from [merging.note] if merging else []
     yield from describe_subset(analysis)
     for model in analysis.each_model():
         yield from describe_own_rows(model)
