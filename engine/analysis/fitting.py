@@ -265,10 +265,8 @@ def _with_recalibration(spec: PolicySpec, policy: FittedPolicy, rows: JudgedRows
 def _fit_recalibration(
     spec: PolicySpec, current: Recalibration | None, rows: JudgedRows
 ) -> Recalibration | None:
-    judged, prevalence = (
-        CalibrationRows(rows.sample, rows.target),
-        rows.settings.conditions.prevalence,
-    )
+    judged = CalibrationRows(rows.sample, rows.target)
+    prevalence = rows.settings.conditions.prevalence
     wanted, why_unsuited = spec.calibrate, rows.settings.decision.why_unsuited
     if wanted is KEEP:
         # The same rows may have been read anew, for another task or on another scale.

@@ -133,6 +133,10 @@ class FittedPolicy:
         lenient, strict = self.rule_out.threshold, self.threshold
         return lenient < strict if self.lower_is_positive else lenient > strict
 
+    def describe_cut(self, show: Callable[[float], str] = display.in_full) -> str:
+        """Return what a score must meet to be flagged, such as "≥ 0.5"."""
+        return f"{'≤' if self.lower_is_positive else '≥'} {show(self.threshold)}"
+
     def check_order(self) -> None:
         """Raise `Problem` if the two thresholds cross."""
         if self.rule_out and self.is_crossed:

@@ -16,7 +16,7 @@ def caption(chart: Chart, analysis: Analysis, shows_marks: bool) -> list[str]:
     models = chart.models_drawn(analysis)
     about = [*_subject(chart, models), *_sampling_design(analysis), *chart.remarks]
     if shows_marks and chart.is_draggable:
-        about.append(_thresholds(models))
+        about.append(describe_cuts(models))
         about += [_band(model, len(models)) for model in models if model.band]
         about += _probabilities(models)
     assumptions = []
@@ -45,11 +45,9 @@ def _subject(chart: Chart, models: list[Analysis]) -> list[str]:
         ]
     rows, named = len(first.sample) or first.evaluation.unlabelled_count, ", ".join(names)
     if len(models) > 1 and len(named) > _MAX_NAMES_LENGTH:
+        count = len(models)
         named = ngettext(
-            "The {n} model in the legend",
-            "The {n} models in the legend",
-            len(models),
-            n=len(models),
+            "The {n} model in the legend", "The {n} models in the legend", count, n=count
         )
     subject = ngettext(
         "{models} on {n} row of {source}.",
@@ -96,10 +94,9 @@ def _band(analysis: Analysis, models: int) -> str:
     return _("Review from {low} to {high} for {model}.", model=abridge(analysis.name), **ends)
 
 
-def _thresholds(models: list[Analysis]) -> str:
+def describe_cuts(models: list[Analysis]) -> str:
     cuts = ", ".join(
-        f"{model.ranking.operator}\N{NO-BREAK SPACE}{display.in_full(model.threshold)}"
-        for model in models
+        model.policy.describe_cut().replace(" ", "\N{NO-BREAK SPACE}") for model in models
     )
     return ngettext("Threshold: {cuts}.", "Thresholds, in order: {cuts}.", len(models), cuts=cuts)
 

@@ -102,7 +102,7 @@ def live_panel(report: Section, plots: Plots) -> str:
     sliders = "".join(f'<input type="range" aria-label="{escape(name)}">' for name in names)
     svgs = [figure.svg() for figure in figures]
     hint = _("Drag the line to try another threshold, or select it and use the arrow keys.")
-    cut = f"{chosen.ranking.operator} {display.in_full(chosen.threshold)}"
+    cut = chosen.policy.describe_cut()
     away = _("This is not the chosen threshold, which is {threshold}.", threshold=cut)
     count = display.count(1 + sum(len(each) - 1 for each in stops))
     limits = _("Thresholds worked out for this page: {count}.", count=count)
@@ -125,11 +125,8 @@ def live_panel(report: Section, plots: Plots) -> str:
 
 def _parts(section: ThresholdSection, at_chosen: dict[str, str]) -> list[str]:
     """Return the answer, the rule and the numbers, in the words of the Overview and of Decide."""
-    analysis, estimates, matrix = (
-        section.analysis,
-        section.estimates(),
-        matrix_table(section.analysis),
-    )
+    analysis, estimates = section.analysis, section.estimates()
+    matrix = matrix_table(analysis)
     rule, *details = sentences.describe_threshold(analysis, section.evaluator.optimism())
     if analysis.band:
         answer, *cases = describe_zones(analysis)

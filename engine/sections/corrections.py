@@ -1,9 +1,7 @@
 """How many labels were corrected, and the results before and after."""
 
-import operator
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import dropwhile
 
 import numpy as np
 
@@ -69,7 +67,9 @@ def next_to_label(corrections: Corrections) -> tuple[int, int]:
 def describe_skipped(corrections: Corrections) -> str:
     """Return a sentence on the drawn rows that were passed over, or nothing."""
     given = _drawn_are_labelled(corrections)
-    count = sum(not is_given for is_given in dropwhile(operator.not_, reversed(given)))
+    while given and not given[-1]:  # those after the last label are only yet to come
+        given.pop()
+    count = given.count(False)
     text = _(
         "Drawn rows that were skipped: {count}. If they were the hard ones, an estimate is biased.",
         count=display.count(count),
@@ -86,8 +86,8 @@ class CorrectionsSection(Section):
         analysis, dataset = self.analysis, self.analysis.dataset
 
         def analyse(progress: Progress) -> Analysis:
-            own = (dataset.uncorrected or dataset).truth
-            truth = np.asfortranarray(np.where(own == NO_CLASS, dataset.truth, own))
+            original = (dataset.uncorrected or dataset).truth
+            truth = np.asfortranarray(np.where(original == NO_CLASS, dataset.truth, original))
             return Analysis.of(replace(dataset, truth=truth), analysis.settings, None, progress)
 
         def measure(progress: Progress) -> Estimates:

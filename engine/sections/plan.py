@@ -49,7 +49,7 @@ class Goal:
 
     @property
     def key(self) -> str:
-        return self.metric + GAIN * self.is_gap
+        return self.metric + GAIN if self.is_gap else self.metric
 
     @property
     def standard_error(self) -> float:
@@ -134,18 +134,16 @@ def plan_from_guesses(goal: Goal, guesses: Mapping[str, float]) -> Plan:
     if not (0 < value < 1 and 0 < share < 1):
         text = N_("Guess both {metric} and {share}, each above 0 and under 100%.")
         raise Problem(_(text, metric=name_of(goal.metric), share=name_of(goal.share_key)))
-    bounds = (
-        max(value - _DOUBT_OF_A_GUESS, value / 2),
-        min(value + _DOUBT_OF_A_GUESS, 0.5 + value / 2),
-    )
+    low = max(value - _DOUBT_OF_A_GUESS, value / 2)
+    high = min(value + _DOUBT_OF_A_GUESS, 0.5 + value / 2)
     if goal.metric == "roc_auc":
-        variances = [planning.auc_unit_variance(auc, share) for auc in (value, *bounds)]
+        variances = [planning.auc_unit_variance(auc, share) for auc in (value, low, high)]
         sizes = [variance / goal.standard_error**2 for variance in variances]
         size = SampleSize(sizes[0], min(sizes), max(sizes))
     else:
         counted = _share_counted(MATRIX_METRICS[goal.metric].bottom, share)
         variances = [value * (1 - value) / counted]
-        size = planning.size_for_rate(value, bounds, goal.width, counted)
+        size = planning.size_for_rate(value, (low, high), goal.width, counted)
     if goal.is_gap:
         apart = 2 * variances[0] / goal.standard_error**2
         size = SampleSize(*(apart * (1 - correlation) for correlation in _CORRELATIONS))
@@ -181,11 +179,8 @@ def plan_from_pilot(goal: Goal, analysis: Analysis, rival: Analysis | None) -> P
             raise Problem(_(_TOO_FEW))
         size = planning.size_from_influence(influence, survey, goal.standard_error)
     else:
-        counts, top, bottom = (
-            analysis.counts,
-            MATRIX_METRICS[metric].top,
-            MATRIX_METRICS[metric].bottom,
-        )
+        counts = analysis.counts
+        top, bottom = MATRIX_METRICS[metric].top, MATRIX_METRICS[metric].bottom
         if not (counts.sum(bottom) and (rate := Rate.of(counts, top, bottom)).is_known):
             raise Problem(_(_TOO_FEW))
         counted = cases * counts.sum(bottom) / counts.total

@@ -8,6 +8,7 @@ from ..analysis.analysis import Analysis
 from ..analysis.results import Results
 from ..charts.chart import Chart
 from ..dataset.grouping import SliceSpec
+from ..dataset.subset import Subset
 from ..evaluators.evaluator import Evaluator
 from ..evaluators.groups import GroupResult
 from ..evaluators.tasks import evaluator_of
@@ -114,3 +115,9 @@ class Section:
     def methods(self) -> Iterable[str]:
         """Return sentences on how the results were computed."""
         return ()
+
+
+def subset_summary(subset: Subset) -> Json:
+    """Return a subset's split and its filters, as the JSON names them."""
+    filters = ", ".join(condition.describe() for condition in subset.filters)
+    return {"split": subset.split, "slice": filters or None}

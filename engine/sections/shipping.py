@@ -1,6 +1,7 @@
 """What ships, in plain sentences. They read the decision, and never the view."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.decider import DECISION, PROBABILITY
@@ -33,16 +34,12 @@ def describe_decision(analysis: Analysis) -> str:
             least=display.in_full(policies.abstaining.least),
         )
     policy = policies.by_target[positive]
-    operator = "≤" if policy.lower_is_positive else "≥"
-    test = f"{model} {operator} {display.in_full(policy.threshold)}"
+    test = f"{model} {policy.describe_cut()}"
     if policy.rule_out is None:
         return _("Predict {positive} when {test}.", positive=positive, test=test)
-    return _(
-        "Predict {positive} when {test}, and otherwise review the case when {lenient}.",
-        positive=positive,
-        test=test,
-        lenient=f"{model} {operator} {display.in_full(policy.rule_out.threshold)}",
-    )
+    lenient = replace(policy, threshold=policy.rule_out.threshold)
+    text = N_("Predict {positive} when {test}, and otherwise review the case when {lenient}.")
+    return _(text, positive=positive, test=test, lenient=f"{model} {lenient.describe_cut()}")
 
 
 def describe_output(analysis: Analysis) -> Iterator[str]:

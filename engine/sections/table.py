@@ -58,7 +58,7 @@ class ResultTable:
             object.__setattr__(self, "rows", list(map(list, zip(*columns, strict=True))))
 
     def order(self, column: int, descending: bool) -> list[int]:
-        """The rows by one column, with undefined values last either way."""
+        """Return the rows' order by one column, with undefined values last either way."""
         cells = [row[column] for row in self.rows]
         undefined = {index for index, cell in enumerate(cells) if math.isnan(cell.value or 0)}
         defined = (index for index in range(len(cells)) if index not in undefined)
@@ -97,7 +97,7 @@ def in_column(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def _for_spreadsheet(cell: Cell) -> str:
-    """A bare negative number needs a hyphen, to be read as a number."""
+    """Return a cell's text. A bare negative number needs a hyphen, to be read as a number."""
     return re.sub(r"^−(?=[0-9.,]+%?$)", "-", str(cell))
 
 
@@ -117,6 +117,10 @@ def _number_cell(
 
 def count_cell(value: float) -> Cell:
     return number_cell(value, display.count)
+
+
+def p_cell(p: float) -> Cell:
+    return Cell(display.p_value(p).lstrip("p ="), p)
 
 
 def estimate_cell(estimate: Estimate) -> Cell:
@@ -145,6 +149,11 @@ def signed(key: str, gap: float) -> str:
     if math.isnan(gap):
         return display.DASH
     return display.metric_text(f"{gap:+.3f}" if key in AREAS else f"{gap:+.1%}")
+
+
+def signed_in_full(key: str, gap: float) -> str:
+    """Return a difference in a metric, with the digits that the metric itself would have."""
+    return ("+" if gap > 0 else "−" if gap < 0 else "") + shown_as(key)(abs(gap))
 
 
 def signed_span(interval: Interval | None, show: Callable[[float], str]) -> str:

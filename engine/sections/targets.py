@@ -44,6 +44,5 @@ def overall_table(
 
 def threshold_cell(policy: FittedPolicy, with_rule: bool = True, is_exact: bool = False) -> Cell:
     """Return the threshold of one class or label."""
-    show = display.in_full if is_exact else display.brief
-    text = f"{'≤' if policy.lower_is_positive else '≥'} {show(policy.threshold)}"
+    text = policy.describe_cut(display.in_full if is_exact else display.brief)
     return Cell(text, policy.threshold, policy.rule.describe() if policy.rule and with_rule else "")

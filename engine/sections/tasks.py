@@ -3,7 +3,8 @@
 from ..dataset.dataset import Task
 from ..evaluators.groups import GroupResult
 from .abstention.section import AbstentionSection
-from .calibration.section import CalibrationSection, RecalibrationSection
+from .calibration.recalibration import RecalibrationSection
+from .calibration.section import CalibrationSection
 from .classes.section import ClassesSection
 from .labels.section import LabelsSection
 from .section import Json, Section

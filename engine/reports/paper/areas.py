@@ -19,16 +19,15 @@ from ...inference.paired import SIGNIFICANCE, Difference
 from ...metrics.ranking import Ranking
 from ...sections.comparison.sentences import on_tests
 from ...sections.names import name_of
-from ...sections.table import Cell, ResultTable, number_cell, signed, signed_span, table_of
+from ...sections.table import Cell, ResultTable, number_cell, p_cell, signed, signed_span, table_of
 from .paper import MARK, Exhibit, as_exhibits
 
 _RATES = "recall", "specificity"
 
 
 def auc_cell(ranking: Ranking, is_plain_delong: bool) -> Cell:
-    bounds = (published.delong_interval if is_plain_delong else published.interval_for_paper)(
-        ranking
-    )
+    method = published.delong_interval if is_plain_delong else published.interval_for_paper
+    bounds = method(ranking)
     cell = replace(number_cell(ranking.roc_auc, display.decimal, bounds), show=None)
     is_marked = bounds and not (is_plain_delong or published.delong_holds(ranking))
     return replace(cell, text=cell.text + MARK) if is_marked else cell
@@ -87,10 +86,6 @@ def _auc_test(
 def _cautious(gap: Difference | None) -> Difference:
     assert gap, "a paper waits for every test"
     return replace(gap, p=gap.cautious_p(SIGNIFICANCE))
-
-
-def p_cell(p: float) -> Cell:
-    return Cell(display.p_value(p).lstrip("p ="), p)
 
 
 def auc_methods(tables: Sequence[ResultTable], is_plain_delong: bool) -> Iterator[str]:

@@ -79,10 +79,13 @@ def write_paper(
             return label_paper(analysis, by, groups, options.is_plain_delong, results, progress)
         evaluator = BinaryEvaluator(analysis, results)
         exhibits, methods = list[Exhibit](), list[str]()
-        for part in (part for part in Part if part in options.parts):
+        for part in [part for part in Part if part in options.parts]:
             for block in _blocks(part, evaluator, options, progress):
                 progress(_(part.value), None)
-                methods.append(block) if isinstance(block, str) else exhibits.append(block)
+                if isinstance(block, str):
+                    methods.append(block)
+                else:
+                    exhibits.append(block)
         if not all(model.is_hard for model in analysis.each_model()):
             methods[:0] = auc_methods(Paper(exhibits, "").tables, options.is_plain_delong)
         return Paper(exhibits, methods_text(evaluator, by, list(dict.fromkeys(methods))))

@@ -147,6 +147,6 @@ def _row(tag: str, texts: list[str], *rules: str) -> str:
 
 
 def _text(text: str) -> str:
-    """An unseen character keeps a spreadsheet from reading a name as a formula."""
+    """Return escaped text. An unseen character keeps a spreadsheet from taking it for a formula."""
     is_formula = text.lstrip().startswith(("=", "+", "-", "@"))
     return escape(f"\N{WORD JOINER}{text}" if is_formula else text)

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ...analysis.analysis import Analysis
 from ...analysis.results import Results
-from ...base import display
 from ...base.progress import Progress
 from ...base.translation import N_, _
 from ...evaluators.estimates import BinaryEstimates
@@ -80,7 +79,7 @@ def _of_each_label(
         events = ranking.positives.total if sample.sampling.is_counted else sample.is_positive.sum()
         cells = {_("Label"): Cell(label.target), _("Events, n"): count_cell(events)}
         if not ranking.is_hard:
-            cells[_("Cut-off")] = Cell(f"{ranking.operator} {display.in_full(label.threshold)}")
+            cells[_("Cut-off")] = Cell(label.policy.describe_cut())
             cells[_("AUC")] = auc_cell(ranking, is_plain_delong)
         for key in _RATES:
             cell = estimate_cell(estimates[key])

@@ -28,7 +28,7 @@ from ...sections.threshold import methods
 from ...sections.threshold.sentences import describe_rule_out
 
 
-def methods_text(evaluator: BinaryEvaluator, by: str | None, of_parts: Iterable[str] = ()) -> str:
+def methods_text(evaluator: BinaryEvaluator, by: str | None, of_parts: Iterable[str]) -> str:
     """Return paragraphs on the participants, the markers and the statistics.
 
     `of_parts` are the sentences that the chosen tables and figures need.
@@ -109,8 +109,8 @@ def _thresholds(analysis: Analysis) -> Iterator[str]:
     alike: dict[str, list[Analysis]] = {}
     for model in analysis.each_model():
         alike.setdefault(_how_chosen(model, ""), []).append(model)
-    for names in alike.values():
-        yield _how_chosen(names[0], display.joined([model.name for model in names]))
+    for models in alike.values():
+        yield _how_chosen(models[0], display.joined([model.name for model in models]))
     for model in analysis.each_model():
         yield from describe_rule_out(model)
 

@@ -25,17 +25,19 @@ from ...sections.table import Cell, ResultTable
 from .paper import Exhibit
 
 _MARKERS_TO_A_FIGURE, _MOST_COLUMNS = 4, 20
-_LEVEL, _TIE = "\N{EM SPACE}", "\N{NO-BREAK SPACE}"
+_INDENT, _NO_BREAK = "\N{EM SPACE}", "\N{NO-BREAK SPACE}"
 
 
 def flow_figures(analysis: Analysis, readings: Sequence[Reading]) -> Iterator[Exhibit]:
     """Yield the Data page's account of the rows, and then each marker's results by outcome."""
-    (source, read), *lots, _judged = account_for_rows(analysis, readings)
+    (source, read), *reasons, _judged = account_for_rows(analysis, readings)
     # As in STARD, those who have a result and no reference standard go on to the last boxes.
-    lots = [lot for lot in lots if lot[0] != _("The truth is not known.")]
-    rows, left_out = analysis.evaluation.scored_rows, sum(count for _reason, count in lots)
+    reasons = [account for account in reasons if account[0] != _("The truth is not known.")]
+    rows, left_out = analysis.evaluation.scored_rows, sum(count for _reason, count in reasons)
     excluded = (
-        [_counted(_("Excluded"), left_out), *(_counted(*lot) for lot in lots)] if lots else []
+        [_counted(_("Excluded"), left_out), *(_counted(*account) for account in reasons)]
+        if reasons
+        else []
     )
     sampling = analysis.dataset.sampling.on_rows(rows)
     kept = [_counted(_("Included"), len(analysis.dataset if rows is None else rows))]
@@ -44,14 +46,16 @@ def flow_figures(analysis: Analysis, readings: Sequence[Reading]) -> Iterator[Ex
         kept.append(_counted(name, sampling.cluster_count or 0))
     markers, title = analysis.each_model(), _("Flow of participants")
     for start in range(0, len(markers), _MARKERS_TO_A_FIGURE):
-        results = [[*_results(model, rows)] for model in markers[start:][:_MARKERS_TO_A_FIGURE]]
+        results = [
+            [*_results(model, rows)] for model in markers[start : start + _MARKERS_TO_A_FIGURE]
+        ]
         drawing = flow_drawing(title, [_counted(source, read)], excluded, kept, results)
         caption = _("{title} (continued)", title=title) if start else title
         yield Exhibit(caption, drawing, _unweighted(analysis))
 
 
 def _counted(name: str, count: float) -> str:
-    return f"{name.removesuffix('.')} (n{_TIE}={_TIE}{display.count(int(count))})"
+    return f"{name.removesuffix('.')} (n{_NO_BREAK}={_NO_BREAK}{display.count(int(count))})"
 
 
 def _unweighted(analysis: Analysis) -> str:
@@ -67,8 +71,8 @@ def _results(analysis: Analysis, rows: Ints | None) -> Iterator[Box]:
     lenient = band.rule_out if band else analysis.threshold
     is_flagged = sample.is_flagged(analysis.threshold, rows) & has_result
     is_cleared = ~sample.is_flagged(lenient, rows) & has_result
-    clears = f"{clearing_operator(analysis.ranking)}{_TIE}{display.in_full(lenient)}"
-    reaches = f"{analysis.ranking.operator}{_TIE}{display.in_full(analysis.threshold)}"
+    clears = f"{clearing_operator(analysis.ranking)}{_NO_BREAK}{display.in_full(lenient)}"
+    reaches = f"{analysis.ranking.operator}{_NO_BREAK}{display.in_full(analysis.threshold)}"
     kinds = [
         (_("Negative") if analysis.is_hard else _("Negative, {cut}", cut=clears), is_cleared),
         (_("Between the cut-offs"), has_result & ~is_cleared & ~is_flagged),
@@ -100,10 +104,8 @@ def characteristics(analysis: Analysis, mark: Mark | None) -> Exhibit:
     outcomes = _outcomes(analysis, rows)
     groups = {_("All"): np.any(list(outcomes.values()), axis=0), **outcomes}
     columns, names, members = dataset.columns, combinable(dataset)[1], list(groups.values())
-    lines, notes = (
-        list[list[str]](),
-        [_("Q1 and Q3, first and third quartile."), _unweighted(analysis)],
-    )
+    lines: list[list[str]] = []
+    notes = [_("Q1 and Q3, first and third quartile."), _unweighted(analysis)]
     for name in names[:_MOST_COLUMNS]:
         with suppress(Problem):  # lists and the like
             if holds_quantities(Profile(columns.sample[name])):
@@ -121,12 +123,11 @@ def characteristics(analysis: Analysis, mark: Mark | None) -> Exhibit:
         scores = model.scores_for(marker.sample.positive, rows)
         if model.covered is not None:
             scores = np.where(pick(model.covered, rows), scores, np.nan)
-        flags = {_("Positive"): scores == 1, _("Negative"): scores == 0, MISSING: np.isnan(scores)}
-        lines += (
-            _levels(marker.name, flags, members)
-            if model.is_hard
-            else _quartiles(marker.name, scores, members)
-        )
+        if model.is_hard:
+            flags = {_("Positive"): scores == 1, _("Negative"): scores == 0}
+            lines += _levels(marker.name, flags | {MISSING: np.isnan(scores)}, members)
+        else:
+            lines += _quartiles(marker.name, scores, members)
     title = _("Characteristics of the participants, by outcome")
     headers = ["", *(_counted(name, group.sum()) for name, group in groups.items())]
     table = ResultTable(title, headers, [list(map(Cell, line)) for line in lines])
@@ -154,5 +155,5 @@ def _levels(name: str, flags: dict[str, Mask], groups: Sequence[Mask]) -> list[l
     for level in sorted(flags, key=lambda level: level == MISSING):
         if flags[level].any():
             text = _("Missing") if level == MISSING else level
-            lines.append([_LEVEL + text, *(share(flags[level], members) for members in groups)])
+            lines.append([_INDENT + text, *(share(flags[level], members) for members in groups)])
     return lines

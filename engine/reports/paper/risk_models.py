@@ -8,11 +8,16 @@ from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.translation import _
 from ...inference.distributions import student_p, student_t
-from ...sections.calibration.section import CalibrationSection, calibration_notes, calibration_table
-from ...sections.table import Cell, number_cell, table_of
-from .areas import p_cell
+from ...sections.calibration.section import (
+    CalibrationSection,
+    calibration_cells,
+    calibration_notes,
+)
+from ...sections.table import Cell, number_cell, p_cell, table_of
 from .paper import Exhibit, as_exhibits
 from .table import Column, side_by_side
+
+_OF_CALIBRATION = "observed_to_expected", "intercept", "slope", "brier"
 
 
 def coefficients(analysis: Analysis) -> Iterator[Exhibit]:
@@ -21,9 +26,8 @@ def coefficients(analysis: Analysis) -> Iterator[Exhibit]:
     if not formula:
         return
     rows, notes = [], [_("An odds ratio is for one unit more of its term; log is the natural one.")]
-    for index, (name, value) in enumerate(
-        [(_("Intercept"), formula.intercept), *formula.coefficients]
-    ):
+    terms = [(_("Intercept"), formula.intercept), *formula.coefficients]
+    for index, (name, value) in enumerate(terms):
         error, freedom = (fit.errors[index], fit.degrees_of_freedom) if fit else (np.nan, np.inf)
         margin = error * student_t(freedom)
         with np.errstate(over="ignore"):
@@ -38,9 +42,8 @@ def coefficients(analysis: Analysis) -> Iterator[Exhibit]:
                 "p": p_cell(student_p(value / error, freedom) if fit else np.nan),
             }
         )
-    if bases := [
-        f"{term.column} = {term.levels[0][0]}" for term in formula.predictors if term.levels
-    ]:
+    bases = [f"{term.column} = {term.levels[0][0]}" for term in formula.predictors if term.levels]
+    if bases:
         notes.append(_("Reference categories: {categories}.", categories=", ".join(bases)))
     title = _("Logistic regression of {model}", model=analysis.name)
     yield Exhibit(title, table_of(title, rows, ""), " ".join(notes))
@@ -48,19 +51,16 @@ def coefficients(analysis: Analysis) -> Iterator[Exhibit]:
 
 def calibration(sections: Sequence[CalibrationSection]) -> list[Exhibit]:
     """Return the usual metrics of each model, before and after any recalibration."""
-    names = (
-        _("Observed / expected"),
-        _("Intercept (ideal 0)"),
-        _("Slope (ideal 1)"),
-        _("Brier score"),
-    )
     columns, notes = list[Column](), list[str]()
     for section in sections:
         model, calibrations = section.analysis.name, section.calibrations()
-        table = calibration_table(section.analysis, calibrations)
-        for index, header in enumerate(table.headers[1:], 1):
-            cells = {row[0].text: row[index] for row in table.rows if row[0].text in names}
-            columns.append((f"{model}: {header}" if calibrations.before else model, cells))
+        headers = (
+            [f"{model}: {_('Before')}", f"{model}: {_('After')}"]
+            if calibrations.before
+            else [model]
+        )
+        for header, reliability in zip(headers, calibrations.in_order, strict=True):
+            columns.append((header, calibration_cells(reliability, _OF_CALIBRATION)))
         notes += calibration_notes(calibrations)
     title = sections[0].analysis.conditions.at_prevalence(_("Calibration"))
     tables = side_by_side(_("{title}, with 95% CI", title=title), columns)

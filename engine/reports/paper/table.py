@@ -24,7 +24,8 @@ from ...evaluators.uncertainty import Intervals
 from ...metrics.counts import CELLS
 from ...metrics.registry import METRICS
 from ...metrics.thresholds import shortest_threshold
-from ...sections.band.section import BandSection, paper_zones_table
+from ...sections.band.section import BandSection, band_matrix_table, clearing_operator, zones_table
+from ...sections.band.zones import ZoneIntervals
 from ...sections.slices.slicing import slicing_of
 from ...sections.table import Cell, ResultTable, count_cell, estimate_cell, table_of
 from .areas import auc_cell
@@ -54,12 +55,26 @@ def accuracy_tables(
         overall.append((marker.analysis.name, cells))
     tables = list(side_by_side(_title(analysis), overall))
     for model in (model for model in analysis.each_model() if model.band):
-        tables.append(paper_zones_table(model, BandSection(model, evaluator.results).intervals()))
+        tables.append(_zones_table(model, BandSection(model, evaluator.results).intervals()))
     # A marker's own values make no subgroups in which to judge it.
     for model in (model for model in analysis.each_model() if by and model.name != by):
         title = _("Diagnostic accuracy of {model}, by {column}", model=model.name, column=by)
         tables += side_by_side(title, list(_by_subgroup(model, groups, is_plain_delong, progress)))
     return as_exhibits(tables, _(_OF_MARKERS))
+
+
+def _zones_table(analysis: Analysis, intervals: ZoneIntervals) -> ResultTable:
+    """Return the zones with the model's name, their scores and their counts, to stand alone."""
+    band, shares = analysis.band, zones_table(analysis, intervals)
+    assert band
+    lenient, strict = display.in_full(band.rule_out), display.in_full(band.rule_in)
+    clears, reaches = clearing_operator(analysis.ranking), analysis.ranking.operator
+    scores = f"{clears} {lenient}", f"{reaches} {lenient}; {clears} {strict}", f"{reaches} {strict}"
+    counts = [
+        [name, *zones[::-1]] for name, *zones, _total in band_matrix_table(analysis, band).rows
+    ]
+    rows = [[Cell(_("Score")), *map(Cell, scores)], *counts, *shares.rows]
+    return ResultTable(f"{analysis.name}: {shares.title}", shares.headers, rows)
 
 
 def cut_offs(marker: BinaryEvaluator, progress: Progress) -> list[Exhibit]:
@@ -90,7 +105,7 @@ def cut_offs(marker: BinaryEvaluator, progress: Progress) -> list[Exhibit]:
         estimates = (
             marker.estimates() if is_in_use else estimates_of(other, Intervals.of(other, None))
         )
-        cut_off = Cell(f"{ranking.operator} {display.in_full(threshold)}{' *' * is_in_use}")
+        cut_off = Cell(other.policy.describe_cut() + (" *" if is_in_use else ""))
         rows.append({_("Cut-off"): cut_off} | _metric_cells(estimates, _AT_EVERY_CUT_OFF))
     title = _("Sensitivity and specificity of {model} at each cut-off", model=analysis.name)
     return as_exhibits([table_of(title, rows, "")], *notes)
@@ -131,8 +146,9 @@ def _by_subgroup(
 def _cells(sample: OneVsRest, estimates: BinaryEstimates, is_plain_delong: bool) -> dict[str, Cell]:
     analysis, ranking, counts = estimates.analysis, estimates.ranking, estimates.counts
     cells = _sizes(sample)
-    cut_off = f"{ranking.operator} {display.in_full(analysis.threshold)}"
-    cells[_("Cut-off")] = Cell(_("Yes/no test") if ranking.is_hard else cut_off)
+    cells[_("Cut-off")] = Cell(
+        _("Yes/no test") if ranking.is_hard else analysis.policy.describe_cut()
+    )
     for cell in CELLS.values():
         name = _(cell.name)
         name = _("{cell}, weighted", cell=name) if _is_weighted(sample) else name

@@ -86,8 +86,7 @@ class AbstentionSection(Section):
         )
 
     def stepped_confidence(self, by: int) -> float | None:
-        """Return the least confidence `by` distinct values away, or `None` if there is no further
-        one that keeps a case."""
+        """Return the least confidence `by` distinct values away; `None` past either end."""
         ranking = self.confidences().ranking
         lowest, highest = ranking.extent
         least = max(least_of(self.analysis), lowest)

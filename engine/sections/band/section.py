@@ -41,9 +41,8 @@ class BandSection(Section):
     def intervals(self) -> ZoneIntervals:
         """Return the zones' intervals, which allow for the tuning of either threshold."""
         analysis = self.analysis
-        rule_out = BinaryEvaluator(analysis.at_rule_out(), self.results).optimism(
-            "rule-out optimism"
-        )
+        lenient = BinaryEvaluator(analysis.at_rule_out(), self.results)
+        rule_out = lenient.optimism("rule-out optimism")
         rule_in = BinaryEvaluator(analysis, self.results).optimism()
         return self.results.get(
             f"zone intervals {analysis.model}",
@@ -182,20 +181,6 @@ def zones_table(
         )
         rows.append([Cell(conditions.at_prevalence(_(name)) if is_assumed else _(name)), *cells])
     return ResultTable(band_title(), ["", *map(zone_name, ZONES)], rows, footnote=footnote)
-
-
-def paper_zones_table(analysis: Analysis, intervals: ZoneIntervals) -> ResultTable:
-    """Return `zones_table` with the model's name, each zone's scores and counts, to stand alone."""
-    band, shares = analysis.band, zones_table(analysis, intervals)
-    assert band
-    lenient, strict = display.in_full(band.rule_out), display.in_full(band.rule_in)
-    clears, reaches = clearing_operator(analysis.ranking), analysis.ranking.operator
-    scores = f"{clears} {lenient}", f"{reaches} {lenient}; {clears} {strict}", f"{reaches} {strict}"
-    counts = [
-        [name, *zones[::-1]] for name, *zones, _total in band_matrix_table(analysis, band).rows
-    ]
-    rows = [[Cell(_("Score")), *map(Cell, scores)], *counts, *shares.rows]
-    return ResultTable(f"{analysis.name}: {shares.title}", shares.headers, rows)
 
 
 def band_matrix_table(analysis: Analysis, band: Band) -> ResultTable:

@@ -74,8 +74,10 @@ class BatchesChart(Chart):
         moved = max(last.outcomes, key=lambda move: abs(move.after - move.before)).outcome
         outcome = last.decider.decision.positive or moved or REVIEW
         bounds = {part.bound.key: part.bound for part in last.limits if part.target == outcome}
-        known = (key for key in bounds if all(key in part.metrics for part in summaries))
-        key = "flagged_share" if "flagged_share" in bounds else next(known, "flagged_share")
+        key = "flagged_share"
+        if key not in bounds:
+            known = (key for key in bounds if all(key in part.metrics for part in summaries))
+            key = next(known, key)
         self.bound = bounds.get(key)
         self.estimates = np.array([_estimate(summary, key, outcome) for summary in summaries])
         ends = round_ends(key, np.array([self.bound.value] if self.bound else []), self.estimates)

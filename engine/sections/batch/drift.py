@@ -170,9 +170,9 @@ class Drift:
         rests = [part.outcome_beside(move.outcome, move.value) for part in (old, new)]
         if not 0 < min(rests) <= max(rests) < 1:
             return True
-        factor = rests[1] / (1 - rests[1]) / (rests[0] / (1 - rests[0]))
+        old_odds, new_odds = (rest / (1 - rest) for rest in rests)
         share, later = (part.outcomes[move.outcome][move.value] for part in (old, new))
-        expected = Share(float(with_odds(share.value, factor)), share.size)
+        expected = Share(float(with_odds(share.value, new_odds / old_odds)), share.size)
         return self._tested({(None, None, move.outcome): (expected, later)})[0].has_moved
 
     @cached_property
@@ -184,13 +184,11 @@ class Drift:
     @property
     def limits(self) -> Iterator[Limit]:
         """Each bound of the saved rules that the batch can be held to."""
-        decision, policies, shares = (
-            self.decider.decision,
-            self.decider.policies,
-            self.after.outcomes,
-        )
-        for target in filter(shares.__contains__, filter(None, decision.shipped_targets)):
-            share, rule = shares[target], policies.by_target[target].rule
+        decision, shares = self.decider.decision, self.after.outcomes
+        for target in decision.shipped_targets:
+            if target is None or target not in shares:
+                continue
+            share, rule = shares[target], self.decider.policies.by_target[target].rule
             known = dict(self.after.metrics) if target == decision.positive else {}
             known["flagged_share"] = share.value, share.interval
             known["flagged"] = round(share.value * self.after.rows), None
@@ -200,19 +198,21 @@ class Drift:
         if REVIEW in shares:
             value = shares[REVIEW].value + (self.flagged[1] if decision.positive else 0)
             share = Share(min(value, 1), shares[REVIEW].size)
-            yield from (
-                Limit(REVIEW, cap, share.value, share.interval) for cap in self._review_caps
-            )
+            for cap in self._review_caps:
+                yield Limit(REVIEW, cap, share.value, share.interval)
 
     @property
     def _review_caps(self) -> list[Bound]:
         """The most that may go to review. A rule-out threshold's cap counts the flagged too."""
         policies, positive = self.decider.policies, self.decider.decision.positive
-        if positive and (rule_out := policies.by_target[positive].rule_out) and rule_out.rule:
-            return [bound for bound in rule_out.rule.bounds if bound.key == "flagged_share"]
-        rule = None if positive else policies.abstaining and policies.abstaining.rule
-        is_capped = rule and rule.key == "coverage"
-        return [Bound("flagged_share", round(1 - rule.bound, 12))] if rule and is_capped else []
+        if positive:
+            rule_out = policies.by_target[positive].rule_out
+            bounds = rule_out.rule.bounds if rule_out and rule_out.rule else ()
+            return [bound for bound in bounds if bound.key == "flagged_share"]
+        rule = policies.abstaining.rule if policies.abstaining else None
+        if rule and rule.key == "coverage":
+            return [Bound("flagged_share", round(1 - rule.bound, 12))]
+        return []
 
     def share_name(self, outcome: str | None) -> str:
         names = {None: _("Share of rows"), REVIEW: _("Share sent to review")}
@@ -221,13 +221,11 @@ class Drift:
 
     def shares(self, outcome: str | None) -> tuple[float, float]:
         """Return an outcome's share before and after; NaN where it is not known."""
-        before, after = (
-            part.outcomes[outcome].value
-            if outcome is not None and outcome in part.outcomes
-            else math.nan
+        old, new = (
+            part.outcomes.get(outcome) if outcome is not None else None
             for part in (self.before, self.after)
         )
-        return before, after
+        return old.value if old else math.nan, new.value if new else math.nan
 
     @property
     def flagged(self) -> tuple[float, float]:

@@ -34,40 +34,20 @@ def scale_mismatch(
 
     Where none were saved, they are held against the target's threshold.
     """
-    texts, earlier = {}, saved.scores if saved else {}
-    for target in earlier or thresholds:
+    texts = {}
+    for target in saved.scores if saved and saved.scores else thresholds:
         scores = scores_for(model, dataset.classes, target, None)
-        if not len(scores := scores[np.isfinite(scores)]):
+        scores = scores[np.isfinite(scores)]
+        if not len(scores):
             continue
-        low, high = float(scores.min()), float(scores.max())
-        sampled = np.append(scores[1 :: len(scores) // _MOST_SAMPLED + 1], scores[0]).astype(float)
-        name = model.name_for(dataset.classes.index(target)) if target in dataset.classes else ""
-        blanks = {
-            "model": name or model.name,
-            "low": display.brief(low),
-            "high": display.brief(high),
-        }
-        if not (saved and earlier):
-            if _is_foreign(thresholds[target], sampled):
-                texts[target] = _(
-                    "The scores of {model} range from {low} to {high}, which looks like another "
-                    "scale than that of its threshold, {threshold}.",
-                    threshold=display.brief(thresholds[target]),
-                    **blanks,
-                )
-            continue
-        (start, end), top = earlier[target].ends, saved.scale.top
-        is_impossible = top and not min(-_SLACK * top, start) <= low <= high <= max(
-            top + _SLACK * top, end
-        )
-        if is_impossible or _differs(earlier[target], sampled, saved):
-            texts[target] = _(
-                "The scores of {model} range from {low} to {high}, which looks like another scale: "
-                "its threshold was chosen on scores from {earlier_low} to {earlier_high}.",
-                earlier_low=display.brief(start),
-                earlier_high=display.brief(end),
-                **blanks,
-            )
+        is_class = target in dataset.classes
+        name = model.name_for(dataset.classes.index(target)) if is_class else model.name
+        if saved and saved.scores:
+            text = _against_saved_scores(saved, target, name, scores)
+        else:
+            text = _against_threshold(thresholds[target], name, scores)
+        if text:
+            texts[target] = text
     if texts.keys().isdisjoint(dataset.label_names):
         return next(iter(texts.values()), None)
     first, *others = texts
@@ -76,7 +56,42 @@ def scale_mismatch(
     return f"{text} {rest}" if others else text
 
 
+def _thinned(scores: Floats) -> Floats:
+    return np.append(scores[1 :: len(scores) // _MOST_SAMPLED + 1], scores[0]).astype(float)
+
+
+def _against_threshold(threshold: float, model: str, scores: Floats) -> str | None:
+    if not _is_foreign(threshold, _thinned(scores)):
+        return None
+    return _(
+        "The scores of {model} range from {low} to {high}, which looks like another scale than "
+        "that of its threshold, {threshold}.",
+        model=model,
+        low=display.brief(float(scores.min())),
+        high=display.brief(float(scores.max())),
+        threshold=display.brief(threshold),
+    )
+
+
+def _against_saved_scores(saved: Summary, target: str, model: str, scores: Floats) -> str | None:
+    low, high = float(scores.min()), float(scores.max())
+    (start, end), top = saved.scores[target].ends, saved.scale.top
+    is_impossible = top and (low < min(-_SLACK * top, start) or high > max(top + _SLACK * top, end))
+    if not (is_impossible or _differs(saved.scores[target], _thinned(scores), saved)):
+        return None
+    return _(
+        "The scores of {model} range from {low} to {high}, which looks like another scale: "
+        "its threshold was chosen on scores from {earlier_low} to {earlier_high}.",
+        model=model,
+        low=display.brief(low),
+        high=display.brief(high),
+        earlier_low=display.brief(start),
+        earlier_high=display.brief(end),
+    )
+
+
 def _differs(earlier: Scores, scores: Floats, saved: Summary) -> bool:
+    """Whether neither drift nor another mix of the classes could make the old scores into these."""
     (low, high), old, count = earlier.ends, earlier.judged, len(scores)
     parts = earlier.by_class or (old,)
     room = (high - low or max(abs(high), 1)) * 3 / math.sqrt(max(min(old.size, count), 1))
@@ -84,9 +99,8 @@ def _differs(earlier: Scores, scores: Floats, saved: Summary) -> bool:
     if beyond > 1 / 3 and not saved.scale.top:
         return True
     if (low < 0 or high > 1) and _share_within(scores, 0, 1) == 1:  # now probabilities?
-        chance = max(
-            0.25 if earlier.by_class else 0.6, *(float(np.ptp(part.at((0, 1)))) for part in parts)
-        )
+        in_unit = (float(np.ptp(part.at((0, 1)))) for part in parts)
+        chance = max(0.25 if earlier.by_class else 0.6, *in_unit)
         if chance**count < _UNLIKELY:
             return True
     if count <= _FEW_ROWS:
@@ -100,9 +114,8 @@ def _differs(earlier: Scores, scores: Floats, saved: Summary) -> bool:
 
     # Shrunk scores fit again once they are stretched. A batch of easy negatives does not.
     gap, stretch = distance(1), max(high, -low) / (float(np.abs(scores).max()) or math.inf)
-    is_clear = (
-        ks_p(gap, old.size, min(count, old.size / 10) if saved.is_clustered else count) < _UNLIKELY
-    )
+    size = min(count, old.size / 10) if saved.is_clustered else count
+    is_clear = ks_p(gap, old.size, size) < _UNLIKELY
     if is_clear and stretch > 25 and min(distance(100), distance(stretch)) < gap / 2:
         return True
     # Negatives may land just where the positives were, but the positives then lie beyond all.
@@ -131,7 +144,7 @@ def _share_within(scores: Floats, low: float, high: float) -> float:
 
 
 def _is_foreign(threshold: float, scores: Floats) -> bool:
-    """Percentages under a probability's threshold, or probabilities under any other."""
+    """Whether they are percentages for a probability's threshold, or probabilities for another."""
     if len(scores) < _FEW_ROWS / 2 or math.isinf(threshold):
         return False
     if 0 < threshold < 1:

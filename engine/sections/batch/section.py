@@ -5,16 +5,25 @@ from functools import partial
 
 from ...base import display
 from ...base.translation import N_, _
+from ...inference.paired import SIGNIFICANCE
 from ...metrics.counts import CELLS
 from ...metrics.registry import METRICS
 from ..names import name_of, shown_as
 from ..section import Block, Heading, Json, Plots, Section
-from ..table import Cell, ResultTable, count_cell, number_cell, signed_span, table_of
+from ..table import (
+    Cell,
+    ResultTable,
+    count_cell,
+    number_cell,
+    signed_in_full,
+    signed_span,
+    table_of,
+)
 from .charts import BatchesChart, ScoresChart
 from .drift import Change, Drift, Limit, Move
 from .summary import REVIEW
 
-_MOST_LISTED = 12
+_MOST_LISTED, _MOST_IN_SENTENCES = 12, 3
 _share_cell = partial(number_cell, show=display.percent)
 
 
@@ -37,16 +46,21 @@ class BatchSection(Section):
     def summary(self) -> Json:
         if not self.drifts:
             return {}
-        *earlier, last = records = list(map(_as_json, self.drifts))
-        summary = {"drift": last} | ({"batches": records} if earlier else {})
+        records = list(map(_as_json, self.drifts))
+        summary: Json = {"drift": records[-1]}
+        if len(records) > 1:
+            summary["batches"] = records
         if len(self.analysis.sample):
             return summary
+        # With no labels no other section runs, so their keys are given here, as nulls.
         drift, analysis = self.drifts[-1], self.analysis
-        return dict.fromkeys((*CELLS, *METRICS, *drift.before.metrics)) | summary | {
+        return {
+            **dict.fromkeys((*CELLS, *METRICS, *drift.before.metrics)),
+            **summary,
             "threshold": analysis.threshold if analysis.has_threshold else None,
             "flagged_share": drift.flagged[1],
             "review_share": drift.reviewed[1],
-        }  # fmt: skip
+        }
 
     def methods(self) -> Iterator[str]:
         yield _(
@@ -69,7 +83,8 @@ def describe(drift: Drift) -> Iterator[str]:
     elif not drift.is_shifted:
         yield _("{name} shows no shift from the saved rows.", name=drift.name)
     yield from describe_warnings(drift)
-    for limit in [limit for limit in drift.limits if not limit.is_met and not limit.is_broken][:3]:
+    narrowly_missed = [limit for limit in drift.limits if not (limit.is_met or limit.is_broken)]
+    for limit in narrowly_missed[:_MOST_IN_SENTENCES]:
         text = N_("For “{target}”, {value} misses the saved bound, within chance: {bound}.")
         yield _(text, **_blanks(drift, limit))
     if drift.before.rows and not drift.before.outcomes:
@@ -82,12 +97,14 @@ def describe_warnings(drift: Drift) -> Iterator[str]:
     """Yield whatever has changed or is out of bounds, beyond chance."""
     if drift.is_shifted:
         yield _("{name} has shifted from the saved rows.", name=drift.name)
-    for limit in [limit for limit in drift.limits if limit.is_broken][:3]:
+    for limit in [limit for limit in drift.limits if limit.is_broken][:_MOST_IN_SENTENCES]:
         yield _("For “{target}”, {value} breaks the saved bound: {bound}.", **_blanks(drift, limit))
-    for move in [move for move in drift.outcomes if move.has_moved][:3] + drift.segments[:1]:
+    moved = [move for move in drift.outcomes if move.has_moved]
+    for move in moved[:_MOST_IN_SENTENCES] + drift.segments[:1]:
         yield _from_to(_subject(drift, move), move, display.percent)
-    for key in (keys := _leading(drift.changes)):
-        if drift.changes[key].p * len(keys) < 0.05:
+    keys = _leading(drift.changes)
+    for key in keys:
+        if drift.changes[key].p * len(keys) < SIGNIFICANCE:  # Bonferroni
             yield _from_to(name_of(key), drift.changes[key], shown_as(key))
 
 
@@ -99,17 +116,12 @@ def _blanks(drift: Drift, limit: Limit) -> dict[str, str]:
     show = display.count if limit.bound.key == "flagged" else display.percent
     bound, positive = limit.bound.describe(), drift.decider.decision.positive
     if limit.target == REVIEW:
-        text = (
-            N_("at most {bound} flagged or in review")
-            if positive
-            else N_("at most {bound} in review")
-        )
+        text = N_("at most {bound} in review")
+        if positive:
+            text = N_("at most {bound} flagged or in review")
         bound = _(text, bound=display.stated_percent(limit.bound.value))
-    return {
-        "target": limit.target or positive or "review",
-        "value": show(limit.value),
-        "bound": bound,
-    }
+    target = limit.target or positive or "review"
+    return {"target": target, "value": show(limit.value), "bound": bound}
 
 
 def _from_to(subject: str, change: Move | Change, show: Callable[[float], str]) -> str:
@@ -133,7 +145,7 @@ def tables(drifts: Sequence[Drift]) -> Iterator[ResultTable]:
                 _("Score"): Cell(target or _("Confidence")),
                 "PSI": number_cell(shift.psi, display.decimal),
                 "KS": number_cell(shift.ks, display.decimal),
-                _("Moved"): _verdict(shift.has_moved),
+                _("Moved"): _yes_or_no(shift.has_moved),
             }
             for target, shift in list(drift.scores.items())[:_MOST_LISTED]
         ],
@@ -146,28 +158,25 @@ def tables(drifts: Sequence[Drift]) -> Iterator[ResultTable]:
     return (table_of(title, rows, "") for title, rows in by_title.items() if rows)
 
 
-def _verdict(has_moved: bool | None) -> Cell:
-    return Cell(display.DASH if has_moved is None else _("yes") if has_moved else _("no"), 0)
+def _yes_or_no(answer: bool | None) -> Cell:
+    return Cell({True: _("yes"), False: _("no"), None: display.DASH}[answer], 0)
 
 
 def _move_row(drift: Drift, move: Move) -> dict[str, Cell]:
     shares = {_("Saved"): _share_cell(move.before), _("Batch"): _share_cell(move.after)}
-    verdict = {} if move.column else {_("Moved"): _verdict(move.has_moved)}  # or it is not listed
+    verdict = {} if move.column else {_("Moved"): _yes_or_no(move.has_moved)}  # or it is not listed
     return {"": Cell(_subject(drift, move))} | shares | verdict
 
 
 def _bound_row(drift: Drift, limit: Limit) -> dict[str, Cell]:
     texts = _blanks(drift, limit)
     name, value = Cell(_("For “{target}”, {bound}", **texts)), Cell(texts["value"], limit.value)
-    return {_("Saved bound"): name, _("Batch"): value, _("Met"): _verdict(limit.is_met)}
+    return {_("Saved bound"): name, _("Batch"): value, _("Met"): _yes_or_no(limit.is_met)}
 
 
 def _change_row(drift: Drift, key: str) -> dict[str, Cell]:
     (before, after, interval), show = drift.changes[key], shown_as(key)
-
-    def signed(gap: float) -> str:
-        return f"{'−' if gap < 0 else '+'}{show(abs(gap))}"
-
+    signed = partial(signed_in_full, key)
     return {
         _("Metric"): Cell(name_of(key)),
         _("Saved, as tuned") if drift.before.is_tuned else _("Saved"): number_cell(before, show),
@@ -184,7 +193,7 @@ def _batch_row(drift: Drift) -> dict[str, Cell]:
     for key in _leading(drift.before.metrics):
         value, bounds = drift.after.metrics.get(key, (float("nan"), None))
         row[name_of(key)] = number_cell(value, shown_as(key), bounds)
-    return row | {_("Moved"): _verdict(drift.is_shifted)}
+    return row | {_("Moved"): _yes_or_no(drift.is_shifted)}
 
 
 def _as_json(drift: Drift) -> Json:

@@ -104,12 +104,11 @@ def summary_of(analysis: Analysis, results: Results, like: Summary | None = None
     if not len(analysis.sample):
         return summary
     estimates, columns = evaluator.estimates(), evaluator.columns
-    metrics = {
-        key: (estimate.value, bounds if bounds and math.isfinite(sum(bounds)) else None)
-        for key in evaluator.available((*columns.choices, *columns.models))
-        if math.isfinite((estimate := estimates[key]).value)
-        for bounds in [estimate.interval]
-    }
+    metrics = {}
+    for key in evaluator.available((*columns.choices, *columns.models)):
+        value, bounds = estimates[key].value, estimates[key].interval
+        if math.isfinite(value):  # JSON holds nothing else
+            metrics[key] = value, bounds if bounds and math.isfinite(sum(bounds)) else None
     is_tuned = evaluator.is_tuned_within(analysis.subset.split)
     return replace(summary, metrics=metrics, is_tuned=is_tuned)
 
@@ -183,23 +182,26 @@ def summarise_scores(
             continue
         if like and target in like.scores:
             cuts = np.union1d(cuts, like.scores[target].judged.cuts)
-        sides = [anywhere]
-        if target != TOP_SCORE:
-            is_positive = dataset.is_of(dataset.classes.index(target), anywhere)
-            sides = [anywhere[is_positive], anywhere[~is_positive]]
-        by_class = (scores_for(model, dataset.classes, target, side) for side in sides if not like)
         every = scores_for(model, dataset.classes, target, None)
         every = every[np.isfinite(every)]
         summaries[target] = Scores(
             (float(every.min()), float(every.max())),
             Distribution.of(scores, design, cuts),
-            tuple(
-                Distribution.of(side, Design(np.ones(len(side), int)), side_cuts)
-                for side in by_class
-                if len(side_cuts := cuts_between(side, 20))
-            ),
+            () if like else tuple(_by_class(dataset, model, target, anywhere)),
         )
     return summaries
+
+
+def _by_class(dataset: Dataset, model: Model, target: str, rows: Ints) -> Iterator[Distribution]:
+    """Yield the distributions of the positives and the negatives; for the top score, of all."""
+    sides = [rows]
+    if target != TOP_SCORE:
+        is_positive = dataset.is_of(dataset.classes.index(target), rows)
+        sides = [rows[is_positive], rows[~is_positive]]
+    for side in sides:
+        scores = scores_for(model, dataset.classes, target, side)
+        if len(cuts := cuts_between(scores, 20)):
+            yield Distribution.of(scores, Design(np.ones(len(scores), int)), cuts)
 
 
 def _sample(dataset: Dataset, model: Model, rows: Ints | None) -> tuple[Ints, Design]:
@@ -259,12 +261,23 @@ def _segments(
             for code, value in enumerate(grouping.names)
             if cases[code] >= (1 if like else _FEWEST_ROWS)
         }
-        shares, *within_each = (
-            {value: Share(round(each[i].value, 6), each[i].size) for value, i in kept.items()}
-            for each in (design.shares(codes, count, hit) for hit in (None, *hits.values()))
-        )
-        if shares:
-            yield name, Segments(shares, dict(zip(hits, within_each, strict=True)), edges)
+        if kept:
+            outcomes = {
+                outcome: _by_value(design.shares(codes, count, hit), kept)
+                for outcome, hit in hits.items()
+            }
+            yield (
+                name,
+                Segments(_by_value(design.shares(codes, count, None), kept), outcomes, edges),
+            )
+
+
+def _by_value(shares: Sequence[Share], codes: Mapping[str, int]) -> dict[str, Share]:
+    """Return the share of each value, rounded to keep the saved file small."""
+    return {
+        value: Share(round(shares[code].value, 6), shares[code].size)
+        for value, code in codes.items()
+    }
 
 
 def _segment_columns(dataset: Dataset, sliced: list[str]) -> list[str]:

@@ -1,12 +1,13 @@
 """What a calibrator was fitted on and what it makes of a threshold, in sentences and as data."""
 
-from typing import Any
+from collections.abc import Iterator
 
 from ...analysis.analysis import Analysis
 from ...analysis.recalibration import may_flatter, probability_at
 from ...base import display
 from ...base.translation import N_, _
 from ...metrics.calibrators import Method
+from ..section import Block, Json, Section, subset_summary
 
 _NAMES: dict[Method, str] = {
     "platt": N_("Platt scaling"),
@@ -14,6 +15,17 @@ _NAMES: dict[Method, str] = {
     "temperature": N_("temperature scaling"),
     "shift": N_("prevalence shift"),
 }
+
+
+class RecalibrationSection(Section):
+    """How a model was recalibrated, which a report says before any of its numbers."""
+
+    def blocks(self) -> Iterator[Block]:
+        if sentences := describe_recalibration(self.analysis):
+            yield " ".join(sentences)
+
+    def summary(self) -> Json:
+        return {"recalibration": _calibrator_summary(self.analysis)}
 
 
 def method_name(method: Method) -> str:
@@ -28,16 +40,14 @@ def method_title(method: Method) -> str:
 def describe_recalibration(analysis: Analysis) -> list[str]:
     """Return sentences on how the model was recalibrated; none if it was not."""
     recalibration = analysis.recalibration
-    if recalibration is None or recalibration.calibrator is None:
+    if recalibration is None:
         return []
     method = method_name(recalibration.method)
     if recalibration.fitted_on is None:
-        fitted = _("Recalibrated by {method}, fitted on earlier data.", method=method)
-    elif subset := recalibration.fitted_on.describe():
-        fitted = _("Recalibrated by {method}, fitted on {subset}.", method=method, subset=subset)
+        sentences = [_("Recalibrated by {method}, fitted on earlier data.", method=method)]
     else:
-        fitted = _("Recalibrated by {method}, fitted on all rows.", method=method)
-    sentences = [fitted]
+        rows = recalibration.fitted_on.describe() or _("all rows")
+        sentences = [_("Recalibrated by {method}, fitted on {subset}.", method=method, subset=rows)]
     if may_flatter(analysis):
         sentences.append(_("Those rows are judged out of fold."))
     if recalibration.method == "temperature":
@@ -69,28 +79,19 @@ def describe_probabilities_at_thresholds(analysis: Analysis) -> list[str]:
     if clearing is None:
         share = display.percent(flagging)
         return [_("The threshold stands for a probability of {share}.", share=share)]
-    return [
-        _(
-            "The thresholds stand for probabilities of {low} and {high}.",
-            low=display.percent(clearing),
-            high=display.percent(flagging),
-        )
-    ]
+    low, high = display.percent(clearing), display.percent(flagging)
+    return [_("The thresholds stand for probabilities of {low} and {high}.", low=low, high=high)]
 
 
-def recalibration_summary(analysis: Analysis) -> dict[str, Any] | None:
+def _calibrator_summary(analysis: Analysis) -> Json | None:
     """Return the calibrator as JSON, with enough to compute any row's probability."""
     recalibration = analysis.recalibration
-    if recalibration is None or recalibration.calibrator is None:
+    if recalibration is None:
         return None
     calibrator, rows = recalibration.calibrator, recalibration.fitted_on
-    summary: dict[str, Any] = {
+    summary: Json = {
         "method": recalibration.method,
-        "fitted_on": rows
-        and {
-            "split": rows.split,
-            "slice": ", ".join(condition.describe() for condition in rows.filters) or None,
-        },
+        "fitted_on": rows and subset_summary(rows),
         "out_of_fold": may_flatter(analysis),
         "prevalence": calibrator.prevalence,
         "threshold_probability": _threshold_probabilities(analysis)[1],

@@ -27,7 +27,6 @@ from .probabilities import (
     require_probabilities,
     why_no_calibration,
 )
-from .recalibration import describe_recalibration, recalibration_summary
 
 _FEW_ROWS = 5000
 _RISKS = 0.001, 0.005, 0.01, 0.02, *(step / 20 for step in range(1, 20))
@@ -92,17 +91,6 @@ _WITHHELD = {
         "The scores part the outcomes so well that too few errors are left for intervals."
     ),
 }
-
-
-class RecalibrationSection(Section):
-    """How a model was recalibrated, which a report says before any of its numbers."""
-
-    def blocks(self) -> Iterator[Block]:
-        if sentences := describe_recalibration(self.analysis):
-            yield " ".join(sentences)
-
-    def summary(self) -> Json:
-        return {"recalibration": recalibration_summary(self.analysis)}
 
 
 class CalibrationSection(Section):
@@ -172,9 +160,8 @@ class CalibrationSection(Section):
         if calibrations.before:
             summary["calibration_before"] = _reliability_summary(calibrations.before, keys)
         if self.evaluator.has_decision_curve:
-            summary["decision_curve"] = decision_curve(
-                self.probabilities(), self.analysis.conditions
-            )
+            conditions = self.analysis.conditions
+            summary["decision_curve"] = decision_curve(self.probabilities(), conditions)
         return summary
 
     def methods(self) -> Iterator[str]:
@@ -307,6 +294,11 @@ def calibration_table(analysis: Analysis, calibrations: Calibrations) -> ResultT
     assumed = calibrations.current.conditions.prevalence is not None
     note = " · ".join(filter(None, (title if assumed else "", footnote(analysis))))
     return ResultTable(title, headers, rows, footnote=note)
+
+
+def calibration_cells(reliability: Reliability, keys: Iterable[str]) -> dict[str, Cell]:
+    """Return the cells of some metrics, by their names."""
+    return {_(CALIBRATION_NAMES[key]): _metric_cell(reliability, key) for key in keys}
 
 
 def _metric_cell(reliability: Reliability, key: str) -> Cell:

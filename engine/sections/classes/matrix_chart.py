@@ -46,10 +46,8 @@ class MatrixChart(Chart):
         while len(self.levels[-1]) > 64:
             self.levels.append(_halved(self.levels[-1]))
         size, names = len(self.order), Named([confusion.classes[index] for index in self.order])
-        self.x, self.y = (
-            Axis(_("Predicted class"), (0, size), names),
-            Axis(_("Actual class"), (size, 0), names),
-        )
+        self.x = Axis(_("Predicted class"), (0, size), names)
+        self.y = Axis(_("Actual class"), (size, 0), names)
         self.title = N_("Errors only") if errors_only else N_("Confusion matrix")
         self.ink = "fp" if errors_only else "tp"
         self.legend = [] if by == "counts" else [(_(_SHARES[by]), self.ink)]
@@ -71,10 +69,8 @@ class MatrixChart(Chart):
         halvings = math.ceil(math.log2(max(1, 1 / min(cell_width, cell_height))))
         halvings = min(halvings, len(self.levels) - 1)
         block = 2**halvings
-        x0, x1, y0, y1 = (
-            max(0, math.floor(left / block)), math.ceil(min(right, size) / block),
-            max(0, math.floor(top / block)), math.ceil(min(bottom, size) / block),
-        )  # fmt: skip
+        x0, x1 = max(0, math.floor(left / block)), math.ceil(min(right, size) / block)
+        y0, y1 = max(0, math.floor(top / block)), math.ceil(min(bottom, size) / block)
         levels = np.ascontiguousarray(self.levels[halvings][y0:y1, x0:x1])
         x, y = float(view.x(x0 * block)), float(view.y(y0 * block))
         rect = x, y, (x1 - x0) * block * cell_width, (y1 - y0) * block * cell_height
@@ -99,7 +95,7 @@ class MatrixChart(Chart):
         return [Line(x, y, "text")]
 
     def pair_at(self, view: View, x: float, y: float) -> tuple[int, int]:
-        """The true and the predicted class under a pixel."""
+        """Return the true and the predicted class under a pixel."""
         row, column = (
             self.order[min(max(int(position), 0), len(self.order) - 1)]
             for position in (view.y_value(y), view.x_value(x))
@@ -107,14 +103,12 @@ class MatrixChart(Chart):
         return row, column
 
     def around(self, index: int, reach: int = 7) -> tuple[Span, Span]:
-        """The zoom that puts a class's own cell among its neighbours."""
+        """Return the zoom that puts a class's own cell among its neighbours."""
         size = len(self.order)
         width = min(size, 2 * reach + 1)
         start = min(max(self.order.index(index) - reach, 0), size - width)
-        return (start / size, (start + width) / size), (
-            1 - (start + width) / size,
-            1 - start / size,
-        )
+        low, high = start / size, (start + width) / size
+        return (low, high), (1 - high, 1 - low)
 
     def describe(self, view: View, x: float, y: float) -> str:
         true, predicted = self.pair_at(view, x, y)

@@ -19,6 +19,8 @@ from ..table import (
     estimate_cells,
     footnote,
     number_cell,
+    p_cell,
+    signed_in_full,
     signed_span,
     table_of,
 )
@@ -81,11 +83,10 @@ class ComparisonSection(Section):
             if difference is None:
                 rows.append([name, Cell("…", math.nan), Cell("", 0), Cell("", math.nan)])
                 continue
-            show, p = partial(_signed_in_full, key), difference.adjusted_p
+            show, p = partial(signed_in_full, key), difference.adjusted_p
             bounds = difference.adjusted_interval
             span = Cell(signed_span(bounds, show) or display.DASH, 0, bounds=bounds)
-            p_cell = Cell(display.p_value(p).lstrip("p ="), p)
-            rows.append([name, Cell(show(difference.value), difference.value), span, p_cell])
+            rows.append([name, Cell(show(difference.value), difference.value), span, p_cell(p)])
         headers = [_("Metric"), _("Difference"), _("Adjusted interval"), _("p (Holm)")]
         title = _("{a} minus {b}", a=names[a], b=names[b])
         return ResultTable(title, headers, rows, footnote=footnote(self.analysis))
@@ -173,7 +174,3 @@ def _pair_summary(comparison: Comparison) -> Json:
         else:
             summary["positives" if is_positive else "negatives"] = counts._asdict()
     return summary
-
-
-def _signed_in_full(key: str, value: float) -> str:
-    return ("+" if value > 0 else "−" if value < 0 else "") + shown_as(key)(abs(value))

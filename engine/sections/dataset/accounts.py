@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -85,24 +86,25 @@ def count_unlabelled(dataset: Dataset, readings: Sequence[Reading]) -> Counter[s
 
 
 def account_for_rows(analysis: Analysis, readings: Sequence[Reading]) -> list[Account]:
-    """Return the rows that were read, each lot that is not judged, and the rest, which are.
+    """Return the rows that were read, those left out for each reason, and those that are judged.
 
     `readings` are the tables that gave rows. A row is counted under the first reason that it meets.
     """
     read = sum(reading.table.cells.height + _unread(reading) for reading in readings)
-    lots: Counter[str] = Counter()
-    for reason, rows in (*(lot for r in readings for lot in _dropped(r)), *_set_aside(analysis)):
-        lots[reason] += rows
+    by_reason: Counter[str] = Counter()
+    for reason, rows in chain(*map(_dropped, readings), _set_aside(analysis)):
+        by_reason[reason] += rows
+    left_out = [(reason, rows) for reason, rows in by_reason.items() if rows > 0]
     names = display.listing(reading.table.name for reading in readings)
     judged = _("Judged"), rows_judged(analysis)
     if analysis.dataset.strata:
         labels = display.count(analysis.evaluation.row_count)
         judged = _("Judged, from the {count} that have a label", count=labels), judged[1]
-    return [(_("Read from {name}", name=names), read), *(+lots).items(), judged]
+    return [(_("Read from {name}", name=names), read), *left_out, judged]
 
 
 def _unread(reading: Reading) -> int:
-    return sum(len(lot.lines) for lot in (*reading.table.malformed, *reading.table.omitted))
+    return sum(len(bad.lines) for bad in (*reading.table.malformed, *reading.table.omitted))
 
 
 def _dropped(reading: Reading) -> Iterator[Account]:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from ...base.translation import _
 from ..corrections import describe_corrections
-from ..section import Block, Heading, Json, Section
+from ..section import Block, Heading, Json, Section, subset_summary
 from ..slices.section import SlicesSection
 from ..slices.slicing import Slicing
 from ..tasks import leading_section
@@ -73,8 +73,7 @@ class DatasetSection(Section):
             "per_cluster": dataset.merging and dataset.merging.how,
             "follow_up": dataset.follow_up and asdict(dataset.follow_up),
             "clusters": analysis.evaluation.cluster_count,
-            "split": analysis.subset.split,
-            "slice": ", ".join(rule.describe() for rule in analysis.subset.filters) or None,
+            **subset_summary(analysis.subset),
             "every": slicing and slicing.every,
             "notes": self.notes(),
             **leading_section(self).header(),

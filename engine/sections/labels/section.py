@@ -13,7 +13,8 @@ from ...evaluators.estimates import BinaryEstimates
 from ...evaluators.multilabel import MultilabelEvaluator, each_label
 from ...metrics.registry import AREAS, AVERAGED_RATES
 from ..band.section import BandSection
-from ..calibration.section import CalibrationSection, RecalibrationSection
+from ..calibration.recalibration import RecalibrationSection
+from ..calibration.section import CalibrationSection
 from ..names import name_of, shown_as
 from ..section import Block, Json, Plots, Section
 from ..slices.charts import ForestPoint

@@ -9,9 +9,7 @@ from ...analysis.analysis import CLEARLY_REVERSED, Analysis
 from ...analysis.results import if_ready
 from ...base import display
 from ...base.translation import _, ngettext
-from ...evaluators.multilabel import (
-    MultilabelEvaluator,
-)
+from ...evaluators.multilabel import MultilabelEvaluator
 from ...evaluators.uncertainty import resample_count
 from ...inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from ...inference.rates import FEWEST_CLUSTERS
@@ -19,7 +17,7 @@ from ...metrics.multilabel import LabelMetrics
 
 
 def describe_labels(metrics: LabelMetrics) -> str:
-    """The answer in one sentence."""
+    """Return the answer in one sentence."""
     if math.isnan(metrics.subset_accuracy):
         return _("There are no rows.")
     share, f1 = display.percent(metrics.subset_accuracy), metrics.of_each("f1")
@@ -55,19 +53,15 @@ def describe_thresholds(analysis: Analysis) -> str:
             count=display.count(len(policies)),
         )
     cuts = {(policy.lower_is_positive, policy.threshold) for policy in policies}
-    if len(cuts) > 1 or first.threshold is None:
+    if len(cuts) > 1:
         return _("Each label has its own threshold.")
-    test = f"{'≤' if first.lower_is_positive else '≥'} {display.in_full(first.threshold)}"
-    return _("Every label is predicted at a score {test}.", test=test)
+    return _("Every label is predicted at a score {test}.", test=first.describe_cut())
 
 
 def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
     """Yield whatever keeps the metrics from being taken at face value."""
-    analysis, metrics, uncertainty = (
-        evaluator.analysis,
-        evaluator.metrics(),
-        if_ready(evaluator.uncertainty),
-    )
+    analysis, metrics = evaluator.analysis, evaluator.metrics()
+    uncertainty = if_ready(evaluator.uncertainty)
     if unmet := analysis.unmet:
         name, reason = next(iter(unmet.items()))
         yield _(

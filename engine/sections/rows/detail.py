@@ -63,7 +63,8 @@ def describe_label(listing: Listing, index: int) -> str:
     call = _(
         "the model says {name}, with confidence {share}", name=row.suggested, share=row.outcome
     )
-    return " · ".join([truth, call, *[_("Likely label error")] * row.is_label_error])
+    blame = [_("Likely label error")] if row.is_label_error else []
+    return " · ".join([truth, call, *blame])
 
 
 def _columns(

@@ -13,6 +13,7 @@ from ...base.spelling import unused_name
 from ...base.translation import N_, _, in_english, ngettext
 from ...dataset.columns import cell_text
 from ...metrics.thresholds import shortest_threshold
+from ..dataset.descriptions import row_count
 from ..label_errors.search import Suspects
 from .outcomes import Outcomes, Row, outcomes_of
 from .rounding import confidence_text
@@ -76,7 +77,7 @@ class Listing:
                 n=display.count(rows),
             )
         else:
-            size = ngettext("{n} row", "{n} rows", rows, n=display.count(rows))
+            size = row_count(rows)
         return " · ".join(filter(None, (self.title, size, self.order)))
 
     @cached_property
@@ -91,9 +92,7 @@ class Listing:
 
     @cached_property
     def columns(self) -> list[str]:
-        """The headings: any id, the label and the prediction; then the features; then other
-        outputs.
-        """
+        """The headings: any id, the label and the prediction, the features, and other outputs."""
         columns, shown = self.analysis.dataset.columns, self.analysis.name
         has_many_labels = len(columns.bookkeeping) > _FEW_LEADING
 

@@ -159,7 +159,7 @@ def _over_dot(view: View, x: float, y: float, text: str) -> Text:
 
 
 def point(x: float, y: float, ink: str, radius: float, is_worse: bool) -> Shape:
-    """A slice that is worse is a triangle, so that colour is not the only cue."""
+    """Return a dot, or for a worse slice a triangle, so that colour is not the only cue."""
     if not is_worse:
         return Dot(float(x), float(y), ink, radius)
     corners = np.array([[-1.1, 0, 1.1], [0.8, -1.2, 0.8]]) * max(radius, 5)

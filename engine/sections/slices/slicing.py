@@ -61,7 +61,7 @@ class Slicing:
 
 
 def likely_column(dataset: Dataset) -> str:
-    """A spare column of categories, or else of dates, to slice by until told otherwise."""
+    """Return a spare column of categories, or else of dates, to slice by until told otherwise."""
     columns, split = dataset.columns, dataset.split
     spare = columns.spare[:50] or columns.names
     shown_anyway = {
@@ -178,7 +178,7 @@ def _by_column(analysis: Analysis, column: str, every: Every | None, is_crossed:
 
 
 def _by_bands(analysis: Analysis, column: str, edges: tuple[float, ...]) -> Slicing:
-    """An empty band has no group. An edge within a cell such as `90+` is dropped, with a note."""
+    """Return the bands that have rows. An edge within a cell such as `90+` is dropped and noted."""
     dataset, rows = analysis.dataset, analysis.subset.rows(analysis.dataset)
     if not can_band(dataset, column):
         raise Problem(_("“{column}” does not hold numbers, so it has no bands.", column=column))
@@ -217,7 +217,7 @@ def _as_ranges(groups: list[Group]) -> list[Group]:
 
 
 def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:
-    """A period with no row has no group."""
+    """Return the periods that have rows."""
     dataset, rows = analysis.dataset, analysis.subset.rows(analysis.dataset)
     dates = dates_in(dataset.columns, column)
     rows = np.arange(len(dataset)) if rows is None else rows

@@ -20,6 +20,7 @@ from ...charts.shapes import LETTER_WIDTH, Area, Boxes, Line, Shape, Text
 from ...dataset.periods import Every, Period
 from ...evaluators.estimates import BinaryEstimates, Estimates
 from ...evaluators.groups import GroupResult
+from ..dataset.descriptions import row_count
 from .charts import MetricScale, point, round_ends, with_interval
 from .results import SliceResults
 
@@ -30,7 +31,7 @@ _ROOM_FOR_A_DOT = 9
 
 @dataclass(frozen=True)
 class _Calendar(Scale):
-    """A period reaches from its number to the next."""
+    """A scale of periods, each of which reaches from its number to the next."""
 
     every: Every
     first: int
@@ -113,7 +114,7 @@ class Timeline(Chart):
         return shapes
 
     def _band(self, x: Floats, low: Floats, high: Floats, width: float) -> list[Shape]:
-        """A lone period is a box. So are narrow ones, whose outline is slow to fill."""
+        """Return the band. A lone period is a box, as are narrow ones, which are slow to fill."""
         shapes: list[Shape] = []
         for run in self._runs(~np.isnan(low)):
             if len(run) == 1 or width < _ROOM_FOR_A_DOT:
@@ -152,7 +153,7 @@ class Timeline(Chart):
             return ""
         estimates, count = group.estimates, group.estimates.row_count
         text = with_interval(estimates[self.key])
-        rows = ngettext("{n} row", "{n} rows", count, n=display.count(count))
+        rows = row_count(count)
         parts = [group.name, f"{self.metric} {text}", rows]
         if self.counts_flagged:
             parts.append(f"{self.volume_name} {display.count(_volume(estimates))}")

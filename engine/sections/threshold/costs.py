@@ -9,7 +9,7 @@ from ...base.translation import _
 
 
 def is_about_money(analysis: Analysis) -> bool:
-    """Otherwise the total cost is only the number of errors, and goes unsaid."""
+    """Whether costs were given or are sought. Otherwise the total is only a count of errors."""
     rules = (policy.rule for policy in analysis.policies)
     return analysis.conditions.has_costs or any(rule and rule.aim == "cost" for rule in rules)
 

@@ -39,18 +39,14 @@ def deciles(ranking: Ranking, conditions: Conditions) -> list[Decile]:
         return 10 * float(conditions.figure("flagged_share", ranking.at(ranking.sign * cut)))
 
     def last_cut(number: int) -> float:
-        ends = [
-            (
-                side.scores,
-                bisect_right(side.scores, 1e-9 - number, key=lambda cut: -tenths_flagged(cut)),
-            )
-            for side in ranking.sides
-        ]
-        return (
-            max(float(scores[end - 1]) for scores, end in ends if end)
-            if number < 10
-            else ranking.extent[0]
-        )
+        if number == 10:
+            return ranking.extent[0]
+        cuts = []
+        for side in ranking.sides:
+            end = bisect_right(side.scores, 1e-9 - number, key=lambda cut: -tenths_flagged(cut))
+            if end:
+                cuts.append(float(side.scores[end - 1]))
+        return max(cuts)
 
     spans = {cut: [*numbers] for cut, numbers in groupby(range(1, 11), last_cut)}
     names = ["–".join(map(str, sorted({span[0], span[-1]}))) for span in spans.values()]
@@ -58,16 +54,8 @@ def deciles(ranking: Ranking, conditions: Conditions) -> list[Decile]:
     counts = conditions.apply(ranking.at(thresholds))
     rows, events = np.diff(counts.flagged, prepend=0), np.diff(counts.tp, prepend=0)
     rates = ratio(events, rows)
-    columns = (
-        thresholds,
-        rows,
-        events,
-        rates,
-        counts.recall,
-        rates / counts.prevalence,
-        counts.lift,
-        abs(counts.youden),
-    )
+    lifts, ks = rates / counts.prevalence, abs(counts.youden)
+    columns = thresholds, rows, events, rates, counts.recall, lifts, counts.lift, ks
     return list(map(Decile, names, *(column.tolist() for column in columns)))
 
 

@@ -260,20 +260,15 @@ class Histogram(ThresholdChart):
         if lane and len(self.unlabelled):
             shapes.append(self._strip_caption(view, taken[0]))
         y = max(y + 13, min(y + _CAPTION, floor - 8))  # never over the name
-        if running[0] > 1e-12 * total:
-            before = ngettext(
-                "← {n} row out of view",
-                "← {n} rows out of view",
-                running[0],
-                n=display.count(running[0]),
-            )
-            shapes.append(Text(4, y, before, has_halo=True))
-        if total - running[-1] > 1e-12 * total:
-            rest = total - running[-1]
-            beyond = ngettext(
-                "{n} row out of view →", "{n} rows out of view →", rest, n=display.count(rest)
-            )
-            shapes.append(Text(view.width - 4, y, beyond, anchor="end", has_halo=True))
+        before, beyond = running[0], total - running[-1]
+        if before > 1e-12 * total:
+            n = display.count(before)
+            text = ngettext("← {n} row out of view", "← {n} rows out of view", before, n=n)
+            shapes.append(Text(4, y, text, has_halo=True))
+        if beyond > 1e-12 * total:
+            n = display.count(beyond)
+            text = ngettext("{n} row out of view →", "{n} rows out of view →", beyond, n=n)
+            shapes.append(Text(view.width - 4, y, text, anchor="end", has_halo=True))
         return shapes
 
     def _strip_caption(self, view: View, room_on_left: float) -> Text:

@@ -9,7 +9,8 @@ from ...analysis.analysis import Analysis
 from ...analysis.costs import cheapest_threshold
 from ...analysis.results import Pace
 from ...base import display
-from ...base.translation import _, ngettext
+from ...base.translation import _
+from ...charts.caption import describe_cuts
 from ...charts.chart import Chart
 from ...charts.cost import CostChart
 from ...charts.curves import PR, ROC, ByThreshold, CurveChart
@@ -54,13 +55,11 @@ def threshold_summary(analysis: Analysis, estimates: BinaryEstimates) -> Json:
 
 def _has_lopsided_default(analysis: Analysis) -> bool:
     """Whether the threshold is the default, and decides a class under a tenth of its true count."""
-    counts, ranking = analysis.counts, analysis.ranking
-    if (
-        ranking.is_hard
-        or analysis.policy.rule
-        or analysis.threshold != analysis.sample.default_threshold
-    ):
+    if analysis.ranking.is_hard or analysis.policy.rule:
         return False
+    if analysis.threshold != analysis.sample.default_threshold:
+        return False
+    counts = analysis.counts
     cleared = counts.total - counts.flagged
     return bool(
         10 * counts.flagged + 10 <= counts.positives or 10 * cleared + 10 <= counts.negatives
@@ -202,9 +201,7 @@ class ThresholdSection(TaskSection):
         positive = display.shorten(analysis.evaluation.class_names[0])
         yield _("The positive class is {name}.", name=positive)
         if not analysis.is_hard:
-            threshold = display.in_full(analysis.threshold)
-            cut = f"{analysis.ranking.operator}\N{NO-BREAK SPACE}{threshold}"
-            yield ngettext("Threshold: {cuts}.", "Thresholds, in order: {cuts}.", 1, cuts=cut)
+            yield describe_cuts([analysis])
 
     def clipboard_tables(self) -> list[ResultTable]:
         analysis, counts = self.analysis, self.analysis.counts
@@ -216,9 +213,8 @@ class ThresholdSection(TaskSection):
             cells |= {zone_name(zone): count_cell(band.zone(zone).total) for zone in ZONES}
         cells |= tables.listed_cells(self.estimates())
         if analysis.ranking.as_probabilities and not analysis.calibrator:
-            value = brier(
-                analysis.ranking, analysis.conditions
-            )  # a report has it under Calibration
+            # A report has it under Calibration.
+            value = brier(analysis.ranking, analysis.conditions)
             cells[name_of("brier", analysis.conditions)] = number_cell(value, display.decimal)
         return [tables.metrics_table(analysis, cells)]
 
@@ -231,8 +227,7 @@ class ThresholdSection(TaskSection):
         has_band = any(policy.rule_out for policy in analysis.policies)
 
         def cells(_progress: object) -> dict[str, Cell]:
-            text = f"{analysis.ranking.operator} {display.in_full(analysis.threshold)}"
-            cut = {_("Threshold"): Cell(text, analysis.threshold)}
+            cut = {_("Threshold"): Cell(analysis.policy.describe_cut(), analysis.threshold)}
             row = {} if analysis.is_hard else tables.area_cells(estimates) | cut
             row |= estimate_cells(estimates, keys)
             if has_band:

@@ -33,21 +33,13 @@ def describe_rates(analysis: Analysis, estimates: Estimates) -> str:
         return _("{model} scored none of these rows.", model=analysis.name)
     positive = display.shorten(analysis.evaluation.class_names[0])
     if recall.why:
-        text = _(
-            "No case is “{positive}”, and it clears {share}.", positive=positive, share=specificity
-        )
-    elif specificity.why:
-        text = _(
-            "Every case is “{positive}”, and it finds {share}.", positive=positive, share=recall
-        )
-    else:
-        text = _(
-            "Finds {recall} of the “{positive}” cases, and clears {specificity} of the rest.",
-            recall=recall,
-            positive=positive,
-            specificity=specificity,
-        )
-    return text
+        text = N_("No case is “{positive}”, and it clears {share}.")
+        return _(text, positive=positive, share=specificity)
+    if specificity.why:
+        text = N_("Every case is “{positive}”, and it finds {share}.")
+        return _(text, positive=positive, share=recall)
+    text = N_("Finds {recall} of the “{positive}” cases, and clears {specificity} of the rest.")
+    return _(text, recall=recall, positive=positive, specificity=specificity)
 
 
 def describe_cases(analysis: Analysis) -> str:
@@ -73,12 +65,8 @@ def describe_cases(analysis: Analysis) -> str:
 
 
 def describe_rule(analysis: Analysis) -> str:
-    policy, threshold = analysis.policy, display.in_full(analysis.threshold)
-    blanks = {
-        "positive": analysis.evaluation.class_names[0],
-        "model": analysis.name,
-        "test": f"{analysis.name} {analysis.ranking.operator} {threshold}",
-    }
+    policy, model, positive = analysis.policy, analysis.name, analysis.evaluation.class_names[0]
+    blanks = {"positive": positive, "model": model, "test": f"{model} {policy.describe_cut()}"}
     if analysis.is_hard:
         return _("Predict {positive} where {model} says so.", **blanks)
     if policy.rule is None:
@@ -88,11 +76,8 @@ def describe_rule(analysis: Analysis) -> str:
         return _("Predict {positive} when {test}, chosen for {rule}.", **blanks)
     if policy.fitted_on is None:
         return _("Predict {positive} when {test}, chosen for {rule} on earlier data.", **blanks)
-    if rows := policy.fitted_on.describe():
-        return _(
-            "Predict {positive} when {test}, chosen for {rule} on {rows}.", rows=rows, **blanks
-        )
-    return _("Predict {positive} when {test}, chosen for {rule} on all rows.", **blanks)
+    blanks["rows"] = policy.fitted_on.describe() or _("all rows")
+    return _("Predict {positive} when {test}, chosen for {rule} on {rows}.", **blanks)
 
 
 def describe_tuning(analysis: Analysis) -> str:
@@ -155,30 +140,24 @@ def describe_optimism(analysis: Analysis, optimism: Optimism) -> str:
 def describe_threshold(
     analysis: Analysis, optimism: Optimism | None, splits: Sequence[GroupResult] = ()
 ) -> list[str]:
-    """The rule, and how far to trust what it chose."""
+    """Return the rule, and how far to trust what it chose."""
     trust = _describe_trust(analysis, optimism, splits)
     sentences = [describe_rule(analysis), *describe_probabilities_at_thresholds(analysis), *trust]
     if analysis.band:
-        of_rule_out = (
-            sentence
-            for sentence in _describe_trust(analysis.at_rule_out(), None, ())
-            if sentence not in trust
-        )
-        sentences.append(
-            " ".join([*describe_rule_out(analysis), *of_rule_out, explain_other_metrics(analysis)])
-        )
+        of_rule_out = _describe_trust(analysis.at_rule_out(), None, ())
+        unsaid = (sentence for sentence in of_rule_out if sentence not in trust)
+        about_band = *describe_rule_out(analysis), *unsaid, explain_other_metrics(analysis)
+        sentences.append(" ".join(about_band))
     return sentences
 
 
 def _describe_trust(
     analysis: Analysis, optimism: Optimism | None, splits: Sequence[GroupResult]
 ) -> list[str]:
-    sentences: list[str] = []
     rule = analysis.policy.rule
     if rule is None:
-        return sentences
-    if optimism:
-        sentences.append(describe_optimism(analysis, optimism))
+        return []
+    sentences = [describe_optimism(analysis, optimism)] if optimism else []
     sentences += _beside_tuning_rows(analysis, rule, splits)
     missed = describe_missed_bounds(analysis)
     sentences += missed
@@ -206,8 +185,7 @@ def _beside_tuning_rows(analysis: Analysis, rule: Rule, splits: Sequence[GroupRe
 
 
 def describe_missed_bounds(analysis: Analysis) -> list[str]:
-    """A threshold that was chosen on other rows, or before an edit, need not keep to its rule
-    on these."""
+    """Return a sentence on each bound that is missed, as when the rule ran on other rows."""
     rule = analysis.policy.rule
     if rule is None:
         return []
@@ -224,7 +202,7 @@ def describe_missed_bounds(analysis: Analysis) -> list[str]:
 
 
 def explain_start(analysis: Analysis) -> str:
-    """Why the threshold is where it is, when that is neither 0 nor even odds."""
+    """Return why the threshold is where it is, when that is neither 0 nor even odds."""
     threshold = analysis.threshold
     if (
         threshold == 0

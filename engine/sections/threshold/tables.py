@@ -38,15 +38,15 @@ def listed_cells(estimates: BinaryEstimates) -> dict[str, Cell]:
             baseline = conditions.apply(estimates.counts).baseline
             cells[_("Always the larger class")] = number_cell(baseline, display.percent)
     others = [] if estimates.ranking.is_hard else OF_ROC
-    cells |= area_cells(estimates) | {
-        full_name(key): estimate_cell(estimates[key]) for key in others
-    }
+    cells |= area_cells(estimates)
+    cells |= {full_name(key): estimate_cell(estimates[key]) for key in others}
     return cells | estimate_cells(estimates, asked_for(estimates))
 
 
 def asked_for(estimates: BinaryEstimates) -> tuple[str, ...]:
     """Return the metrics that the options call for, in whichever table."""
-    return estimates.requested + ("total_cost",) * is_about_money(estimates.analysis)
+    cost = ("total_cost",) if is_about_money(estimates.analysis) else ()
+    return estimates.requested + cost
 
 
 def matrix_table(analysis: Analysis) -> ResultTable:
