@@ -166,6 +166,7 @@ SWEEPS = """
     test_a_rule_is_tuned_on_validation_and_judged_on_test
     test_a_saved_analysis_reopens_with_the_same_figures
     test_a_slice_that_lost_its_positives_fails_whatever_is_allowed
+    test_a_streamed_report_is_that_of_the_whole
     test_a_trace_takes_neither_new_rows_for_old_nor_old_for_new
     test_a_weak_subgroup_raises_no_question
     test_a_wide_table_of_features_changes_nothing
@@ -216,6 +217,7 @@ SWEEPS = """
     test_rows_that_pad_a_batch_can_count_once
     test_shuffled_runs_with_gaps_are_asked_about
     test_stacked_models_are_parted_and_paired
+    test_streamed_designs_are_found_as_in_the_whole
     test_test_rows_and_added_models
     test_the_curve_and_every_figure_agree_with_scikit_learn
     test_the_decisions_add_up_to_the_reports_matrix

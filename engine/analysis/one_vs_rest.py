@@ -11,12 +11,13 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..dataset.costs import costs_in, why_no_costs
 from ..dataset.dataset import Dataset, Sampling
-from ..dataset.model import Model
+from ..dataset.model import Model, StreamedScores
 from ..metrics.conditions import Conditions
 from ..metrics.costs import CostedRows, RowCosts, RunningCost
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking, accuracy_ranking
 from ..metrics.scales import ScoreScale
+from ..metrics.sorted_scores import sorted_sides
 from ..metrics.strata import StratifiedRanking
 from ..metrics.survey import Survey
 from ..metrics.thresholds import default_threshold
@@ -34,7 +35,10 @@ def within(rows: Ints | None, covered: Mask | None) -> Ints | None:
     """Return the rows that are covered. `None` stands for all rows, in either argument."""
     if covered is None:
         return rows
-    return np.flatnonzero(covered) if rows is None else rows[covered[rows]]
+    if rows is None:
+        return np.flatnonzero(covered)
+    is_kept = covered[rows]
+    return rows if is_kept.all() else rows[is_kept]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +84,7 @@ class OneVsRest:
     def ranking(self) -> Ranking:
         model, sampling = self.model, self.sampling
         scale = ScoreScale.RAW if model.is_hard else model.scale  # which is then its confidence's
-        ranking = Ranking.of(
+        ranking = self._streamed_ranking() or Ranking.of(
             self.is_positive, self.scores, sampling.weights, self.lower_is_positive,
             model.is_hard, scale, sampling.shared_clusters,
         )  # fmt: skip
@@ -91,6 +95,22 @@ class OneVsRest:
             self.on(rows).ranking for rows in self.dataset.folds.filled(self.rows).values()
         )
         return replace(ranking, folds=folds, folds_per_repeat=self.dataset.folds_per_repeat)
+
+    def _streamed_ranking(self) -> Ranking | None:
+        """Sort scores straight from their file, unless they are wanted row by row anyway."""
+        scores, design = self.model.score, self.dataset.sampling
+        is_plain = design.weights is None and design.clusters is None
+        is_most = 2 * len(self) > len(self.dataset)  # or each slice would take a pass of its own
+        if not (isinstance(scores, StreamedScores) and is_plain and is_most):
+            return None
+        is_member = np.zeros(len(self.dataset), bool)
+        is_member[slice(None) if self.rows is None else self.rows] = True
+        is_positive = self.dataset.is_of(self.positive)
+        is_positive &= is_member
+        is_member ^= is_positive
+        sign = -1 if self.lower_is_positive else 1
+        positives, negatives = sorted_sides(scores.batches(), (is_positive, is_member), sign)
+        return Ranking(positives, negatives, sign, scale=self.model.scale)
 
     def _stratified(self, ranking: Ranking) -> Ranking:
         """Return the ranking with the scores of any unlabelled rows that it stands for."""

@@ -5,7 +5,8 @@
 """
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeGuard
 
 import numpy as np
 import polars as pl
@@ -15,11 +16,14 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 
 SAMPLE_ROWS = 2000
+_BATCH_ROWS = 1 << 17
 _MOST_PASSES = 3
 """Passes over the file. A caller who needs so many wants every column, so the last reads all."""
 
 Fetch = Callable[[Sequence[str], Progress], Iterable[pl.Series]]
 """A function that reads every row of the named columns."""
+Stream = Callable[[str], Iterator[pl.Series]]
+"""A function that reads one column, a batch of rows at a time."""
 
 
 class FileCells:
@@ -29,11 +33,20 @@ class FileCells:
     """
 
     def __init__(
-        self, first: pl.DataFrame, head: pl.DataFrame, sample: pl.DataFrame, fetch: Fetch
+        self,
+        first: pl.DataFrame,
+        head: pl.DataFrame,
+        sample: pl.DataFrame,
+        fetch: Fetch,
+        stream: Stream | None = None,
     ) -> None:
-        """`first` has every row of some columns; `head` and `sample` have some rows of all."""
+        """`first` has every row of some columns; `head` and `sample` have some rows of all.
+
+        `stream` is given for a file so long that a column is better read twice than kept.
+        """
         self.columns, self.height, self.width = head.columns, first.height, head.width
         self.first, self.first_rows, self.sample, self.read_from_file = first, head, sample, fetch
+        self.stream = stream
         self.failure: str | None = None
         """Why the last reading failed."""
         self._read = {cells.name: cells for cells in first}
@@ -74,7 +87,7 @@ class FileCells:
             if not wanted:
                 return
             self._passes += 1
-            if self._passes >= _MOST_PASSES:
+            if self._passes >= _MOST_PASSES and not self.stream:
                 wanted = self.unread
             try:
                 columns = list(self.read_from_file(wanted, progress))
@@ -101,8 +114,38 @@ def unread(cells: Cells) -> list[str]:
 
 def fetch(cells: Cells, names: Iterable[str], progress: Progress = silent) -> None:
     """Read several columns in one pass over the file, ahead of their use."""
-    if isinstance(cells, FileCells):
+    if isinstance(cells, FileCells) and not cells.stream:
         cells.fetch(list(names), progress)
+
+
+def is_streamed(cells: Cells, name: str) -> TypeGuard[FileCells]:
+    """Whether a column is still only in a file so long that it is best left there."""
+    return isinstance(cells, FileCells) and bool(cells.stream) and name in cells.unread
+
+
+def borrowed(cells: Cells, name: str) -> pl.Series:
+    """Return a column for one use. Unlike `cells[name]`, it keeps nothing of a streamed file."""
+    if not is_streamed(cells, name):
+        return cells[name]
+    [column] = cells.read_from_file([name], silent)
+    return column
+
+
+def batches(cells: Cells, name: str) -> Iterator[pl.Series]:
+    """Yield a column in order, some rows at a time."""
+    if is_streamed(cells, name) and cells.stream:
+        return cells.stream(name)
+    return (cells[name].slice(start, _BATCH_ROWS) for start in range(0, cells.height, _BATCH_ROWS))
+
+
+def gathered(parts: Iterable[pl.Series], rows: Ints) -> pl.Series:
+    """Return some rows, whose indices ascend, of a column that comes in batches."""
+    picked, start = [], 0
+    for batch in parts:
+        low, high = rows.searchsorted([start, start + len(batch)])
+        picked.append(batch.gather(rows[low:high] - start))
+        start += len(batch)
+    return pl.concat(picked, rechunk=True)
 
 
 def sample_rows(height: int) -> Ints:

@@ -11,7 +11,7 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name, unused_name
 from ..base.translation import _
-from .cells import Cells, FileCells, fetch, sample_of, unread, whole
+from .cells import Cells, FileCells, sample_of, unread, whole
 
 
 def cell_text(cell: object) -> str:
@@ -56,7 +56,8 @@ class Columns:
 
     def fetch(self, progress: Progress = silent) -> None:
         """Read whatever is still only in the file."""
-        fetch(self.held, self.names, progress)
+        if isinstance(self.held, FileCells):
+            self.held.fetch(self.names, progress)
 
     def check_fetched(self) -> None:
         """Raise `Problem` if a column is still unread, for a thread that must not wait."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..base import display
 from ..base.arrays import Floats, Ints
@@ -114,7 +114,7 @@ def _as_columns(model: Model, dataset: Dataset) -> list[pl.Series]:
         confidences = (pl.Series(f"{model.name}_confidence", cells) for cells in model.score_arrays)
         return [names.gather(model.predicted), *(cells.fill_nan(None) for cells in confidences)]
     if model.score is not None:
-        return [pl.Series(model.name, model.score, nan_to_null=True)]
+        return [pl.Series(model.name, np.asarray(model.score), nan_to_null=True)]
     return [
         pl.Series(f"{model.name}_score_{dataset.classes[index]}", scores, nan_to_null=True)
         for index, scores in model.by_class.items()
@@ -234,7 +234,7 @@ def _concatenate_models(first: Model, second: Model, source: str) -> Model:
             )
         )
 
-    def joined(head: NDArray[Any] | None, tail: NDArray[Any] | None) -> NDArray[Any] | None:
+    def joined(head: ArrayLike | None, tail: ArrayLike | None) -> NDArray[Any] | None:
         if head is None or tail is None:
             return None
         return np.asfortranarray(np.concatenate((head, tail)))

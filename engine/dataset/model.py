@@ -1,16 +1,18 @@
 """A classifier's output on the rows of a dataset."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ..base.arrays import Floats, Ints, Mask, pick
+from ..base.numerals import read_numbers, widened
 from ..metrics.scales import ScoreScale
+from .cells import FileCells, batches
 from .formulas import Combination, Fit, Saving
 
 NO_CLASS = -1
@@ -18,6 +20,32 @@ NO_CLASS = -1
 
 Conversion = Literal["margin", "softmax"]
 """How logits became scores: the difference of two, or the softmax of more."""
+
+
+@dataclass(frozen=True, eq=False)
+class StreamedScores:
+    """A column of floats that is left in a very long file, since most work needs only their order.
+
+    `np.asarray` gives the scores row by row, and they are kept from then on.
+    """
+
+    cells: FileCells
+    column: str
+    rounds: bool
+    """Whether they are 32-bit floats that stand for short decimals."""
+    covered: Mask | None
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
+        return np.array(self._by_row, dtype, copy=copy)
+
+    @cached_property
+    def _by_row(self) -> Floats:
+        return read_numbers(self.cells[self.column])[0]
+
+    def batches(self) -> Iterator[Floats]:
+        return (
+            widened(cells.to_numpy(), self.rounds) for cells in batches(self.cells, self.column)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +60,7 @@ class Model:
     id: str
     """A key that stays the same whichever class is positive and whatever other models there are."""
     name: str
-    score: Floats | None = None
+    score: Floats | StreamedScores | None = None
     by_class: Mapping[int, Floats] = field(default_factory=dict)
     predicted: Ints | None = None
     names_by_class: Mapping[int, str] = field(default_factory=dict)
@@ -64,7 +92,11 @@ class Model:
     def score_arrays(self) -> list[Floats]:
         """Its one score, that of each class, or its confidence; none for bare predictions."""
         lone = self.confidence if self.is_hard else self.score
-        return list(self.by_class.values()) if lone is None else [lone]
+        return list(self.by_class.values()) if lone is None else [np.asarray(lone)]
+
+    @property
+    def has_scores(self) -> bool:
+        return self.score is not None or self.has_confidence
 
     @property
     def has_confidence(self) -> bool:
@@ -74,6 +106,8 @@ class Model:
     @cached_property
     def covered(self) -> Mask | None:
         """The rows on which it has an answer; `None` for all."""
+        if isinstance(self.score, StreamedScores):
+            return self.score.covered
         gaps: list[Mask] = []
         if self.predicted is not None:
             is_blank = self.predicted == NO_CLASS
@@ -87,7 +121,7 @@ class Model:
     def scores_for(self, positive: int, rows: Ints | None = None) -> Floats:
         """Return the score for that class of each row, or of each of `rows`."""
         if self.score is not None:
-            return pick(self.score, rows)
+            return pick(np.asarray(self.score), rows)
         if self.predicted is not None and self.predicted.ndim == 2:
             return np.asarray(pick(self.predicted[:, positive], rows), np.float64)
         if self.predicted is not None:
@@ -113,7 +147,8 @@ class Model:
         """Return the model with each array of scores changed."""
         by_class = {index: change(scores) for index, scores in self.by_class.items()}
         score, confidence = (
-            None if lone is None else change(lone) for lone in (self.score, self.confidence)
+            None if lone is None else change(np.asarray(lone))
+            for lone in (self.score, self.confidence)
         )
         return replace(self, score=score, by_class=by_class, confidence=confidence)
 

@@ -1,5 +1,6 @@
 """One class's scores in order, and where one class's scores fall among the other's."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
@@ -81,6 +82,23 @@ def sorted_cuts(members: Mask, scores: Floats, sign: int) -> Floats:
         partial(_gather, members[half:], scores[half:], cuts[middle:]),
         len(scores),
     )
+    return _sorted_in_place(cuts, sign)
+
+
+def sorted_sides(batches: Iterable[Floats], sides: Sequence[Mask], sign: int) -> list[SortedScores]:
+    """Sort the scores of each side's members, from batches that together have every row."""
+    cuts = [np.empty(np.count_nonzero(members)) for members in sides]
+    start, unfilled = 0, list(cuts)
+    for batch in batches:
+        for side, members in enumerate(sides):
+            scores = batch.compress(members[start : start + len(batch)])
+            unfilled[side][: len(scores)] = scores
+            unfilled[side] = unfilled[side][len(scores) :]
+        start += len(batch)
+    return [SortedScores(_sorted_in_place(side, sign), None) for side in cuts]
+
+
+def _sorted_in_place(cuts: Floats, sign: int) -> Floats:
     if sign < 0:
         np.negative(cuts, out=cuts)
     if len(cuts) < MIN_ROWS_FOR_THREAD:

@@ -6,6 +6,7 @@ import polars as pl
 from ..base import display
 from ..base.arrays import Mask
 from ..base.translation import _, ngettext
+from ..dataset.cells import borrowed
 from ..dataset.columns import cell_text
 from ..dataset.dataset import Omission
 from .ambiguities import SKIP_BAD_ROWS, Ambiguity, Answer
@@ -19,7 +20,7 @@ def omission(
     """Return one `Omission` for those rows, or none if there are no such rows."""
     if rows is None or not rows.any():
         return []
-    cells = table.cells[column].filter(pl.Series(rows))
+    cells = borrowed(table.cells, column).filter(pl.Series(rows))
     return [Omission(reason, table.lines[rows], cells, column, is_of_labels)]
 
 

@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from ..base import display
 from ..base.arrays import Floats, Ints, Mask, Weights, as_weights, pick
 from ..base.errors import Problem
+from ..base.numerals import are_short
 from ..base.translation import _, ngettext
 from ..dataset import combine
+from ..dataset.cells import batches, is_streamed
 from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset, Omission, Sampling
-from ..dataset.model import NO_CLASS, Model
+from ..dataset.model import NO_CLASS, Model, StreamedScores
 from ..dataset.roles import Role
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import default_threshold, shortest_threshold
@@ -45,6 +48,7 @@ class _Builder:
     def dataset(self) -> Dataset:
         schema, table = self.schema, self.table
         models = self._models()
+        models[: len(schema.models)] = map(self._left_in_file, schema.models, models)
         truth, unusable = self._truth(), np.zeros(table.cells.height, bool)
         if schema.label and schema.excluded and not schema.truth:
             unusable |= self.parsed.classes(schema.label).rows_of(schema.excluded)
@@ -74,6 +78,19 @@ class _Builder:
             self._note_cut(column, [scored[name] for name in nearest_names(column, list(scored))])
         rivals = list(map(self._compare_with_saved, self.schema.models, models))
         return models + rivals[0]
+
+    def _left_in_file(self, columns: ModelColumns, model: Model) -> Model:
+        """Return the model without its array, if that is a streamed column just as it stands."""
+        cells, column = self.table.cells, columns.score
+        if not (
+            column and is_streamed(cells, column) and model.score is self.parsed.numbers(column)
+        ):
+            return model
+        kind = cells.sample[column].dtype
+        if kind not in (pl.Float32, pl.Float64):
+            return model
+        rounds = kind == pl.Float32 and all(are_short(b.to_numpy()) for b in batches(cells, column))
+        return replace(model, score=StreamedScores(cells, column, rounds, model.covered))
 
     def _truth(self) -> Ints:
         schema, height = self.schema, self.table.cells.height

@@ -85,6 +85,15 @@ def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> No
                 limit=display.count(MOST_COLUMNS),
             )
         )
+    _check_rows(rows, rows * (48 + 16 * columns) + text_bytes, name)
+
+
+def check_streamed(rows: int, models: int, name: str) -> None:
+    """Refuse a file that does not fit even with only its classes and its sorted scores held."""
+    _check_rows(rows, rows * (8 + 16 * max(models, 1)), name)
+
+
+def _check_rows(rows: float, needed: float, name: str) -> None:
     if rows > MOST_ROWS:
         raise TooLarge(
             _(
@@ -94,7 +103,7 @@ def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> No
                 advice=_(_ADVICE),
             )
         )
-    check_memory(rows * (48 + 16 * columns) + text_bytes, name)
+    check_memory(needed, name)
 
 
 def check_labels(count: int, name: str) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Mask
 from ..base.numerals import AmbiguousMark, Mark, read_numbers, without_limits
+from ..dataset.cells import borrowed
 from .ambiguities import Answer, question
 from .classes import ClassColumn, Classes
 from .layouts.one_hot import find_one_hot_truth
@@ -60,9 +61,9 @@ class ParsedTable:
     def classes(self, column: str, field: str = "predictions") -> ClassColumn:
         """Return a column as classes. If it is unfit, the question asks for `field` again."""
         if column not in self._classes:
-            self._classes[column] = ClassColumn.of(self.table.cells[column], field).renamed(
-                self._merged
-            )
+            self._classes[column] = ClassColumn.of(
+                borrowed(self.table.cells, column), field
+            ).renamed(self._merged)
         return self._classes[column]
 
     def _parse(self, column: str) -> tuple[Floats, Mask | None]:
@@ -75,7 +76,7 @@ class ParsedTable:
         return self._numbers[column]
 
     def _read(self, column: str) -> tuple[Floats, Mask | None]:
-        cells = self.table.cells[column]
+        cells = borrowed(self.table.cells, column)
         mark = None if cells.dtype.is_numeric() else self._mark or self.table.decimal_mark
         values, junk = read_numbers(cells, mark)
         limits = without_limits(cells) if junk is not None and self._ranks_limits else None

@@ -175,7 +175,7 @@ class DirectionsPane(_ChoicesPane):
         super().__init__(documents, store, _("Models"))
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        return any(model.score_arrays for model in analysis.dataset.models)
+        return any(model.has_scores for model in analysis.dataset.models)
 
     def inputs(self, analysis: Analysis) -> object:
         return None  # the directions are part of the evaluation
@@ -206,7 +206,7 @@ class DirectionsPane(_ChoicesPane):
         self.store.edit(lambda settings: settings.with_direction(is_lower, model))
 
     def _scale(self, model: Model) -> Cell:
-        if not model.score_arrays:
+        if not model.has_scores:
             return Cell(display.DASH)
         if all(model.id != other.id for other in self.store.study.main.dataset.models):
             return Cell(_(_SCALES[model.scale]))  # it is from an added file

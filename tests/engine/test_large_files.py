@@ -53,7 +53,7 @@ def outcome(path, first, choices):
         found += [dataset.columns.spare, dataset.dropped_rows]
         for model in dataset.models:
             arrays = model.score, model.predicted, *model.by_class.values()
-            found += [model.name, *(one.tobytes() for one in arrays if one is not None)]
+            found += [model.name, *(np.asarray(one).tobytes() for one in arrays if one is not None)]
     return found, table
 
 

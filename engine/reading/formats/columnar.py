@@ -2,26 +2,28 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import _
-from ...dataset.cells import SAMPLE_ROWS, Cells, FileCells, sample_rows
+from ...dataset.cells import SAMPLE_ROWS, Cells, FileCells, Stream, gathered, sample_rows
 from .. import limits
 from ..conventions import is_score_name
 from ..table import Table, unique_names
+from . import first_columns
 from .first_columns import FirstColumns
 
 _PARQUET_MARK, _FEATHER_MARK = b"PAR1", b"ARROW1"
-_COLUMNS_AT_ONCE = 8
+_NUMPY_TYPES = pl.Float32, pl.Float64, pl.Int32, pl.Int64
 _TICKS_A_MINUTE = {"ms": 60 * 10**3, "us": 60 * 10**6, "ns": 60 * 10**9}
 
 
@@ -49,31 +51,53 @@ def read_columnar(scan: Scan, name: str, first: FirstColumns | None = None) -> T
 
 def _read(scan: pl.LazyFrame, name: str, first: FirstColumns | None) -> Cells:
     schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
-    names = schema.names()
-    wanted = first.among(names, names) if first and rows and unique_names(names) == names else names
+    names = wanted = schema.names()
     limits.check_shape(0, len(names), name)
-    limits.check_shape(rows, len(wanted), name)
+    is_streamed = False
+    if first and rows and unique_names(names) == names and "*" not in names:
+        is_streamed = rows >= first_columns.STREAMED_ROWS
+        wanted = first.likely(names, names) or names if is_streamed else first.among(names, names)
+    if is_streamed:
+        limits.check_streamed(rows, sum(schema[column].is_float() for column in wanted), name)
+    else:
+        limits.check_shape(rows, len(wanted), name)
+    is_whole = wanted == names and not is_streamed
     # A few stored bytes can stand for long lists or texts, so weigh some real rows too.
-    head = scan.head(100 if wanted == names else SAMPLE_ROWS).collect()
+    head = scan.head(100 if is_whole else SAMPLE_ROWS).collect()
     sizes = {cells.name: cells.estimated_size() * rows / max(head.height, 1) for cells in head}
+    if is_whole:
+        limits.check_memory(2 * sum(sizes.values()), name)
+        return scan.collect()
 
-    def read(columns: Sequence[str]) -> pl.DataFrame:
-        limits.check_memory(2 * sum(sizes[column] for column in columns), name)
-        return (scan if columns == names else scan.select(pl.col(columns))).collect()
+    def stream(column: str) -> Iterator[pl.Series]:
+        return (batch.to_series() for batch in scan.select(column).collect_batches())
+
+    def read(column: str) -> pl.Series:
+        limits.check_memory(2 * sizes[column], name)
+        if schema[column] in _NUMPY_TYPES:
+            return _in_one_piece(stream(column), head[column], rows)
+        return scan.select(column).collect().to_series()
 
     def fetch(columns: Sequence[str], progress: Progress) -> Iterator[pl.Series]:
-        for start in range(0, len(columns), _COLUMNS_AT_ONCE):
-            progress(_("Reading {name}", name=name), start / len(columns))
-            yield from read(columns[start : start + _COLUMNS_AT_ONCE])
+        for done, column in enumerate(columns):
+            progress(_("Reading {name}", name=name), done / len(columns))
+            yield read(column)
 
-    if wanted == names or "*" in names:
-        return read(names)
-    # Scores go first and into one piece, which NumPy need not copy. The rest reuse the room.
-    floats = [column for column in wanted if schema[column].is_float()]
-    loaded = {column: read([column]).to_series().rechunk() for column in floats}
-    loaded |= {column: read([column]).to_series() for column in wanted if column not in loaded}
-    frame = pl.DataFrame([loaded[column] for column in wanted])
-    return FileCells(frame, head, _sample(frame, head, scan), fetch)
+    frame = pl.DataFrame(height=rows).with_columns(() if is_streamed else map(read, wanted))
+    sample = _sample(frame, head, stream, wanted)
+    return FileCells(frame, head, sample, fetch, stream if is_streamed else None)
+
+
+def _in_one_piece(batches: Iterable[pl.Series], head: pl.Series, rows: int) -> pl.Series:
+    """Join batches of numbers as they come, in one array that NumPy need not copy."""
+    values, blanks, start = np.empty(rows, head.clear().to_numpy().dtype), [], 0
+    for batch in batches:
+        if batch.has_nulls():
+            blanks.append(start + batch.is_null().arg_true())
+        values[start : start + len(batch)] = batch.fill_null(0).to_numpy()
+        start += len(batch)
+    cells = pl.Series(head.name, values)
+    return cells.scatter(pl.concat(blanks), None) if blanks else cells
 
 
 def check_same_table(columns_of_parts: Sequence[Collection[str]], name: str) -> None:
@@ -119,18 +143,18 @@ def _is_unreadable(kind: pl.DataType) -> bool:
     return isinstance(kind, pl.Decimal) and kind.precision > 38
 
 
-def _sample(first: pl.DataFrame, head: pl.DataFrame, scan: pl.LazyFrame) -> pl.DataFrame:
+def _sample(
+    first: pl.DataFrame, head: pl.DataFrame, stream: Stream, wanted: list[str]
+) -> pl.DataFrame:
     """Sample every column. That decodes all of it, so measurements make do with their head."""
-    rows, has_score = sample_rows(first.height), any(map(is_score_name, first.columns))
+    rows, has_score = sample_rows(first.height), any(map(is_score_name, wanted))
 
     def sampled(top: pl.Series) -> pl.Series:
         if top.name in first:
             return first[top.name].gather(rows)
-        if has_score and _is_measurement(top):
+        if has_score and top.name not in wanted and _is_measurement(top):
             return top
-        numbered = scan.select(cell=pl.nth(head.columns.index(top.name))).with_row_index("row")
-        sample = numbered.filter(pl.col("row").is_in(rows)).collect(engine="streaming")
-        return sample["cell"].alias(top.name)
+        return gathered(stream(top.name), rows)
 
     return pl.DataFrame([sampled(top) for top in head])
 

@@ -13,7 +13,7 @@ from ...base.errors import Problem
 from ...base.files import file_stamp, has_changed, readable
 from ...base.progress import Progress, silent
 from ...base.translation import _
-from ...dataset.cells import FileCells
+from ...dataset.cells import FileCells, batches
 from .. import limits
 from ..conventions import is_conventional
 from ..lists import is_bracketed
@@ -257,10 +257,15 @@ def _finished_lazily(table: Table, path: Path) -> Table:
             limits.check_memory(16 * cells.height * len(names), name)
             return list(map(_plain, cells.read_from_file(names, progress)))
 
+    def stream(column: str) -> Iterator[pl.Series]:
+        with as_problems(path, name), unchanged(path, name, table.stamp):
+            yield from map(_plain, batches(cells, column))
+
+    first = cells.first.with_columns(loaded.values())
     head, sample = (pl.DataFrame(map(_plain, rows)) for rows in (head, cells.sample))
     return replace(
         table,
-        cells=FileCells(pl.DataFrame(loaded), head, sample, fetch),
+        cells=FileCells(first, head, sample, fetch, cells.stream and stream),
         headings={column: table.headings.get(column, column) for column in cells.columns},
         kinds=dict(cells.sample.schema),
     )

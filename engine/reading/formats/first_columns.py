@@ -8,6 +8,8 @@ from .. import conventions
 
 LARGE_BYTES = 16 << 20
 """A smaller file is simply read whole."""
+STREAMED_ROWS = 20_000_000
+"""From this many rows, no column of Parquet or Feather is kept until it is wanted row by row."""
 
 _ROLE_NAMES = (
     conventions.DESIGN_NAMES
@@ -24,13 +26,17 @@ class FirstColumns:
 
     def among(self, names: Sequence[str], headings: Sequence[str]) -> list[str]:
         """Return the columns to read now: all, if few would be left out or none stands out."""
+        first = self.likely(names, headings)
+        return first if 0 < 2 * len(first) <= len(names) and len(names) > 2 else list(names)
+
+    def likely(self, names: Sequence[str], headings: Sequence[str]) -> list[str]:
+        """Return the columns that may have a role."""
         chosen = {find_name(name, names) for name in self.chosen}
-        first = [
+        return [
             name
             for name, heading in zip(names, headings, strict=True)
             if name in chosen or not heading.strip() or _may_have_role(name)
         ]
-        return first if 0 < 2 * len(first) <= len(names) and len(names) > 2 else list(names)
 
 
 def _may_have_role(name: str) -> bool:

@@ -9,7 +9,7 @@ import polars as pl
 from ...base.arrays import Mask
 from ...base.spelling import compact
 from ...base.translation import _
-from ...dataset.cells import SAMPLE_ROWS
+from ...dataset.cells import SAMPLE_ROWS, batches, gathered
 from ...dataset.dataset import Omission
 from ..conventions import ROW_NUMBER_NAMES, is_id_name, is_person_name
 from ..table import Table
@@ -25,10 +25,10 @@ def padding_rows(repeats: Repeats, outputs: Sequence[str], model_columns: Sequen
     An id must repeat in nothing but copies. With no id, the copies must be the last rows.
     """
     table, rows = repeats.table, len(repeats.truth)
-    first_output = repeats.cells(outputs[0])
-    if first_output.dtype.is_nested() and not repeats.ids:
+    if table.cells.head(1)[outputs[0]].dtype.is_nested() and not repeats.ids:
         return 0
     if name := next(iter(repeats.ids), None):
+        first_output = repeats.cells(outputs[0])
         models = (repeats.cells(column) for column in model_columns if column in table.names)
         cases = numbered(repeats.ids[name], repeats.split, repeats.fold, *models)
         copies = rows - count(cases)
@@ -43,7 +43,8 @@ def padding_rows(repeats: Repeats, outputs: Sequence[str], model_columns: Sequen
         ends = np.union1d(
             np.arange(min(rows, SAMPLE_ROWS)), np.arange(max(rows - SAMPLE_ROWS, 0), rows)
         )
-        keys = numbered(repeats.truth[ends], *(repeats.cells(c).gather(ends) for c in outputs[:3]))
+        cells = (gathered(batches(table.cells, name), ends) for name in outputs[:3])
+        keys = numbered(repeats.truth[ends], *cells)
         copies = _trailing(~pl.Series(keys).is_first_distinct().to_numpy())
         is_few = _FEWEST_WITHOUT_ID <= copies < len(ends) / 2
         is_alike = is_few and len(np.unique(keys[-copies:])) == copies

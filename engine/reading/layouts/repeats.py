@@ -1,6 +1,7 @@
 """Why one case has several rows: models stacked under one another, or repeated measurements."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ import polars as pl
 
 from ...base.arrays import Ints
 from ...base.spelling import compact
+from ...dataset.cells import Cells, batches, borrowed
 from ...dataset.model import NO_CLASS
 from .. import conventions
 from ..conventions import is_person_name
@@ -21,7 +23,6 @@ FEWEST_CASES = 20
 """The fewest that make a sample. An id with fewer values, unless a person's, names categories."""
 _FEWEST_PEOPLE = 5
 """The fewest values for a `customer` or an `account` to be an id, and not a category."""
-_CHUNK_ROWS = 1 << 17
 
 
 def cluster_codes(ids: pl.Series) -> Ints:
@@ -109,11 +110,10 @@ class Repeats:
     def repeating_ids(self) -> dict[str, Ints]:
         """The id columns with repeats, even those that only number rows or name categories."""
         names = {c.name for c in self.columns if conventions.is_id_name(c.name)}
-        columns = map(self.cells, sorted(names.union(self.given_ids)))
         return {
-            cells.name: cluster_codes(cells)
-            for cells in columns
-            if not cells.dtype.is_nested() and not _are_all_different(cells)
+            name: cluster_codes(self.cells(name))
+            for name in sorted(names.union(self.given_ids))
+            if _has_repeats(self.table.cells, name)
         }
 
     @cached_property
@@ -148,9 +148,17 @@ def _counts_up(cells: pl.Series) -> bool:
     return cells.dtype.is_numeric() and bool(np.mean(np.diff(cells.to_numpy()) == 1) > 0.6)
 
 
-def _are_all_different(cells: pl.Series) -> bool:
-    cells = cells.drop_nulls()
-    # Increasing ids are usual, and far quicker to check. Polars may copy what it compares.
-    chunks = (cells.slice(start, _CHUNK_ROWS + 1) for start in range(0, len(cells), _CHUNK_ROWS))
-    is_increasing = cells.dtype.is_numeric() and all((c[1:] > c[:-1]).all() for c in chunks)
-    return is_increasing or cells.n_unique() == len(cells)
+def _has_repeats(cells: Cells, name: str) -> bool:
+    if _is_increasing(batches(cells, name)):  # as is usual, and far quicker to check
+        return False
+    ids = borrowed(cells, name).drop_nulls()
+    return not ids.dtype.is_nested() and ids.n_unique() < len(ids)
+
+
+def _is_increasing(parts: Iterable[pl.Series]) -> bool:
+    last = -math.inf
+    for ids in filter(len, map(pl.Series.drop_nulls, parts)):
+        if not (ids.dtype.is_numeric() and ids[0] > last and (ids[1:] > ids[:-1]).all()):
+            return False
+        last = ids[-1]
+    return True

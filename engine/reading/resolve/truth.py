@@ -6,7 +6,7 @@ that leads on both is taken. Where the two disagree, or several tie, the user is
 
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 
 from ...base import display
@@ -111,7 +111,7 @@ class _Contest:
     def __init__(self, draft: Draft) -> None:
         self.draft, self.table, self.profiles = draft, draft.table, draft.parsed.profiles
         self._block_fits: dict[str, tuple[Candidate, Fit]] = {}
-        self._class_fit = cache(self._fit_of_classes)
+        self._class_fits: dict[tuple[frozenset[str], bool], Fit] = {}
 
     def winner(self) -> Candidate | None:
         """Return the candidate that clearly leads, or `None` if there is none. Asks on a tie."""
@@ -213,7 +213,10 @@ class _Contest:
     def fit(self, truth: Candidate) -> Fit:
         if truth.form is None:
             is_explicit = bool(conventions.words(truth.name) & conventions.EXPLICIT_TRUTH_WORDS)
-            return self._class_fit(_classes_in(self.profiles[truth.name]), is_explicit)
+            key = _classes_in(self.profiles[truth.name]), is_explicit
+            if key not in self._class_fits:
+                self._class_fits[key] = self._fit_of_classes(*key)
+            return self._class_fits[key]
         if truth.name not in self._block_fits:
             columns, known = self.draft.file_columns, self.draft.known_classes
             narrowed, outputs = with_outputs(columns, truth, known)

@@ -190,7 +190,7 @@ def _describe_scales(dataset: Dataset, names: Sequence[str]) -> Iterator[str]:
     scored = [
         (model.scale, name)
         for model, name in zip(dataset.models, names, strict=True)
-        if model.score_arrays
+        if model.has_scores
     ]
     scales = list(dict.fromkeys(scale for scale, name in scored))
     if len(scales) == 1:
