@@ -130,6 +130,11 @@ class Analysis:
         return self.dataset.models[self.model].is_hard
 
     @property
+    def has_scores(self) -> bool:
+        """Whether any of the models gives scores."""
+        return not all(model.is_hard for model in self.dataset.models)
+
+    @property
     def has_threshold(self) -> bool:
         """Whether one threshold is in view, and can be moved."""
         return not (self.is_aggregate or self.is_hard)

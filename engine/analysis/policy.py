@@ -106,7 +106,7 @@ class Unmet:
 
 
 Rename = Callable[[Subset], Subset | None]
-"""Returns what some rows are called in another dataset, or `None` if they are not in it."""
+"""A function from some rows to their name in another dataset, or `None` if it lacks them."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,16 @@ def pick(values: NDArray[Any], rows: Ints | Mask | None) -> NDArray[Any]:
     return values if rows is None else values[rows]
 
 
+def listed(rows: Ints | None, count: int) -> Ints:
+    """Return the rows as indices, where `None` stands for all `count` of them."""
+    return np.arange(count) if rows is None else rows
+
+
+def those_of(rows: Ints | None, members: Mask) -> Ints:
+    """Return those of the rows that are `members`, which has an element for each of them."""
+    return np.flatnonzero(members) if rows is None else rows[members]
+
+
 def first_where(holds: Callable[[Floats], Mask], values: Floats) -> int:
     """Return the index from which `holds` is true of `values`, or their length if it never is.
 

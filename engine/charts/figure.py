@@ -10,13 +10,12 @@ from ..base import display
 from ..base.progress import Progress, silent
 from ..base.translation import N_, _
 from ..inference.bootstrap import Resampled, resample
-from ..inference.curves import average_precision_interval
 from ..inference.published import delong_holds, delong_interval, interval_for_paper
 from ..inference.rates import Interval
 from .axes import UNZOOMED, Zoom
 from .chart import Chart
 from .curves import ROC, CurveChart
-from .layout import Content, lay_out
+from .layout import Content, Layout
 from .lettering import TEXT_SIZE, abridge
 from .palette import DASHES
 from .svg import page_as_svg
@@ -91,7 +90,7 @@ class Figure:
         progress(_("Drawing the figure"), None)
         width = options.width_mm / MM_A_PIXEL
         height = options.height_mm / MM_A_PIXEL if options.height_mm else None
-        page = lay_out(chart, self.analysis, options.content, width, height, self.zoom)
+        page = Layout(chart, self.analysis, options.content, width, height, self.zoom).page()
         if height and page.height > height + 1:
             shortfalls.append(_("The figure is higher than you asked, to make room for its text."))
         if page.cuts_off_text:
@@ -107,42 +106,30 @@ class Figure:
         if not chart.curve.area:
             named = [abridge(shown.name) for shown in chart.models] if chart.overlay else []
             return chart.restyled(named, {}, ()), []
-        legend, remarks, shortfalls = [], list[str](), []
-        intervals = {shown.model: self._interval(shown, options) for shown in chart.models}
+        legend, intervals, shortfalls = [], {}, []
         for shown in chart.models:
-            name, area, _bounds = chart.curve.area(shown)
-            text = _area_text(_(name), area, intervals[shown.model])
+            name, area, bounds = chart.curve.area(shown)
+            if options.interval == "none":
+                bounds = None
+            elif self.is_roc:
+                method = delong_interval if options.interval == "delong" else interval_for_paper
+                bounds = method(shown.ranking)
+            text, intervals[shown.model] = _area_text(_(name), area, bounds), bounds
             legend.append(f"{abridge(shown.name)}: {text}" if chart.overlay else text)
         with_intervals = (shown for shown in chart.models if intervals[shown.model])
-        remarks += self._methods(options, with_intervals)
+        remarks = self._methods(options, with_intervals)
         if options.interval != "none" and (names := _models_without(chart, intervals)):
-            shortfalls.append(
-                _(
-                    "The data are too few, or too well separated, for this interval of {models}.",
-                    models=names,
-                )
-            )
-        bands = {}
-        if options.has_bands:
-            bands = {shown.model: self._resample(shown, progress) for shown in chart.models}
-            if any(bands.values()):
-                remarks.append(_("Bands are pointwise 95% intervals."))
-            if names := _models_without(chart, bands):
-                shortfalls.append(
-                    _(
-                        "The data are too few, or too well separated, for a band around {models}.",
-                        models=names,
-                    )
-                )
+            text = N_("The data are too few, or too well separated, for this interval of {models}.")
+            shortfalls.append(_(text, models=names))
+        if not options.has_bands:
+            return chart.restyled(legend, {}, remarks), shortfalls
+        bands = {shown.model: self._resample(shown, progress) for shown in chart.models}
+        if any(bands.values()):
+            remarks.append(_("Bands are pointwise 95% intervals."))
+        if names := _models_without(chart, bands):
+            text = N_("The data are too few, or too well separated, for a band around {models}.")
+            shortfalls.append(_(text, models=names))
         return chart.restyled(legend, bands, remarks), shortfalls
-
-    def _interval(self, shown: Analysis, options: FigureOptions) -> Interval | None:
-        if options.interval == "none":
-            return None
-        if self.is_roc:
-            method = delong_interval if options.interval == "delong" else interval_for_paper
-            return method(shown.ranking)
-        return average_precision_interval(shown.ranking, shown.conditions.prevalence)
 
     def _methods(self, options: FigureOptions, models: Iterable[Analysis]) -> list[str]:
         holds = {delong_holds(shown.ranking) for shown in models}

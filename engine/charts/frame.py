@@ -51,7 +51,8 @@ class Frame:
             tick = Line.between((-_TICK, y), (0, y), self.line_ink, 1)
             shapes += tick, Text(-_TICK - 3, y, label, ink, "end")
         for row, line in enumerate(reversed(self._y_lines(view))):
-            x, y = -self._y_tick_room(view) - (row + 0.5) * LEADING, max(h, self.measure(line)) / 2
+            x = -self._y_tick_room(view) - (row + 0.5) * LEADING
+            y = max(h, self.measure(line)) / 2
             shapes.append(Text(x, y, line, ink, "middle", is_upright=True))
         for row, line in enumerate(self._x_lines(view)):
             x = w - max(w, self.measure(line)) / 2

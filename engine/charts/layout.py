@@ -69,27 +69,17 @@ class PageLayout:
         return False
 
 
-def lay_out(
-    chart: Chart,
-    analysis: Analysis,
-    content: Content,
-    width: float,
-    height: float | None = None,
-    zoom: Zoom = UNZOOMED,
-) -> PageLayout:
-    """Lay out a chart. Without a `height` that leaves the plot room, it is as high as it needs."""
-    return _Layout(chart, analysis, content, width, height, zoom).page()
+class Layout:
+    """The fitting of a chart to a page, which grows if its `height` leaves the plot no room."""
 
-
-class _Layout:
     def __init__(
         self,
         chart: Chart,
         analysis: Analysis,
         content: Content,
         width: float,
-        height: float | None,
-        zoom: Zoom,
+        height: float | None = None,
+        zoom: Zoom = UNZOOMED,
     ) -> None:
         self.chart, self.analysis, self.shows_marks = chart, analysis, content.shows_marks
         self.width, self.height, self.zoom = width, height, zoom

@@ -57,8 +57,5 @@ def _broken(word: str, room: float, measure: Callable[[str], float]) -> list[str
 
 def abridge(name: str, max_length: int = 90) -> str:
     """Shorten a name in its middle, since the names of related models often differ at the end."""
-    return (
-        name
-        if len(name) <= max_length
-        else f"{name[: max_length // 2]}…{name[-(max_length // 2) :]}"
-    )
+    half = max_length // 2
+    return name if len(name) <= max_length else f"{name[:half]}…{name[-half:]}"

@@ -11,7 +11,7 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..base.arrays import Floats
 from .chart import Chart
-from .layout import Content, PageLayout, lay_out
+from .layout import Content, Layout, PageLayout
 from .lettering import SAMPLE, SAMPLE_SIZE, TEXT_SIZE, text_width
 from .palette import LIGHT, Dashes, dashes_of
 from .shapes import Area, Boxes, Dot, Line, Raster, Shape, Text
@@ -24,7 +24,7 @@ _FONT = f'font-family="Helvetica, Arial, sans-serif" font-size="{TEXT_SIZE}"'
 def as_svg(chart: Chart, analysis: Analysis) -> str:
     """Return a chart as SVG, at a size for a web page."""
     width = _SQUARE if chart.is_square else _WIDE
-    return page_as_svg(lay_out(chart, analysis, Content(), width), chart)
+    return page_as_svg(Layout(chart, analysis, Content(), width).page(), chart)
 
 
 def page_as_svg(
@@ -115,11 +115,10 @@ def _raster(raster: Raster) -> str:
     rows, columns = raster.levels.shape
     if np.count_nonzero(raster.levels) <= _MAX_VECTOR_CELLS:
         w, h = width / columns, height / rows
-        cells: list[Shape] = [
-            Boxes([(x + column * w, y + row * h, w, h)], raster.ink, level / 255)
-            for row, column in np.argwhere(raster.levels).tolist()
-            for level in [raster.levels[row, column]]
-        ]
+        cells: list[Shape] = []
+        for row, column in np.argwhere(raster.levels).tolist():
+            cell = x + column * w, y + row * h, w, h
+            cells.append(Boxes([cell], raster.ink, raster.levels[row, column] / 255))
         return shapes_as_svg(cells, {})
     from PIL import Image
 

@@ -13,13 +13,14 @@ from ..analysis.decision import Decision, ModelPolicies, Target
 from ..analysis.policy import FittedPolicy, PolicySpec, Rename
 from ..analysis.settings import Settings, View
 from ..base import display
-from ..base.arrays import Ints
+from ..base.arrays import Ints, listed
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import N_, _
 from ..dataset.dataset import Dataset
 from ..dataset.expected_saving import savings_in, with_savings
 from ..dataset.subset import Subset
+from .fingerprints import FitFingerprint
 from .mismatches import against_dataset, against_test_rows
 from .opening import Document, with_directions
 from .revisiting import fingerprint_of, revisited
@@ -41,13 +42,7 @@ def carry_over(
     With `keeps_class`, the positive class is the old analysis's and not the new reading's.
     """
     before, was = old.analysis.settings, old.study.dataset
-    if study.dataset.label == was.label:
-        with suppress(Problem):  # the loss is reported below
-            last = was.models[-1]
-            if last.combination and not (last.fit or study.main.choices.combine):
-                scored = with_formula(study.dataset, last.combination, study.decimal_mark)
-                study = replace(study, dataset=scored)
-            study = replace(study, dataset=with_savings(study.dataset, savings_in(was)))
+    study = _with_derived_models(study, was)
     dataset = study.dataset
     fresh = Settings.initial(dataset)
     # The class may have been changed since the table was read.
@@ -69,11 +64,7 @@ def carry_over(
     if not (is_same_split or (_is_split_chosen(old.analysis) and subset.split in names)):
         subset = fresh.subset.narrowed(dataset, *subset.filters)
     if not all(rename(rows) for model in before.decision.models for rows in model.fitted_subsets):
-        known = {}
-        for index, model in enumerate(was.models):
-            with suppress(Problem):  # a filter's column was never read, and the file has changed
-                known[model.id] = fingerprint_of(was, before.decision, index)
-        fingerprints = [known.get(model.id) for model in dataset.models]
+        fingerprints = _fingerprints(old, dataset)
         judged = settings.with_subset(subset)
         dataset, judged = revisited(dataset, judged, fingerprints, True, progress)
         study, settings = replace(study, dataset=dataset), judged.with_subset(settings.subset)
@@ -85,6 +76,27 @@ def carry_over(
         text = _("Dropped, as the data no longer allows it: {lost}.", lost=display.listing(lost))
         mismatches = (text, *mismatches)
     return Document(replace(study, copied_from=old.study.copied_from), analysis, mismatches)
+
+
+def _with_derived_models(study: Study, was: Dataset) -> Study:
+    """Return the study with the old dataset's fixed formula and its savings, if they still work."""
+    if study.dataset.label == was.label:
+        with suppress(Problem):  # `_losses` reports it
+            last = was.models[-1]
+            if last.combination and not (last.fit or study.main.choices.combine):
+                scored = with_formula(study.dataset, last.combination, study.decimal_mark)
+                study = replace(study, dataset=scored)
+            study = replace(study, dataset=with_savings(study.dataset, savings_in(was)))
+    return study
+
+
+def _fingerprints(old: Document, dataset: Dataset) -> list[FitFingerprint | None]:
+    """Return for each of the dataset's models the fingerprint of the rows that it was fitted on."""
+    known, was = {}, old.study.dataset
+    for index, model in enumerate(was.models):
+        with suppress(Problem):  # a filter's column was never read, and the file has changed
+            known[model.id] = fingerprint_of(was, old.analysis.decision, index)
+    return [known.get(model.id) for model in dataset.models]
 
 
 def _analysed_within(
@@ -224,5 +236,5 @@ def _rows_and_truth(subset: Subset, dataset: Dataset) -> tuple[Ints, Ints]:
     if any(condition.column not in dataset.columns.names for condition in subset.filters):
         return np.zeros(0, int), np.zeros(0, int)
     rows = subset.rows(dataset)
-    rows = np.arange(len(dataset)) if rows is None else rows
+    rows = listed(rows, len(dataset))
     return rows, dataset.truth[rows]

@@ -104,7 +104,7 @@ def _in_order(scores: Floats) -> Floats:
 
 
 def _rounding_of(scores: Floats) -> float:
-    """Half a unit of the last decimal, if they were rounded to a few."""
+    """Return half a unit of the last decimal, if they were rounded to a few."""
     sampled = scores[:: len(scores) // _FIRST_LOOK + 1]
     with np.errstate(over="ignore"):
         for decimals in range(_MOST_DECIMALS + 1):

@@ -50,11 +50,9 @@ def left_out(study: Study, analysis: Analysis, slices: Sequence[Group] = ()) -> 
     dataset, stack, models = analysis.dataset, study.main.schema.stack, []
     scope = analysis.subset.rows(dataset)
     rows = within(scope, dataset.labelled) if dataset.has_labels else scope
-    unlabelled = (
-        0
-        if dataset.strata or rows is None
-        else len(dataset if scope is None else scope) - len(rows)
-    )
+    unlabelled = 0
+    if rows is not None and not dataset.strata:
+        unlabelled = len(dataset if scope is None else scope) - len(rows)
     truths, weights = list(_truths(study, analysis, rows)), dataset.sampling.on_rows(rows).weights
     slice_of = np.full(len(dataset), len(slices))
     for index, group in enumerate(slices):
@@ -67,10 +65,12 @@ def left_out(study: Study, analysis: Analysis, slices: Sequence[Group] = ()) -> 
         # Another model's rows were never this one's to score.
         is_missing = ~among(dataset.covered if stack and stack.cases is None else model.covered)
         shares = {"": 0.0}
-        for truth in (truth for truth in truths if is_missing.any() or truth.dropped.any()):
-            truth = _by_slice(truth, slices, pick(slice_of, rows)) if slices else truth
-            missing = _shares_missing(truth, is_missing, among(model.covered), weights)
-            shares.update((n, share) for n, share in zip(truth.names, missing, strict=False) if n)
+        for truth in truths:
+            if is_missing.any() or truth.dropped.any():
+                truth = _by_slice(truth, slices, pick(slice_of, rows)) if slices else truth
+                missing = _shares_missing(truth, is_missing, among(model.covered), weights)
+                named = zip(truth.names, missing, strict=False)
+                shares |= {of_class: share for of_class, share in named if of_class}
         worst = max(shares, key=shares.__getitem__)
         count = dataset.dropped_rows + unlabelled + int(is_missing.sum())
         models.append(LeftOut(name, count, worst, shares[worst]))
@@ -132,14 +132,14 @@ def _shares_missing(
 
 
 def _in_force(study: Study, subset: Subset) -> list[Reading]:
-    """The tables whose rows are judged. What an added one lacks shows as rows not covered."""
+    """Return the tables whose rows are judged. What an added one lacks shows as not covered."""
     if study.test is None or subset.split is None:
-        return [reading for reading in (study.main, study.test) if reading]
+        return study.of_rows
     return [study.test if subset.split == "test" else study.main]
 
 
 def _dropped(reading: Reading, subset: Subset) -> Iterator[tuple[pl.DataFrame, Mask]]:
-    """The rows that never reached the dataset, and which of them are in the subset."""
+    """Yield the rows that never reached the dataset, and which of them are in the subset."""
     schema, table, filters = reading.schema, reading.table, list(subset.filters)
     if schema.label is None:
         return
@@ -163,17 +163,12 @@ def _dropped(reading: Reading, subset: Subset) -> Iterator[tuple[pl.DataFrame, M
 
 
 def _labels_without_rows(reading: Reading) -> pl.DataFrame:
-    """The rows of the labels' file that were joined to nothing, with columns named as joined."""
+    """Return the rows of the labels' file that were joined to nothing, named as if they were."""
     table, source = reading.table, reading.table.labels_from
     if not (source and source.path and table.joined_by and table.omitted):
         return pl.DataFrame()
     labels = read_table(source.path, source.sheet, dialect=source.dialect or GUESSED)
-    ids, joined_ids = (
-        as_texts(cells).str.replace(r"^(\d+)\.0$", "$1")
-        for cells in (
-            labels.frame[labels.find(table.joined_by, "id")],
-            table.frame[table.joined_by],
-        )
-    )
+    id_columns = labels.frame[labels.find(table.joined_by, "id")], table.frame[table.joined_by]
+    ids, joined_ids = (as_texts(cells).str.replace(r"^(\d+)\.0$", "$1") for cells in id_columns)
     lacking = labels.frame.filter(~ids.is_in(joined_ids.implode()))
     return pl.DataFrame([lacking[original].alias(name) for name, original in table.joined.items()])

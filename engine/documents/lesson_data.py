@@ -31,5 +31,5 @@ def read_example(example: Example, progress: Progress) -> Unread:
 
 
 def open_example(example: Example, progress: Progress) -> Document:
-    _gather, finish = Request().plan(None)
-    return finish(read_study(Sources(read_example(example, progress)), progress), {}, progress)
+    study = read_study(Sources(read_example(example, progress)), progress)
+    return Request().finish(study, {}, progress)

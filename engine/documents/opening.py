@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ..analysis.analysis import Analysis
@@ -52,7 +53,7 @@ class Document:
 
 
 Gather = Callable[[Progress], Sources]
-"""Says which tables to read. It may have to look into one, so it can be slow."""
+"""A function that says which tables to read. It may have to look into one, so it can be slow."""
 Finish = Callable[[Study, Directions, Progress], Document]
 """What is done with a study once all its tables are read."""
 
@@ -91,48 +92,57 @@ class Request:
     def plan(self, saved: Saved | None) -> tuple[Gather, Finish]:
         """Return what to read, and what to do then. The request overrides what was saved."""
 
-        def finish(study: Study, directions: Directions, progress: Progress) -> Document:
-            settings, mismatches = Settings.initial(study.dataset), list[str]()
-            summaries: dict[str, Summary] = {}
-            if saved:
-                is_other = self.other_data is not None
-                drawn = drawn_strata(study.dataset.corrections)
-                if drawn and not (saved.has_corrections or self.choices.unlabelled):
-                    # They were drawn since, so the saved answer is not about them.
-                    study = corrected(study, study.dataset.corrections, progress)
-                changed = [] if is_other else changed_files(saved, study)
-                study, settings = restored_settings(saved, study, is_other, changed, progress)
-                is_new = is_other or bool(changed)
-                known = with_summaries(saved, self.saved_at, progress) if is_other else saved
-                other_scales = list(against_saved(known, study.dataset, is_new))
-                if is_other:
-                    models = saved_for_each(known.models, study.dataset)
-                    pairs = zip(study.dataset.models, models, strict=True)
-                    summaries = {new.id: self._comparable(saved, old) for new, old in pairs if old}
-                if not self.overrides.replaces_limit(settings.decision):
-                    mismatches += other_scales
-                elif other_scales and _has_band_or_calibrator(settings):
-                    study, settings = _without_old_scale(study, settings, other_scales)
-            if self.test and self.overrides.threshold is None:
-                mismatches += against_test_rows(study, settings.decision)
-            settings = with_directions(settings, study.dataset, directions)
-            analysis = self.overrides.analysed(settings, study.dataset, progress)
-            study = replace(study, dataset=analysis.dataset)
-            return Document(study, analysis, tuple(mismatches), summaries)
-
         def gather(progress: Progress) -> Sources:
             test = Unread(self.test) if self.test else None
             added = tuple(map(Unread, self.added))
             sources = Sources(Unread(self.source or EXAMPLES[0].path, self.choices), test, added)
             files = [self.corrections] if self.corrections else []
             if saved:
-                sources = self._in_place_of(saved, test, added, progress)
+                sources = self._saved_sources(saved, test, added, progress)
             if saved and self.saved_at and not self.other_data:
                 kept = corrections_path(self.saved_at)
                 files[:0] = [kept] if saved.has_corrections or kept.exists() else []
             return replace(sources, corrections=tuple(files))
 
-        return gather, finish
+        return gather, partial(self.finish, saved=saved)
+
+    def finish(
+        self, study: Study, directions: Directions, progress: Progress, saved: Saved | None = None
+    ) -> Document:
+        """Analyse a study that has been read, under any saved settings and the overrides."""
+        settings, mismatches = Settings.initial(study.dataset), list[str]()
+        summaries: dict[str, Summary] = {}
+        if saved:
+            study, settings, is_new = self._restored(saved, study, progress)
+            if self.other_data is not None:
+                saved = with_summaries(saved, self.saved_at, progress)
+                matched = saved_for_each(saved.models, study.dataset)
+                pairs = zip(study.dataset.models, matched, strict=True)
+                summaries = {new.id: self._comparable(saved, old) for new, old in pairs if old}
+            other_scales = list(against_saved(saved, study.dataset, is_new))
+            if not self.overrides.replaces_limit(settings.decision):
+                mismatches += other_scales
+            elif other_scales and _has_band_or_calibrator(settings):
+                study, settings = _without_old_scale(study, settings, other_scales)
+        if self.test and self.overrides.threshold is None:
+            mismatches += against_test_rows(study, settings.decision)
+        settings = with_directions(settings, study.dataset, directions)
+        analysis = self.overrides.analysed(settings, study.dataset, progress)
+        study = replace(study, dataset=analysis.dataset)
+        return Document(study, analysis, tuple(mismatches), summaries)
+
+    def _restored(
+        self, saved: Saved, study: Study, progress: Progress
+    ) -> tuple[Study, Settings, bool]:
+        """Return the study with its saved settings, and whether its data is new or has changed."""
+        drawn = drawn_strata(study.dataset.corrections)
+        if drawn and not (saved.has_corrections or self.choices.unlabelled):
+            # They were drawn since, so the saved answer is not about them.
+            study = corrected(study, study.dataset.corrections, progress)
+        is_other = self.other_data is not None
+        changed = [] if is_other else changed_files(saved, study)
+        study, settings = restored_settings(saved, study, is_other, changed, progress)
+        return study, settings, is_other or bool(changed)
 
     def _comparable(self, saved: Saved, model: SavedModel) -> Summary:
         """Return a model's summary, less whatever the request's overrides would change."""
@@ -144,9 +154,10 @@ class Request:
             return replace(summary, outcomes={}, segments={}, metrics={})
         return replace(summary, metrics={}) if "prevalence" in overrides.conditions else summary
 
-    def _in_place_of(
+    def _saved_sources(
         self, saved: Saved, test: Unread | None, added: tuple[Unread, ...], progress: Progress
     ) -> Sources:
+        """Return a saved analysis's tables, or those that the request gives in their place."""
         choices, path = saved.main.choices.overridden(self.choices), saved.main.path
         if self.other_data:
             choices = replace(choices, combine=self.choices.combine)  # the saved formula is judged

@@ -10,7 +10,7 @@ from ..base import display
 from ..base.errors import Problem
 from ..base.files import sha256_of
 from ..base.progress import Progress
-from ..base.translation import _
+from ..base.translation import N_, _
 from ..dataset.dataset import Dataset
 from ..dataset.expected_saving import with_savings
 from ..dataset.subset import Subset
@@ -30,13 +30,8 @@ def restored_settings(
     saved: Saved, study: Study, is_other_data: bool, changed: Sequence[Path], progress: Progress
 ) -> tuple[Study, Settings]:
     """Return the saved settings on this study, and the study with a note for each changed file."""
-    notes = [
-        _(
-            "{name} has changed since this analysis was saved. The thresholds are as saved.",
-            name=path.name,
-        )
-        for path in changed
-    ]
+    text = N_("{name} has changed since this analysis was saved. The thresholds are as saved.")
+    notes = [_(text, name=path.name) for path in changed]
     last, asks_for_fit = saved.models[-1], bool(study.main.choices.combine)
     if last.source and last.source.combination and not asks_for_fit:
         study = with_saved_formula(study, last.source.combination, last.formula_trace, progress)
@@ -99,7 +94,7 @@ def _with_saved_names(dataset: Dataset, saved: Saved, is_other_data: bool) -> Da
 
 
 def saved_for_each(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel | None]:
-    """What was saved for each of the dataset's models; in order, if none has its old name."""
+    """Return what was saved for each of the dataset's models; in order, if all are renamed."""
     namesakes = _namesakes(saved, dataset)
     return list(saved) if not any(namesakes) and len(namesakes) == len(saved) else namesakes
 
@@ -113,13 +108,9 @@ def _namesakes(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedMod
 def _matched(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel | None]:
     """Return what was saved for each model, or raise `Problem` if they cannot be paired."""
     matched = saved_for_each(saved, dataset)
-    is_each_kept = sum(saved_model is not None for saved_model in matched) == len(saved)
-    needing = (
-        saved_model
-        for saved_model, model in zip(matched, dataset.models, strict=True)
-        if not model.is_hard
-    )
-    if is_each_kept or all(needing):
+    is_each_kept = sum(old is not None for old in matched) == len(saved)
+    pairs = zip(matched, dataset.models, strict=True)
+    if is_each_kept or all(old or model.is_hard for old, model in pairs):
         return matched
     text = _(
         "The analysis has thresholds for {saved}, not {found}.",

@@ -237,7 +237,7 @@ def read_saved(path: Path) -> Saved:
 
 
 def _with_reading_kept(saved: Saved) -> Saved:
-    """Spell out what its classes and scores show that it was read with, though no default now."""
+    """Return it with the read options that its classes and scores imply, which were defaults."""
     implied: dict[str, Any] = {}
     if saved.main.choices.positive and not saved.is_multilabel and undecided_among(saved.classes):
         implied["abstentions"] = "keep"
@@ -317,8 +317,6 @@ def _is_sound(condition: Filter) -> bool:
         return not math.isnan(float(condition.values[0]))
     except ValueError:  # a date is kept as it was typed
         with suppress(Problem):
-            return (
-                Filter.of(condition.column, condition.operator, condition.values[0]).values
-                == condition.values
-            )
+            typed = Filter.of(condition.column, condition.operator, condition.values[0])
+            return typed.values == condition.values
         return False

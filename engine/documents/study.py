@@ -68,9 +68,8 @@ class Study:
         if (column := main.schema.follow_up) and main.choices.horizon:
             times = read_numbers(dataset.columns.cells(column), mark)[0]
             dataset = at_horizon(dataset, column, times, main.choices.horizon)
-        if sources := [
-            note for reading in (main, test) if reading for note in _label_source(reading)
-        ]:
+        sources = [*_label_source(main), *(_label_source(test) if test else ())]
+        if sources:
             dataset = replace(dataset, notes=tuple(dict.fromkeys((*sources, *dataset.notes))))
         return Study(main, test, tuple(added), _with_spanning_clusters(dataset))
 
@@ -84,11 +83,8 @@ class Study:
         if combination := models[model].combination:
             inputs = tuple(map(self._input, combination.columns))
             return ScoreSource(decimal=self.decimal_mark, combination=combination, inputs=inputs)
-        owners = [
-            (reading, output)
-            for reading in (self.main, *self.added)
-            for output in reading.dataset.models
-        ]
+        readings = self.main, *self.added
+        owners = [(reading, output) for reading in readings for output in reading.dataset.models]
         return source_of(*owners[model - len(savings_in(self.dataset))])
 
     def _input(self, name: str) -> Column:
@@ -138,7 +134,7 @@ class Study:
 
 
 def added_id(number: int, model_id: str) -> str:
-    """What a model of an added table goes by, so that two tables can each have a `score`."""
+    """Return the id of an added table's model, so that two tables can each have a `score`."""
     return f"{number + 2}:{model_id}"
 
 
@@ -256,8 +252,7 @@ def _file_namer(tables: Sequence[Table]) -> Callable[[Table], str]:
 
 
 def _named(models: Sequence[Model], file_name: str) -> tuple[Model, ...]:
-    """A table's only model, if it is called no more than `score` or `p1`, takes the table's
-    name."""
+    """Return the models. A lone one with a plain name, such as `score`, takes the table's."""
     if len(models) > 1:
         return tuple(models)
     [model] = models

@@ -16,11 +16,8 @@ from .frames import Data, as_frame, dense, is_table
 
 def with_scores(data: Data, scores: Any) -> tuple[Data, dict[str, Any]]:
     """Return the data and the choices that read it, whether `scores` names columns or is one."""
-    if (
-        scores is None
-        or isinstance(data, str | PathLike)
-        or (is_table(data) and _are_names(scores))
-    ):
+    is_path = isinstance(data, str | PathLike)
+    if scores is None or is_path or (is_table(data) and _are_names(scores)):
         return data, {"scores": scores}
     return labelled_scores(data, scores)
 
@@ -30,7 +27,7 @@ def _are_names(scores: Any) -> bool:
 
 
 def labelled_scores(labels: Any, scores: Any) -> tuple[pl.DataFrame, dict[str, Any]]:
-    """A frame, and the choices that read it. `scores` may map models' names to their scores."""
+    """Return a frame, and the choices that read it. `scores` may map models' names to theirs."""
     models = dict(scores) if isinstance(scores, Mapping) else {"score": scores}
     if has_several_labels(labels):
         return _with_several_labels(labels, models)
@@ -66,7 +63,7 @@ def has_several_labels(labels: Any) -> bool:
 def _with_several_labels(
     labels: Any, models: Mapping[str, Any]
 ) -> tuple[pl.DataFrame, dict[str, Any]]:
-    """A data frame names the labels by its columns, and is matched to the others by them."""
+    """Return the same for several labels. A data frame names them, and is matched by name."""
     outputs = {str(name): _positive_columns(dense(table)) for name, table in models.items()}
     tables = {"label": dense(labels)} | outputs
     if len(tables) == len(outputs):
@@ -86,7 +83,7 @@ def _with_several_labels(
 
 
 def _positive_columns(scores: Any) -> Any:
-    """`MultiOutputClassifier.predict_proba` returns a (rows, 2) array for each label."""
+    """Return one matrix from the (rows, 2) array for each label of a `MultiOutputClassifier`."""
     if isinstance(scores, list) and scores and getattr(scores[0], "shape", ())[1:] == (2,):
         return np.column_stack([matrix[:, -1] for matrix in scores])
     return scores
@@ -114,10 +111,12 @@ def _are_scores(cells: pl.Series) -> bool:
     if not isinstance(kind, pl.List | pl.Array):
         return True
     is_float = kind.inner.is_float() or kind.inner == pl.Struct
-    return is_float or (kind.inner.is_integer() and isinstance(kind, pl.Array) and _beyond(cells))
+    return is_float or (
+        kind.inner.is_integer() and isinstance(kind, pl.Array) and _exceeds_flags(cells)
+    )
 
 
-def _beyond(cells: pl.Series) -> bool:
+def _exceeds_flags(cells: pl.Series) -> bool:
     """Whether whole numbers are more than yes and no."""
     return bool((cells.explode().abs() > 1).any())
 

@@ -70,18 +70,17 @@ def _charts(analysis: Analysis, overlay: bool) -> dict[str, Callable[[], Chart]]
         charts = {"labels": labels.forest_chart, "pr": labels.curves_chart}
     elif analysis.is_multiclass:
         charts = {
-            "confusion": partial(MatrixChart, analysis.confusion, "counts", False),
-            "errors": partial(MatrixChart, analysis.confusion, "counts", True),
+            "confusion": partial(MatrixChart, analysis.confusion),
+            "errors": partial(MatrixChart, analysis.confusion, errors_only=True),
             "calibration": calibration.reliability_chart,
-            "coverage": lambda: AbstentionSection(analysis, results).plots().charts[0](),
+            "coverage": AbstentionSection(analysis, results).coverage_chart,
         }
     else:
+        curves = {key: partial(CurveChart, analysis, _CURVES[key], overlay) for key in _CURVES}
         charts = {
             "scores": partial(Histogram, analysis),
-            "confusion": lambda: MatrixChart(_two_by_two(analysis), "counts", False),
-            **{
-                key: partial(CurveChart, analysis, curve, overlay) for key, curve in _CURVES.items()
-            },
+            "confusion": lambda: MatrixChart(_two_by_two(analysis)),
+            **curves,
             "thresholds": partial(ByThreshold, analysis),
             "cost": partial(CostChart, analysis),
             "calibration": calibration.reliability_chart,

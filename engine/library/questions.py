@@ -52,8 +52,8 @@ def reliability(scored: Analysis | Ranking, conditions: Conditions | None = None
     Examples
     --------
     >>> from limen.engine import evaluate, reliability
-    >>> found = reliability(evaluate([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]))
-    >>> found.curve.observed.tolist(), round(found.figures["miscalibration"], 3)
+    >>> fit = reliability(evaluate([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]))
+    >>> fit.curve.observed.tolist(), round(fit.figures["miscalibration"], 3)
     ([0.0, 0.5, 1.0], 0.06)
     """
     no_probabilities = _("The scores are not probabilities. Give their scale, or recalibrate them.")

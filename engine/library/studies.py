@@ -270,21 +270,27 @@ def analyse(
         dataset = as_dataset(dataset)
     if not isinstance(dataset, Dataset):
         dataset = load(dataset, scores, **choices)
-    elif unused := [*choices, *["scores"] * (scores is not None)]:
+    elif unused := [*choices, *([] if scores is None else ["scores"])]:
         raise TypeError(f"analyse() of a dataset got an unexpected argument {unused[0]!r}")
     rule = choose if isinstance(choose, Rule | None) else Rule.parse(choose)
     assumed = {} if conditions == AS_IN_FILE else asdict(conditions)
     overrides = Overrides(
-        lower_is_positive, threshold, rule, assumed, _several(where), split, partial_fpr, at_fpr
+        lower_is_positive=lower_is_positive,
+        threshold=threshold,
+        rule=rule,
+        conditions=assumed,
+        where=_several(where),
+        split=split,
+        partial_fpr=partial_fpr,
+        at_fpr=at_fpr,
+        slices=_slices(by, every, reference, bands),
+        calibrate=None if calibrate is None else method_named(calibrate),
+        abstain_under=None if abstain_under is None else read_abstention(str(abstain_under)),
+        rank_by=rank_by,
     )
-    overrides = replace(overrides, slices=_slices(by, every, reference, bands))
-    if calibrate is not None:
-        overrides = replace(overrides, calibrate=method_named(calibrate))
     overrides = with_band(overrides, rule_out, rule_in)
-    if abstain_under is not None:
-        overrides = replace(overrides, abstain_under=read_abstention(str(abstain_under)))
     try:
-        fitted = replace(overrides, rank_by=rank_by).analysed(Settings.initial(dataset), dataset)
+        fitted = overrides.analysed(Settings.initial(dataset), dataset)
         return Analysis(fitted.evaluation, fitted.settings)
     except Question as asked:
         if asked.ambiguities[0].field != "positive":

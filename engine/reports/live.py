@@ -17,7 +17,7 @@ from ..base.progress import Progress
 from ..base.translation import _
 from ..charts.caption import caption
 from ..charts.chart import Chart, ThresholdChart, line_x
-from ..charts.layout import Content, lay_out
+from ..charts.layout import Content, Layout
 from ..charts.shapes import Dot, Line, Shape
 from ..charts.svg import page_as_svg, shapes_as_svg
 from ..metrics.counts import CELLS
@@ -40,7 +40,7 @@ class _Figure:
 
     def __init__(self, chart: Chart, chosen: Analysis, size: str) -> None:
         self.chart, self.chosen, self.size = chart, chosen, size
-        page = lay_out(chart, chosen, Content(has_caption=False), *_SIZES[size])
+        page = Layout(chart, chosen, Content(has_caption=False), *_SIZES[size]).page()
         marks = chart.marks(page.view, chosen)
         self.page = replace(page, plotted=page.plotted[: len(page.plotted) - len(marks)])
         x = (line_x(page.view, line_of(chosen, is_rule_out)) for is_rule_out in (False, True))

@@ -65,7 +65,7 @@ class Batches:
         options, absent = asked.reading.choices, absent_scores(asked.reading)
         if absent < set(options.scores) and len(options.scores) == self._store.analysis.model_count:
             options = options.releasing(absent)  # the models that were only compared
-        self._load(partial(asked.sources, options), Request().plan(None)[1], answered, {}, CHECKING)
+        self._load(partial(asked.sources, options), Request().finish, answered, {}, CHECKING)
 
 
 def lacks_only_labels(store: Store, table: Table) -> bool:

@@ -240,7 +240,7 @@ class Documents(QObject):
             return Sources(make(progress))
 
         request = Request()
-        self._load(gather, request.plan(None)[1], self._replacing(request, page), {})
+        self._load(gather, request.finish, self._replacing(request, page), {})
 
     def _add_models(self, source: Callable[[Progress], Unread]) -> None:
         study = self.store.study

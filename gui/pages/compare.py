@@ -24,7 +24,7 @@ from .context import Context
 
 class _Overlay(CurvePane):
     def is_wanted(self, analysis: Analysis) -> bool:
-        return not all(model.is_hard for model in analysis.dataset.models)
+        return analysis.has_scores
 
 
 _CURVES = tabbed(*(partial(_Overlay, curve=curve, overlay=True) for curve in (ROC, PR)))

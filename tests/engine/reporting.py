@@ -4,6 +4,7 @@ from engine.analysis.results import Results
 from engine.dataset.grouping import SliceSpec
 from engine.evaluators.tasks import evaluator_of
 from engine.reports.report import Report
+from engine.sections.calibration.section import CalibrationSection
 from engine.sections.section import ReportOptions
 from engine.sections.slice_search.search import find_weak_slices
 from engine.sections.slices.section import SlicesSection
@@ -24,3 +25,11 @@ def compared(analysis):
 
 def searched(analysis, *progress):
     return find_weak_slices(evaluator_of(analysis), *progress)
+
+
+def reliability_chart(analysis):
+    return CalibrationSection(analysis, Results()).reliability_chart()
+
+
+def decision_chart(analysis):
+    return CalibrationSection(analysis, Results()).decision_chart()

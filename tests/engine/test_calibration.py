@@ -16,10 +16,10 @@ from engine import Analysis, Conditions, Problem, analyse, evaluate, load, relia
 from engine.charts.axes import View
 from engine.inference.calibration import Withheld
 from engine.metrics.ranking import Ranking
-from engine.sections.calibration.charts import CalibrationChart, DecisionChart
 from engine.sections.calibration.probabilities import calibrations_of
 from engine.sections.calibration.section import describe_calibration
 from tests.benchmarks import calibration_coverage as simulation
+from tests.engine.reporting import decision_chart, reliability_chart
 from tests.oracle import ROOT
 
 
@@ -192,7 +192,7 @@ def test_a_drag_on_recalibrated_probabilities_sets_the_score_that_has_that_proba
     settings = analyse(dataset, lower_is_positive=sign < 0).settings.with_recalibration("isotonic")
     analysis = Analysis.of(dataset, settings)
     probabilities = analysis.calibrator.probabilities(sign * logit(scores))
-    for chart in (CalibrationChart(analysis), DecisionChart(analysis)):
+    for chart in (reliability_chart(analysis), decision_chart(analysis)):
         view = View(chart.x, chart.y, 1000, 300)
         threshold = chart.threshold_at(view, float(view.x(0.31)), 10)[1]
         assert analysis.ranking.at(threshold).flagged == (probabilities >= 0.31).sum()
@@ -200,7 +200,7 @@ def test_a_drag_on_recalibrated_probabilities_sets_the_score_that_has_that_proba
 
 def test_the_decision_curve_of_a_rare_outcome_shows_the_risks_that_matter():
     labels, scores = drawn(60_000, mean=-7)
-    chart = DecisionChart(analyse(load({"label": labels, "score": scores})))
+    chart = decision_chart(analyse(load({"label": labels, "score": scores})))
     assert 3 * labels.mean() < chart.x.span[1] < 0.3 and chart.x.at(chart.x.reach[1]) == approx(1)
 
 

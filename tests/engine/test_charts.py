@@ -15,8 +15,8 @@ from engine.charts.cost import CostChart
 from engine.charts.score_axes import Spacing
 from engine.charts.shapes import Boxes, Line
 from engine.charts.svg import as_svg
-from engine.sections.calibration.charts import CalibrationChart, DecisionChart
 from engine.sections.threshold.histogram import Histogram
+from tests.engine.reporting import decision_chart, reliability_chart
 
 CURVES = curves.PR, curves.ROC, curves.GAIN, curves.LIFT, curves.DET
 CHARTS = [
@@ -25,8 +25,8 @@ CHARTS = [
     *(partial(curves.ByThreshold, spacing=spacing) for spacing in Spacing),
     curves.ByThreshold,
     CostChart,
-    CalibrationChart,
-    DecisionChart,
+    reliability_chart,
+    decision_chart,
     *(lambda analysis, curve=curve: curves.CurveChart(analysis, curve) for curve in CURVES),
 ]
 AWKWARD = {

@@ -10,12 +10,12 @@ from engine import analyse, load
 from engine.base import display
 from engine.charts import curves
 from engine.charts.figure import Figure, FigureOptions
-from engine.charts.layout import Content, lay_out
+from engine.charts.layout import Content, Layout
 from engine.charts.lettering import TEXT_SIZE, text_width
 from engine.charts.shapes import Boxes, Text
 from engine.inference.published import delong_interval, interval_for_paper
-from engine.sections.calibration.charts import CalibrationChart, DecisionChart
 from engine.sections.threshold.histogram import Histogram
+from tests.engine.reporting import decision_chart, reliability_chart
 
 LONG = "boosting_with_all_of_the_clinical_covariates_and_every_biomarker_" * 2 + "v{}_score"
 OVERLAID = partial(curves.CurveChart, curve=curves.ROC, overlay=True)
@@ -42,12 +42,12 @@ def box(text):
 
 @pytest.mark.parametrize("size", [(255, 170), (361, None), (744, 400)])
 @pytest.mark.parametrize(
-    "make", [OVERLAID, Histogram, curves.ByThreshold, CalibrationChart, DecisionChart]
+    "make", [OVERLAID, Histogram, curves.ByThreshold, reliability_chart, decision_chart]
 )
 def test_no_text_overlaps_or_leaves_the_page(make, size):
     analysis = study(LONG)
     content = Content("A long title " * 9, y_label="A long label " * 4)
-    page = lay_out(make(analysis), analysis, content, *size)
+    page = Layout(make(analysis), analysis, content, *size).page()
     boxes = [box(shape) for shape in page.around if isinstance(shape, Text)]
     for at, (left, top, right, bottom) in enumerate(boxes):
         assert -page.left <= left and right <= page.width - page.left
@@ -59,7 +59,7 @@ def test_no_text_overlaps_or_leaves_the_page(make, size):
 @pytest.mark.parametrize(("gap", "is_inside"), [(2, True), (-3, False)])
 def test_the_legend_is_in_the_plot_only_where_no_curve_runs(gap, is_inside):
     analysis = study(gaps=(gap, 2))
-    page = lay_out(OVERLAID(analysis), analysis, Content(), 361)
+    page = Layout(OVERLAID(analysis), analysis, Content(), 361).page()
     legend = [one for one in page.around if isinstance(one, Text) and "AUC" in one.text]
     assert {one.y < page.view.height for one in legend} == {is_inside}
 
@@ -92,7 +92,7 @@ def test_eight_curves_differ_without_colour_and_long_names_keep_their_ends():
 
 def test_scores_keep_their_bars_without_the_threshold():
     analysis = study()
-    page = lay_out(Histogram(analysis), analysis, Content(shows_marks=False), 744)
+    page = Layout(Histogram(analysis), analysis, Content(shows_marks=False), 744).page()
     bars = [one for one in page.plotted if isinstance(one, Boxes) and one.ink in ("tp", "tn")]
     assert [len(one.rects) > 10 for one in bars] == [True, True]
     assert not any("Threshold" in one.text for one in page.around if isinstance(one, Text))

@@ -10,7 +10,7 @@ from sklearn import metrics
 
 from engine import Problem, analyse, evaluate, load
 from engine.charts.axes import View
-from engine.sections.calibration.charts import DecisionChart
+from tests.engine.reporting import decision_chart
 from tests.oracle import DATA
 
 RANDOM = np.random.default_rng(0)
@@ -108,7 +108,7 @@ def test_margins_stay_raw_and_so_do_scores_that_were_saved_raw(report, saved_as,
 
 def test_a_drag_on_the_decision_curve_of_percentages_sets_a_percentage():
     analysis = analyse(load({"label": LABELS, "risk_pct": 100 * SHARES}))
-    chart = DecisionChart(analysis)
+    chart = decision_chart(analysis)
     view = View(chart.x, chart.y, 1000, 300)
     threshold = chart.threshold_at(view, float(view.x(0.3)), 10)[1]
     assert analysis.ranking.at(threshold).flagged == (SHARES >= 0.3).sum()

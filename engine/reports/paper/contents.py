@@ -86,7 +86,7 @@ def write_paper(
                     methods.append(block)
                 else:
                     exhibits.append(block)
-        if not all(model.is_hard for model in analysis.each_model()):
+        if analysis.has_scores:
             methods[:0] = auc_methods(Paper(exhibits, "").tables, options.is_plain_delong)
         return Paper(exhibits, methods_text(evaluator, by, list(dict.fromkeys(methods))))
 

@@ -56,7 +56,7 @@ def label_paper(
         about = [label_sentences.describe_thresholds(model), *section.remarks()]
         sentences.append(_("{model}: {text}", model=model.name, text=" ".join(about)))
     sentences += [*label_sentences.label_methods(analysis), *methods.on_rates(analysis)]
-    if not all(model.is_hard for model in analysis.dataset.models):
+    if analysis.has_scores:
         sentences += auc_methods(tables, is_plain_delong)
     sentences += closing_sentences(analysis, by)
     return Paper(as_exhibits(tables, _(_ABBREVIATIONS)), " ".join(sentences))

@@ -37,7 +37,7 @@ def methods_text(evaluator: BinaryEvaluator, by: str | None, of_parts: Iterable[
     markers = [*_derived(analysis), *_thresholds(analysis), *_calibrators(analysis)]
     markers += methods.on_guarantees(analysis)
     statistics = [*methods.on_rates(analysis), *of_parts]
-    if not all(model.is_hard for model in analysis.each_model()):
+    if analysis.has_scores:
         statistics += methods.on_requested(analysis)
     if beta := analysis.conditions.beta:
         statistics.append(

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...analysis.analysis import Analysis
 from ...analysis.confidence import top_scores
-from ...base.arrays import Amount, Ints, pick, ratio
+from ...base.arrays import Amount, Ints, pick, ratio, those_of
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...decisions.confidence_rules import ConfidenceRule
@@ -152,4 +152,4 @@ class ByConfidence(ScannedRows):
             members &= pick(analysis.dataset.truth, sample.rows) == self.true
         if self.predicted is not None:
             members &= analysis.confusion.predicted == self.predicted
-        return np.flatnonzero(members) if sample.rows is None else sample.rows[members]
+        return those_of(sample.rows, members)

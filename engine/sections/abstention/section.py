@@ -93,11 +93,8 @@ class AbstentionSection(Section):
         is_at_end = least == lowest if by < 0 else not ranking.at(step(ranking, least, 1)).flagged
         return None if is_at_end else min(step(ranking, least, by), highest)
 
-    def plots(self) -> Plots:
-        def coverage_chart() -> Chart:
-            return CoverageChart(self.analysis, self.confidences()).as_figure(self.analysis)
-
-        return Plots(self.analysis, [coverage_chart, self.matrix_chart])
+    def coverage_chart(self) -> Chart:
+        return CoverageChart(self.analysis, self.confidences()).as_figure(self.analysis)
 
     def applies(self) -> bool:
         return self.evaluator.can_abstain and self.analysis.least_confidence is not None
@@ -112,7 +109,7 @@ class AbstentionSection(Section):
             self.confidences().matrix_at(least_of(analysis)),
         )
         yield from matrix_tables(title, analysis.dataset.classes, matrix, _footnote(analysis))
-        yield self.plots()
+        yield Plots(analysis, [self.coverage_chart, self.matrix_chart])
 
     def group_blocks(self, heading: str, groups: Sequence[GroupResult]) -> Iterator[Block]:
         if not self.applies():

@@ -20,7 +20,7 @@ from ...metrics.calibration import net_benefit
 from ...metrics.ranking import Ranking
 from ...metrics.thresholds import shortest_threshold
 from . import reliability_shapes as parts
-from .probabilities import calibrations_of, require_probabilities
+from .probabilities import require_probabilities
 
 _NEGLIGIBLE = 0.03
 """A net benefit too small to show, as a share of the prevalence, which is its maximum."""
@@ -98,13 +98,12 @@ class CalibrationChart(_ProbabilityChart):
     def __init__(
         self,
         analysis: Analysis,
-        calibrations: Calibrations | None = None,
+        calibrations: Calibrations,
         band: ConsistencyBand | None = None,
         is_binned: bool = False,
         is_logit: bool | None = None,
     ) -> None:
-        """Compute `calibrations` if they are not given. `is_logit=None` picks suitable axes."""
-        calibrations = calibrations or calibrations_of(analysis)
+        """With `is_logit=None`, the axes are those that suit the probabilities."""
         self.current, self.before = calibrations.current, calibrations.before
         self.analysis, self.ranking = analysis, self.current.ranking
         self.band, self.is_binned = None if is_binned else band, is_binned
@@ -171,12 +170,11 @@ class DecisionChart(_ProbabilityChart):
 
     title = N_("Decision curve")
 
-    def __init__(self, analysis: Analysis, rankings: dict[int, Ranking] | None = None) -> None:
-        """`rankings` has the probabilities of each model to draw, or by default of this one."""
+    def __init__(self, analysis: Analysis, rankings: dict[int, Ranking]) -> None:
+        """`rankings` has the probabilities of each model to draw, by its index."""
         require_curve(analysis.ranking)
         require_probabilities(analysis)
         super().__init__(analysis)
-        rankings = rankings or {analysis.model: calibrations_of(analysis).current.ranking}
         self.rankings = {
             index: ranking for index, ranking in rankings.items() if not ranking.why_no_curve
         }

@@ -4,7 +4,7 @@ from ...analysis.analysis import Analysis
 from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import _
-from ...evaluators.calibration import Calibrations, ObservedShares
+from ...evaluators.calibration import Calibrations
 from ...evaluators.tasks import evaluator_of
 from ...metrics.conditions import Conditions
 from ...metrics.ranking import Ranking
@@ -36,15 +36,6 @@ def why_no_calibration(analysis: Analysis) -> str | None:
 def require_probabilities(analysis: Analysis) -> None:
     if reason := why_no_calibration(analysis):
         raise Problem(reason)
-
-
-def observed_shares(analysis: Analysis, progress: Progress = silent) -> ObservedShares:
-    """Fit the outcome on the scores, which need not be probabilities."""
-    evaluator = evaluator_of(analysis)
-    if reason := why_not_assessed(analysis.sample.ranking, evaluator.conditions):
-        raise Problem(reason)
-    progress(_("Fitting the curve…"), None)
-    return evaluator.observed_shares()
 
 
 def calibrations_of(analysis: Analysis, progress: Progress = silent) -> Calibrations:

@@ -7,6 +7,7 @@ from functools import partial
 from ...analysis.analysis import Analysis
 from ...analysis.results import Pace, Pending, Results, if_ready
 from ...base import display
+from ...base.errors import Problem
 from ...base.translation import N_, _
 from ...evaluators.calibration import Calibrations, ObservedShares
 from ...evaluators.tasks import evaluator_of
@@ -23,9 +24,9 @@ from .charts import CalibrationChart, DecisionChart
 from .probabilities import (
     calibrations_of,
     has_probabilities,
-    observed_shares,
     require_probabilities,
     why_no_calibration,
+    why_not_assessed,
 )
 
 _FEW_ROWS = 5000
@@ -117,11 +118,14 @@ class CalibrationSection(Section):
         return self.results.get(name, calibrations, calibrations.current.band)
 
     def observed_shares(self) -> ObservedShares:
-        analysis = self.analysis
+        """Return the fit of the outcome on the scores, which need not be probabilities."""
+        analysis, evaluator = self.analysis, evaluator_of(self.analysis)
+        if reason := why_not_assessed(analysis.sample.ranking, evaluator.conditions):
+            raise Problem(reason)
         return self.results.get(
             f"observed shares {analysis.model}",
             (analysis.sample, analysis.task, analysis.conditions.prevalence),
-            partial(observed_shares, analysis),
+            lambda _progress: evaluator.observed_shares(),
             Pace.INSTANT if analysis.dataset.is_small else Pace.BACKGROUND,
             _("Fitting the curve…"),
         )
@@ -138,17 +142,14 @@ class CalibrationSection(Section):
     def decision_chart(self) -> DecisionChart:
         return DecisionChart(self.analysis, {self.analysis.model: self.probabilities()})
 
-    def plots(self) -> Plots:
-        decision = [self.decision_chart] if self.evaluator.has_decision_curve else []
-        return Plots(self.analysis, [self.reliability_chart, *decision])
-
     def blocks(self) -> Iterator[Block]:
         if why_no_calibration(self.analysis):
             return
         calibrations = self.calibrations()
         yield calibration_table(self.analysis, calibrations)
         yield " ".join([describe_calibration(calibrations), *calibration_notes(calibrations)])
-        yield self.plots()
+        decision = [self.decision_chart] if self.evaluator.has_decision_curve else []
+        yield Plots(self.analysis, [self.reliability_chart, *decision])
 
     def summary(self) -> Json:
         if why_no_calibration(self.analysis):

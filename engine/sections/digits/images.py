@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...analysis.analysis import Analysis
-from ...base.arrays import Ints
+from ...base.arrays import Ints, listed
 from ...base.errors import Problem
 from ...base.translation import _
 from ...dataset.dataset import Dataset
@@ -44,7 +44,7 @@ class Digits:
             raise Problem(_("These rows come with no 28x28 images."))
         if not len(sample):
             raise Problem(_("{model} scored none of these rows.", model=analysis.name))
-        rows = np.arange(len(dataset)) if sample.rows is None else sample.rows
+        rows = listed(sample.rows, len(dataset))
         return Digits(dataset, pictures, rows, int(rows[sample.is_positive.argmax()]))
 
     def index_of(self, row: int) -> int:

@@ -17,7 +17,7 @@ import polars as pl
 from ...analysis.analysis import Analysis
 from ...analysis.calibrating import CalibrationRows
 from ...analysis.one_vs_rest import OneVsRest
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Floats, Ints, listed
 from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import _
@@ -206,7 +206,7 @@ def in_classes(analysis: Analysis, progress: Progress) -> Mistakes:
     """Search all classes at once."""
     sample = _whole_split(analysis, analysis.sample)
     dataset, model, learnt = sample.dataset, sample.model, np.array(sorted(sample.model.by_class))
-    rows = np.arange(len(dataset)) if sample.rows is None else sample.rows
+    rows = listed(sample.rows, len(dataset))
     truth = dataset.truth[rows]
     # A model cannot agree with a class that it never learnt, so it cannot contradict one either.
     is_wrong = (model.on_rows(sample.rows).winners() != truth) & np.isin(truth, learnt)

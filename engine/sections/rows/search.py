@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ...analysis.one_vs_rest import OneVsRest
-from ...base.arrays import Mask, pick
+from ...base.arrays import Mask, pick, those_of
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...dataset.columns import Columns
@@ -35,7 +35,7 @@ def is_quick(columns: Columns) -> bool:
 
 def search(sample: OneVsRest, text: str, progress: Progress = silent) -> Matches:
     members = _holding(sample.dataset.columns, text, progress)
-    rows = np.flatnonzero(members) if sample.rows is None else sample.rows[members[sample.rows]]
+    rows = those_of(sample.rows, pick(members, sample.rows))
     narrowed = sample.on(rows)
     narrowed.order  # noqa: B018  remembered, so that no drawing waits
     return Matches(text, members, narrowed)

@@ -10,7 +10,7 @@ import polars as pl
 from ...analysis.analysis import Analysis
 from ...analysis.one_vs_rest import OneVsRest
 from ...base import display
-from ...base.arrays import Ints
+from ...base.arrays import Ints, those_of
 from ...base.numerals import guess_numbers
 from ...base.progress import Progress, silent
 from ...base.translation import N_, _
@@ -163,7 +163,7 @@ class Mistakes(ScannedRows):
 
     def rows(self, analysis: Analysis) -> Ints:
         rows, errors = evaluator_of(analysis).errors(analysis.evaluation.rows)
-        return np.flatnonzero(errors.is_wrong) if rows is None else rows[errors.is_wrong]
+        return those_of(rows, errors.is_wrong)
 
     def title(self, analysis: Analysis) -> str:
         return _("Mistakes")
@@ -184,7 +184,7 @@ class WhoIsRight(ScannedRows):
         members = (a.is_right(shared) == self.a_is_right) & (b.is_right(shared) == self.b_is_right)
         if self.is_positive is not None:
             members &= a.true_classes(shared) == self.is_positive
-        return np.flatnonzero(members) if shared is None else shared[members]
+        return those_of(shared, members)
 
     def title(self, analysis: Analysis) -> str:
         names = analysis.evaluation.model_names
@@ -208,7 +208,7 @@ class ClassPair(ScannedRows):
         judged = analysis.sample.rows
         is_true = analysis.dataset.is_of(self.true, judged)
         members = is_true & (analysis.confusion.predicted == self.predicted)
-        return np.flatnonzero(members) if judged is None else judged[members]
+        return those_of(judged, members)
 
     def title(self, analysis: Analysis) -> str:
         true, predicted = (analysis.dataset.classes[index] for index in (self.true, self.predicted))

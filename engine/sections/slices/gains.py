@@ -7,7 +7,7 @@ import numpy as np
 
 from ...analysis.analysis import Analysis
 from ...analysis.one_vs_rest import within
-from ...base.arrays import Ints, Mask
+from ...base.arrays import Ints, Mask, listed
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...dataset.subset import Filter
@@ -109,7 +109,7 @@ def gains_by_slice(
 
 def _shared(old: Evaluator, new: Evaluator, rows: Ints | None) -> Ints:
     rows = within(old.judged_rows(rows), new.analysis.sample.model.covered)
-    return np.arange(len(old.analysis.dataset)) if rows is None else rows
+    return listed(rows, len(old.analysis.dataset))
 
 
 def _behind(analysis: Analysis, key: str, rows: Ints) -> Mask:

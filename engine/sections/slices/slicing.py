@@ -10,7 +10,7 @@ import polars as pl
 
 from ...analysis.analysis import Analysis
 from ...base import display
-from ...base.arrays import Floats, Ints, Weights, pick
+from ...base.arrays import Floats, Ints, Weights, listed, pick
 from ...base.errors import Problem
 from ...base.spelling import find_name
 from ...base.translation import N_, _
@@ -220,7 +220,7 @@ def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:
     """Return the periods that have rows."""
     dataset, rows = analysis.dataset, analysis.subset.rows(analysis.dataset)
     dates = dates_in(dataset.columns, column)
-    rows = np.arange(len(dataset)) if rows is None else rows
+    rows = listed(rows, len(dataset))
     is_dated = dates.is_known[rows]
     dated, days = rows[is_dated], dates.days[rows[is_dated]]
     chosen = every or usual_every(int(np.ptp(days)) if len(days) else 0)

@@ -81,7 +81,7 @@ def on_intervals(analysis: Analysis, is_bootstrapped: bool) -> Iterator[str]:
 
 
 def on_areas(analysis: Analysis) -> Iterator[str]:
-    if all(model.is_hard for model in analysis.dataset.models):
+    if not analysis.has_scores:
         return
     yield _(
         "The intervals of ROC AUC and PR-AUC are Wilson's, with Student's t, at the effective "

@@ -219,7 +219,7 @@ class ThresholdSection(TaskSection):
         return [tables.metrics_table(analysis, cells)]
 
     def model_cells(self) -> dict[str, Cell]:
-        """A drag moves one model's threshold, so only that model's cells are made anew."""
+        """Return this model's row. It is cached, since a drag moves only one model's threshold."""
         analysis, estimates = self.analysis, self.estimates()
         keys = self.evaluator.shown(self.evaluator.columns.models, self.options.metrics)
         # The estimates are kept while only another model's rule changes, which may bring in costs.

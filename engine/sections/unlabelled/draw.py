@@ -7,7 +7,7 @@ import polars as pl
 
 from ...analysis.analysis import Analysis
 from ...analysis.one_vs_rest import within
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Floats, Ints, listed
 from ...base.errors import Problem
 from ...base.translation import _
 from ...dataset.dataset import Correction, Corrections, Dataset
@@ -57,7 +57,7 @@ def draw_rows(analysis: Analysis, budget: int) -> Draw:
     if budget < 1:
         raise Problem(_("The budget must be one label or more."))
     scored = within(Subset(analysis.subset.split).rows(dataset), analysis.sample.model.covered)
-    rows = np.arange(len(dataset)) if scored is None else scored
+    rows = listed(scored, len(dataset))
     if dataset.labelled is None or dataset.labelled[rows].all():
         raise Problem(_("Every row of {name} has a label already.", name=dataset.name))
     is_labelled = dataset.labelled[rows]
