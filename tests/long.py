@@ -15,12 +15,14 @@ WHOLE = """
     test_a_draw_is_labelled_blind_and_goes_on_later
     test_a_fault_is_named_mended_and_undone
     test_a_file_that_cannot_be_read_or_a_cancelled_check_changes_nothing
+    test_a_file_that_changes_is_not_counted_again
     test_a_forest_is_told_why_it_has_no_hyperplane
     test_a_fraud_model_goes_from_its_file_to_an_applied_decision
     test_a_guarantee_that_needs_more_rows_says_how_many
     test_a_key_corrects_a_label_and_undo_takes_it_back
     test_a_label_opens_and_keeps_its_own_threshold
     test_a_large_report_has_hundreds_of_stops_in_under_500_kb
+    test_a_lazy_frame_is_saved_as_its_counts
     test_a_line_that_runs_far_off_the_plot_is_still_exported
     test_a_name_that_looks_like_markup_stays_text
     test_a_new_language_keeps_the_step_and_what_was_done
@@ -36,11 +38,16 @@ WHOLE = """
     test_a_report_that_cannot_be_printed_exits_with_2
     test_a_row_closes_when_other_data_arrives_and_its_labels_outlast_any_limit
     test_a_rule_outlives_a_stray_click_and_a_look_at_one_class
+    test_a_sample_that_misleads_is_mended_by_the_counts
+    test_a_saved_analysis_reopens_and_checks_a_new_batch
+    test_a_score_for_each_class_is_counted_for_one_class
     test_a_script_writes_a_paper_and_a_picture
     test_a_script_writes_the_same_paper
     test_a_slice_of_rare_misses_says_so
+    test_a_sorted_file_past_the_limit_is_counted_unasked
     test_a_stray_click_leaves_a_rule_and_a_drag_says_how_to_get_it_back
     test_a_study_of_three_files_is_saved_reopened_and_reloaded
+    test_a_threshold_within_a_cell_counts_again_and_can_be_cancelled
     test_a_trained_file_needs_no_options_and_carries_its_pictures
     test_a_trained_model_keeps_its_weights_when_saved
     test_a_translated_example_is_saved_whole_and_a_users_words_stay
@@ -54,11 +61,14 @@ WHOLE = """
     test_an_example_comes_back_as_itself
     test_an_example_follows_the_language_and_gives_the_same_numbers
     test_an_untouched_example_is_not_unsaved_work
+    test_apply_flags_what_a_rule_and_a_band_reported
     test_bands_interval_and_caption_are_each_their_own_choice
     test_cancel_stops_it_until_it_is_asked_for
     test_clinical_words_reach_the_window_and_are_remembered
+    test_codes_for_no_score_and_infinities_are_read_as_in_the_rows
     test_compare_goes_from_all_classes_to_one_and_back
     test_confident_mistakes_are_checked_or_changed_by_a_click_and_exported
+    test_counts_are_exact_and_areas_within_their_bounds
     test_curves_painted_in_the_background_lie_where_they_belong
     test_damaged_files_never_end_in_a_traceback
     test_dates_that_read_either_way_are_asked_about_and_the_answer_is_saved
@@ -66,6 +76,7 @@ WHOLE = """
     test_each_band_agrees_with_its_curve_on_resampled_rows
     test_each_label_is_toggled_and_one_of_many_classes_is_typed
     test_each_licence_that_a_notice_names_follows_it
+    test_each_model_is_counted_apart_and_none_is_tested_against_another
     test_each_takes_a_rule_and_the_table_counts_the_misses
     test_equal_models_are_seldom_told_apart_even_in_clusters
     test_equal_models_seldom_differ_in_cost
@@ -77,6 +88,7 @@ WHOLE = """
     test_every_page_fits_a_small_screen_with_long_labels
     test_every_pane_fills_the_window_and_comes_back
     test_every_plot_is_copied_whole_even_when_zoomed
+    test_few_distinct_scores_lose_nothing
     test_figures_come_first_and_rows_follow
     test_filters_hold_in_every_export
     test_flat_tables_are_read_without_a_question
@@ -111,6 +123,7 @@ WHOLE = """
     test_save_asks_before_it_replaces_another_windows_work
     test_text_grows_and_is_remembered_and_a_click_still_lands
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
+    test_the_bounds_hold_where_the_truth_hides_within_the_cells
     test_the_caption_and_the_export_follow_a_search_and_a_sort
     test_the_command_writes_the_reports_numbers_and_its_subgroups
     test_the_example_notebook_runs_in_a_kernel
@@ -133,6 +146,7 @@ WHOLE = """
     test_the_typed_threshold_comes_back
     test_the_whole_lesson_can_be_walked_in_a_small_window
     test_three_cross_validated_models_are_compared_from_one_long_file
+    test_too_many_groups_are_refused
     test_too_many_labels_are_refused
     test_training_with_its_defaults_adds_to_the_start_up_example
     test_tuned_markers_with_different_gaps_are_tested_and_each_is_tuned_once
@@ -142,6 +156,8 @@ WHOLE = """
     test_unsaved_work_is_as_it_was_left
     test_what_a_page_needs_is_in_view_after_a_taller_layout
     test_what_is_saved_is_what_was_previewed
+    test_what_needs_the_rows_says_so
+    test_what_only_the_counts_show_is_not_missed
     test_what_ships_is_not_named_after_the_class_in_view
     test_what_was_refused_stays_in_its_field_and_says_that_it_is_not_in_force
     test_work_comes_back_after_a_close

@@ -28,6 +28,7 @@ from .evaluation import Evaluation, Scope
 from .fitting import fit_at_once, fit_settings
 from .one_vs_rest import OneVsRest
 from .policy import Abstaining, FittedPolicy, Recalibration
+from .recounting import inexact_thresholds, recounted
 from .settings import Settings
 
 CLEARLY_REVERSED = 0.4
@@ -56,13 +57,17 @@ class Analysis:
         dataset = remerged(dataset, settings)
         evaluation = Evaluation.of(dataset, _scope(settings, dataset), previous, progress)
         _prepare(evaluation, settings, progress)
-        return Analysis(evaluation, fit_settings(settings, evaluation, progress))
+        fitted = fit_settings(settings, evaluation, progress)
+        if inexact := inexact_thresholds(dataset, fitted):
+            return Analysis.of(recounted(dataset, inexact, progress), settings, None, progress)
+        return Analysis(evaluation, fitted)
 
     def can_adopt(self, settings: Settings) -> bool:
         """Whether those settings need no pass over the rows, beyond what is done already."""
         old = self.settings
         return (
             not any(spec.needs_rows for spec in settings.requests.values())
+            and not inexact_thresholds(self.dataset, settings)
             and (settings.view.target, settings.subset) == (old.view.target, old.subset)
             and settings.conditions.prevalence == old.conditions.prevalence
             and settings.conditions.cost_columns == old.conditions.cost_columns

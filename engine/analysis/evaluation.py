@@ -138,9 +138,9 @@ class Evaluation:
         everywhere[model_rows] = predicted
         return pick(everywhere, rows)
 
-    @property
+    @cached_property
     def row_count(self) -> int:
-        return len(self.dataset if self.rows is None else self.rows)
+        return self.dataset.size(self.rows)
 
     @property
     def scored_rows(self) -> Ints | None:
@@ -150,7 +150,7 @@ class Evaluation:
     @property
     def unlabelled_count(self) -> int:
         """How many of `scored_rows` are not among `rows`."""
-        return len(self.dataset if self.scored_rows is None else self.scored_rows) - self.row_count
+        return self.dataset.size(self.scored_rows) - self.row_count
 
     @cached_property
     def unlabelled_cuts(self) -> tuple[Floats, ...]:

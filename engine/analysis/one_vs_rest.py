@@ -62,6 +62,10 @@ class OneVsRest:
     def __len__(self) -> int:
         return len(self.dataset if self.rows is None else self.rows)
 
+    @cached_property
+    def row_count(self) -> int:
+        return self.dataset.size(self.rows)
+
     def on(self, rows: Ints | None, with_folds: bool = False) -> "OneVsRest":
         """The same model and class on those of some other rows that it covers."""
         covered = within(within(rows, self.model.covered), self.dataset.known(self.positive))
@@ -88,6 +92,8 @@ class OneVsRest:
             self.is_positive, self.scores, sampling.weights, self.lower_is_positive,
             model.is_hard, scale, sampling.shared_clusters,
         )  # fmt: skip
+        if model.grid:
+            ranking = replace(ranking, grid=model.grid.cuts(ranking.sign))
         ranking = self._stratified(ranking)
         if not (self.with_folds and self.dataset.folds):
             return ranking

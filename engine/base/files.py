@@ -29,6 +29,8 @@ _NUMBERED_PART = re.compile(
 """As DuckDB, Dask, BigQuery and Snowflake name theirs: data_0.csv, 0.part, out_0_1_0.csv.gz."""
 _SLOW_TO_HASH = 32 << 20
 """The bytes from which a hash is cached. No such file is rewritten within a tick of the clock."""
+_MOST_HASHED, _END = 4 << 30, 1 << 18
+"""Past the first, a part is known by its size and its ends, where Parquet has its statistics."""
 
 Stamp = tuple[tuple[int, int], ...]
 
@@ -92,9 +94,13 @@ def sha256_of(path: Path) -> str:
 
 @lru_cache(maxsize=32)
 def _sha256(path: Path, *_version: object) -> str:
-    digest = hashlib.sha256()
-    for part in _contents_of(path):
+    digest, sizes = hashlib.sha256(), {part: part.stat().st_size for part in _contents_of(path)}
+    is_huge = sum(sizes.values()) > _MOST_HASHED
+    for part, size in sizes.items():
         with part.open("rb") as file:
+            if is_huge:
+                digest.update(b"%d " % size + file.read(_END))
+                file.seek(max(size - _END, 0))
             hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest()
 

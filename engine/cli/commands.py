@@ -86,6 +86,7 @@ def report(words: Sequence[str]) -> int:
     request, progress = request_of(options), _terminal_progress()
     if options.to_label or options.budget is not None:
         return _write_draw(options, request, progress)
+    request = replace(request, may_slice=bool(options.save or options.data))
     for batch in options.data or [None]:
         inputs = replace(request, other_data=batch)
         _check_outputs(options.html, options.save, options.label_errors, inputs, options.paper)

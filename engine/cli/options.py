@@ -132,6 +132,7 @@ _GROUPS = {
         Option("--copies", "copies", "once|keep", N_("how rows that repeat others count")),
         Option("--where", "where", "EXPR", N_("only rows with, say, age>=65"), repeats=True),
         Option("--split", "split", "NAME", N_("the split to judge, if not the test rows")),
+        Option("--grid", "grid", "", N_("count the rows on a grid of scores, as if too many")),
         Option("--shared-rows", "shared_rows", "", N_("only rows that every model scored")),
     ),
     N_("other files"): (

@@ -40,6 +40,8 @@ class Columns:
     """Columns dropped from a stacked file because they differ among the models of one case."""
     date_order: str | None = None
     """`day` or `month`: which comes first, where the dates themselves do not tell."""
+    uncounted: frozenset[str] = frozenset()
+    """The source's other columns, if its rows were only counted."""
 
     @property
     def frame(self) -> pl.DataFrame:
@@ -87,6 +89,13 @@ class Columns:
                 "“{column}” has different values for the models of one case, so it is not kept. "
                 "To slice or filter by it, give each case one value.",
                 column=dropped,
+            )
+            raise Problem(text)
+        if column is None and (uncounted := find_name(name, self.uncounted)):
+            text = _(
+                "The rows were not counted by “{column}”. If it has few values, name it as a "
+                "feature.",
+                column=uncounted,
             )
             raise Problem(text)
         if column is None:

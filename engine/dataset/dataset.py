@@ -11,10 +11,12 @@ import numpy as np
 import polars as pl
 
 from ..base.arrays import Ints, Mask, Weights, pick
+from ..base.errors import Problem
 from ..base.numerals import Mark
 from ..base.translation import _
 from ..metrics.strata import Strata
 from .columns import Columns
+from .counting import Counting
 from .grouping import Grouping, Split
 from .model import NO_CLASS, Model
 from .roles import ColumnRole
@@ -190,6 +192,8 @@ class Dataset:
         How each cluster became one row, if it did.
     folds_per_repeat
         How many folds it takes to judge each case once, if cross-validation was repeated.
+    counting
+        The source's size, if an engine only counted its rows. Each row here is then a count.
 
     Examples
     --------
@@ -221,9 +225,23 @@ class Dataset:
     folds_per_repeat: float = math.inf
     corrections: Corrections = field(default_factory=dict)
     uncorrected: "Dataset | None" = None
+    counting: Counting | None = None
 
     def __len__(self) -> int:
         return len(self.truth)
+
+    def size(self, rows: Ints | None = None) -> int:
+        """Return how many of the source's rows these are, or were counted from."""
+        if self.counting is None or (counts := self.sampling.weights) is None:
+            return len(self if rows is None else rows)
+        by_model = (counts if m.covered is None else counts * m.covered for m in self.models)
+        return int(max(pick(sizes, rows).sum() for sizes in by_model))
+
+    def check_has_rows(self) -> None:
+        """Raise `Problem` if an engine only counted the rows."""
+        if self.counting:
+            text = _("This needs the rows of {name}, which were only counted.", name=self.name)
+            raise Problem(text)
 
     @property
     def is_multilabel(self) -> bool:
@@ -314,6 +332,9 @@ class Dataset:
     @cached_property
     def skipped_rows(self) -> int:
         """How many rows are in no model's metrics, whatever the filters."""
+        if self.counting:
+            judged = np.flatnonzero(self.truth != NO_CLASS) if self.has_labels else None
+            return self.counting.rows - self.size(judged)
         unscored = 0 if self.covered is None else len(self) - np.count_nonzero(self.covered)
         are_judged = self.strata or not self.has_labels
         return self.dropped_rows + int(unscored) + (0 if are_judged else self.unlabelled_count)

@@ -46,6 +46,7 @@ def with_savings(dataset: Dataset, savings: Iterable[Saving]) -> Dataset:
         base = by_id.get(saving.model, models[0] if len(models) == 1 else None)
         if base is None or base.is_hard or saving.positive not in dataset.classes:
             continue
+        dataset.check_has_rows()
         positive = dataset.classes.index(saving.positive)
         for column in saving.columns:
             _check_known_beforehand(dataset, base, column, positive)

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ..base.arrays import Floats, Ints, Mask, pick
 from ..base.numerals import read_numbers, widened
+from ..metrics.grid import ScoreGrid
 from ..metrics.scales import ScoreScale
 from .cells import FileCells, batches
 from .formulas import Combination, Fit, Saving
@@ -73,6 +74,8 @@ class Model:
     """Numbers, such as -1, that stood for a missing score."""
     has_limits: bool = False
     """Whether some scores were written as beyond a limit, as in `<0.01`."""
+    grid: ScoreGrid | None = None
+    """The cells whose means are its scores, if the rows were only counted."""
     saving: Saving | None = None
     """The formula of `score`, if it is derived from another model's."""
     combination: Combination | None = None

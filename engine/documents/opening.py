@@ -1,5 +1,6 @@
 """Opening predictions or a saved analysis, in the same steps for window and command line."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from ..base.examples import EXAMPLES
 from ..base.files import sha256_of
 from ..base.progress import Progress, silent
 from ..base.translation import _
+from ..dataset.counting import Needs
 from ..dataset.dataset import Dataset
 from ..metrics.scales import ScoreScale
 from ..reading.ambiguities import question
@@ -69,6 +71,8 @@ class Request:
     other_data: Path | Table | None = None
     find_slices: bool = False
     corrections: Path | None = None
+    may_slice: bool = True
+    """Whether it may be filtered or sliced by columns that it does not name, as in the window."""
 
     @property
     def saved_at(self) -> Path | None:
@@ -102,7 +106,7 @@ class Request:
             if saved and self.saved_at and not self.other_data:
                 kept = corrections_path(self.saved_at)
                 files[:0] = [kept] if saved.has_corrections or kept.exists() else []
-            return replace(sources, corrections=tuple(files))
+            return replace(sources, corrections=tuple(files), needs=self._needs(saved))
 
         return gather, partial(self.finish, saved=saved)
 
@@ -143,6 +147,25 @@ class Request:
         changed = [] if is_other else changed_files(saved, study)
         study, settings = restored_settings(saved, study, is_other, changed, progress)
         return study, settings, is_other or bool(changed)
+
+    def _needs(self, saved: Saved | None) -> Needs:
+        """Return the columns and thresholds that are named, in case the rows are only counted."""
+        asked = self.overrides
+        columns = [re.split("[<>!=≥≤≠]", text)[0].strip() for text in asked.where]
+        thresholds = [asked.threshold, asked.rule_out]
+        costs = [asked.conditions.get("cost_fp"), asked.conditions.get("cost_fn")]
+        for slices in filter(None, (asked.slices, saved.slices if saved else None)):
+            columns += slices.columns
+        if saved:
+            columns += (rule.column for subset in saved.subsets for rule in subset.filters)
+            thresholds += (model.threshold for model in saved.models)
+            thresholds += (model.rule_out.threshold for model in saved.models if model.rule_out)
+            costs += saved.conditions.cost_columns
+        return Needs(
+            (*columns, *(cost for cost in costs if isinstance(cost, str))),
+            tuple(number for number in thresholds if isinstance(number, float)),
+            self.may_slice or self.find_slices,
+        )
 
     def _comparable(self, saved: Saved, model: SavedModel) -> Summary:
         """Return a model's summary, less whatever the request's overrides would change."""

@@ -40,7 +40,9 @@ has some; another file, which was offered as new data, only if they are most of 
 def fingerprint_of(dataset: Dataset, decision: Decision, model: int) -> FitFingerprint | None:
     """Return the fingerprint of the rows that the model's policies were fitted on, if any."""
     subsets, target = set(decision.models[model].fitted_subsets), decision.main_target
-    return FitFingerprint.of(target, _scores(dataset, model, target, subsets)) if subsets else None
+    if dataset.counting or not subsets:  # any batch's cells have much the same means
+        return None
+    return FitFingerprint.of(target, _scores(dataset, model, target, subsets))
 
 
 def formula_fingerprint(study: Study, model: Model) -> FitFingerprint | None:
@@ -152,7 +154,7 @@ def _if_named(dataset: Dataset, subset: Subset) -> Subset | None:
 def _share(
     fingerprint: FitFingerprint | None, dataset: Dataset, model: int, subsets: set[Subset]
 ) -> float | None:
-    if fingerprint is None:
+    if fingerprint is None or dataset.counting:
         return None
     with suppress(Problem):  # a filter no longer suits its column
         if fingerprint.of_class in dataset.classes:

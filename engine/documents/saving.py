@@ -14,6 +14,7 @@ from ..analysis.results import Results
 from ..base.examples import DATA
 from ..base.files import check_destination, file_stamp, has_changed, sha256_of, write_atomic
 from ..reading.interpret import Reading
+from ..reading.table import Table
 from ..sections.batch.summary import outline_of, summary_of
 from ..sections.exports import write_table
 from ..training import hyperplanes
@@ -36,7 +37,7 @@ def save(
     check_destination(path, study.inputs)
     study = replace(
         study,
-        main=_on_disk(study.main, path),
+        main=_on_disk(_with_counts(study), path),
         test=study.test and _on_disk(study.test, path),
         added=tuple(_on_disk(reading, path) for reading in study.added),
         copied_from=tuple(dict.fromkeys(study.inputs)),
@@ -106,6 +107,15 @@ def taken_names(study: Study) -> tuple[str, ...]:
     names = (name for reading in study.readings for name in reading.table.headings.values())
     ours = (name for name in names if name.casefold().startswith((DECISION, PROBABILITY, "limen_")))
     return tuple(dict.fromkeys(ours))
+
+
+def _with_counts(study: Study) -> Reading:
+    """Return the main reading. If its rows were counted and are in no file, it holds the counts."""
+    main, table = study.main, study.main.table
+    if table.scan is None or (table.path and not has_changed(table.path, table.stamp)):
+        return main
+    counts = Table.of(study.dataset.columns.frame, table.name)
+    return replace(main, as_read=counts, table=counts, choices=replace(main.choices, grid=False))
 
 
 def _on_disk(reading: Reading, beside: Path) -> Reading:

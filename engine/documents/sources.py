@@ -1,7 +1,8 @@
 """Reading a study's tables in turn, stopping at the first about which there is a doubt."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +10,19 @@ from ..base.files import sha256_of
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _
+from ..dataset.counting import Needs
 from ..dataset.overlap import reuses_tuning_rows
 from ..metrics.scales import ScoreScale
 from ..reading.ambiguities import Ambiguity, Answer, Question
 from ..reading.conventions import PART_COLUMN
+from ..reading.counted import read_rows_or_counts
 from ..reading.formats.files import read_table
 from ..reading.formats.first_columns import FirstColumns
+from ..reading.formats.scans import scan_table
 from ..reading.groups import GROUP_COLUMN
 from ..reading.interpret import Reading, dialect_of, interpret
 from ..reading.layouts.families import BARE, matching
+from ..reading.limits import TooLarge
 from ..reading.options import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..reading.schema import Schema
 from ..reading.table import Table
@@ -54,6 +59,8 @@ class Sources:
     """The analysis whose own tables and options these are."""
     corrections: tuple[Table | Path, ...] = ()
     """Tables of labels, each of which lies over those before it."""
+    needs: Needs = field(default_factory=Needs)
+    """What the counts must tell apart, if the main table's rows are only counted."""
 
     @staticmethod
     def of(study: Study) -> "Sources":
@@ -67,7 +74,9 @@ class Sources:
             path = reading.table.path
             return Unread(path if from_disk and path else reading.as_read, reading.settled)
 
-        return Sources(main, study.test and again(study.test), tuple(map(again, study.added)))
+        test, added = study.test and again(study.test), tuple(map(again, study.added))
+        counting = study.dataset.counting
+        return Sources(main, test, added, needs=counting.needs if counting else Needs())
 
 
 class AmbiguousTable(Question):
@@ -87,7 +96,8 @@ class AmbiguousTable(Question):
 
     def sources(self, options: ReadOptions, progress: Progress) -> Sources:
         """Return the tables to go on with, this one under new options."""
-        return self.with_answer(interpret(self.reading.as_read, options, progress, self.beside))
+        table = self.reading.as_read
+        return self.with_answer(read_rows_or_counts(table, options, progress, self.beside))
 
 
 def read_study(sources: Sources, progress: Progress = silent) -> Study:
@@ -157,13 +167,15 @@ def _as_saved(sources: Sources, saved: Saved) -> Sources:
 def _read_tables(sources: Sources, progress: Progress) -> Study:
     given = sources.main.choices or ReadOptions()
     added = [_loaded(source, given, progress) for source in sources.added]
-    main = _loaded(sources.main, given, progress)
+    main = _loaded_or_scanned(sources, given, progress)
     if sources.corrections and isinstance(main, Unread):
         main = replace(main, choices=replace(given, may_lack_labels=True))
     main = _read_main(main, added, progress)
     done = replace(sources, main=main, added=tuple(added), saved=None)
     if main.built is None:
         raise AmbiguousTable(main, main.beside, lambda answer: replace(done, main=answer))
+    if sources.test or added or given.shared_rows or given.per_cluster:
+        main.built.check_has_rows()
     test = None
     if sources.test:
         like_main = replace(main.settled, split_column=None)
@@ -242,6 +254,24 @@ def _loaded(source: Source, main: ReadOptions, progress: Progress) -> Source:
     return replace(source, table=table)
 
 
+def _loaded_or_scanned(sources: Sources, choices: ReadOptions, progress: Progress) -> Source:
+    """Load the main table; or leave it in its file, if it does not fit or that is asked for."""
+    source = sources.main
+    if isinstance(source, Reading):
+        return source
+    table, needs = source.table, sources.needs
+    if isinstance(table, Table):
+        if table.scan:
+            return replace(source, table=replace(table, scan=replace(table.scan, needs=needs)))
+        if not (choices.grid and table.path):
+            return source
+        table = table.path
+    if not choices.grid:
+        with suppress(TooLarge):
+            return _loaded(source, choices, progress)
+    return replace(source, table=scan_table(table, dialect_of(choices), needs, progress))
+
+
 def _read_main(source: Source, added: list[Source], progress: Progress) -> Reading:
     if isinstance(source, Reading):
         return source
@@ -268,8 +298,8 @@ def _read_main(source: Source, added: list[Source], progress: Progress) -> Readi
         )
         choices = replace(choices, may_lack_labels=True, unlabelled="ignore")
         beside = Schema(classes=source.classes, is_multilabel=choices.labels_per_row == "several")
-        return interpret(source.table, choices, progress, beside)
-    return interpret(source.table, choices, progress)
+        return read_rows_or_counts(source.table, choices, progress, beside)
+    return read_rows_or_counts(source.table, choices, progress)
 
 
 def _lacks_labels(table: Table, choices: ReadOptions) -> bool:
@@ -302,12 +332,12 @@ def _read_beside(
 def _present_in(table: Table, choices: ReadOptions, fields: tuple[str, ...]) -> ReadOptions:
     """Return the choices without the columns, in those fields, that the table lacks."""
     kept: dict[str, Any] = {}
-    for field in fields:
-        value = getattr(choices, field)
+    for key in fields:
+        value = getattr(choices, key)
         if isinstance(value, tuple):
-            kept[field] = tuple(name for name in value if has_column(table, name))
+            kept[key] = tuple(name for name in value if has_column(table, name))
         elif value and not has_column(table, value):
-            kept[field] = None
+            kept[key] = None
     return replace(choices, **kept)
 
 

@@ -39,7 +39,7 @@ def estimates_of(analysis: Analysis, intervals: Intervals | None) -> BinaryEstim
     sample = analysis.sample
     costs = sample.row_costs(analysis.conditions)
     estimates = BinaryEstimates(
-        len(sample), analysis.ranking.total, analysis, sample, costs, intervals=intervals
+        sample.row_count, analysis.ranking.total, analysis, sample, costs, intervals=intervals
     )
     estimates.curves.prepare()  # a label may never have been in view
     return estimates
@@ -135,7 +135,7 @@ class BinaryEvaluator(Evaluator):
         except Problem:
             costs = None
         size = sample.ranking.total
-        estimates = BinaryEstimates(len(sample), size, self.analysis, sample, costs, is_slice)
+        estimates = BinaryEstimates(sample.row_count, size, self.analysis, sample, costs, is_slice)
         # The ranking remembers these, so that no drawing waits.
         estimates["roc_auc"], estimates.value("average_precision")
         estimates.curves.prepare()

@@ -117,7 +117,7 @@ class MulticlassEvaluator(Evaluator):
             intervals = {"accuracy": None}
         else:
             intervals = {"accuracy": interval("recall", hits.at(0.5))}
-        return StoredEstimates(len(sample), hits.total, confusion.metrics(), intervals)
+        return StoredEstimates(sample.row_count, hits.total, confusion.metrics(), intervals)
 
     @property
     def gives_probabilities(self) -> bool:

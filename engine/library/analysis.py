@@ -53,7 +53,9 @@ class LoadedDataset(Dataset):
 
     def __repr__(self) -> str:
         classes, models = map(display.listing, (self.classes, self.model_names(self.positive)))
-        return f"<Dataset {self.name}: {row_count(len(self))}; classes {classes}; models {models}>"
+        return (
+            f"<Dataset {self.name}: {row_count(self.size())}; classes {classes}; models {models}>"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -169,12 +171,14 @@ class Analysis(BaseAnalysis):
         for copy in dict.fromkeys(save(document, Path(path)).inputs):
             if copy not in document.study.inputs:
                 text = _("The rows are copied to {path}. Only reopening needs them.", path=copy)
+                if document.study.dataset.counting:
+                    text = _("The counts are copied to {path}, for reopening.", path=copy)
                 logging.getLogger("limen").warning(text)
 
     def __repr__(self) -> str:
         target = self.settings.view.target
         opened = target != self.decision.positive and name_shipped(target)
-        facts = row_count(len(self.sample)), self.subset.describe(), opened or ""
+        facts = row_count(self.sample.row_count), self.subset.describe(), opened or ""
         heading = f"Analysis of {self.dataset.name}: {', '.join(filter(None, facts))}"
         return "\n  ".join([heading, *map(describe_decision, self._models)])
 

@@ -12,13 +12,18 @@ import numpy as np
 import polars as pl
 
 from ..base.errors import Problem
+from ..base.progress import silent
 from ..base.translation import _
 from ..reading.formats.files import read_frame
+from ..reading.formats.scans import scanned
+from ..reading.limits import TooLarge, check_shape
+from ..reading.scan import ENGINES, Scan, collect, count_rows
 from ..reading.table import Table, unique_names
 
 Location = str | PathLike[str]
 Data = Any
 """A path, any frame that Narwhals knows, or a mapping of names to columns."""
+_FEW_ROWS = 200_000
 _NULLABLE = {"Int64": "Int64", "Boolean": "boolean"}
 """pandas' types that stay the same whether or not some row has no score."""
 
@@ -34,13 +39,27 @@ def as_source(data: Data, name: str) -> Path | Table:
     return Path(data) if isinstance(data, str | PathLike) else read_frame(as_frame(data), name)
 
 
+def as_main_source(data: Data, name: str, grid: bool) -> Path | Table:
+    """Like `as_source`, but leave a lazy frame in its engine if it does not fit, or with `grid`."""
+    if isinstance(data, str | PathLike):
+        return Path(data)
+    frame = nw.from_native(data, pass_through=True)
+    if not (isinstance(frame, nw.LazyFrame) and frame.implementation in ENGINES):
+        if not grid:
+            return as_source(data, name)
+        frame = nw.from_native(as_frame(data).lazy())
+    if not grid and (head := collect(frame.head(_FEW_ROWS + 1))).height <= _FEW_ROWS:
+        return read_frame(head, name)  # which ran the query only once
+    rows = count_rows(frame)
+    if not grid:
+        with suppress(TooLarge):
+            check_shape(rows, head.width, name, int(head.estimated_size()) * rows // head.height)
+            return read_frame(collect(frame), name)
+    return scanned(Scan(frame, rows), name, silent)
+
+
 def is_table(data: Data) -> bool:
     return isinstance(data, Mapping) or hasattr(type(data), "columns")
-
-
-def collect(frame: nw.DataFrame[Any] | nw.LazyFrame[Any]) -> pl.DataFrame:
-    """Return every row in memory. This is the one place where a lazy frame is run."""
-    return (frame.collect("polars") if isinstance(frame, nw.LazyFrame) else frame).to_polars()
 
 
 def as_frame(data: Data) -> pl.DataFrame:

@@ -28,7 +28,7 @@ from ..reports.report import Report
 from ..sections.section import ReportOptions
 from .analysis import Analysis, LoadedDataset
 from .arrays import as_dataset
-from .frames import Data, Location, as_source
+from .frames import Data, Location, as_main_source, as_source
 from .labelled_scores import with_scores
 
 Bands = Iterable[float] | Mapping[str, Iterable[float]] | None
@@ -56,6 +56,8 @@ def load(
         That of a file or folder. Or a frame of pandas, Polars, Arrow or DuckDB, or a mapping of
         names to columns. Or the true labels, shape (rows,); if a row can have several, 0 and 1 in
         shape (rows, labels), as an array or a frame whose columns name them, or lists of names.
+        A file, or a lazy frame of Polars, DuckDB or Spark, is counted by its engine if it does not
+        fit in memory, or with `grid=True`.
     scores
         The names of the score columns. Beside labels: shape (rows,), or (rows, classes) as
         `predict_proba` returns; or a mapping of models' names to either. With several labels to
@@ -98,8 +100,9 @@ def load(
         raise Problem(_("{name} is a saved analysis. Use limen.open().", name=Path(path).name))
     data, inferred = with_scores(path, scores)
     others = [add] if not isinstance(add, list | tuple) else add
+    options = as_choices(inferred | choices)
     sources = Sources(
-        Unread(as_source(data, name or _("data")), as_choices(inferred | choices)),
+        Unread(as_main_source(data, name or _("data"), options.grid), options),
         None if test is None else Unread(as_source(test, _("test data"))),
         tuple(
             Unread(as_source(other, _("data {number}", number=number)))

@@ -18,6 +18,7 @@ from ..base.cores import both
 from ..base.translation import _
 from .conditions import AS_IN_FILE, Conditions
 from .counts import Counts
+from .grid import ScoreGrid
 from .scales import ScoreScale
 from .sorted_scores import RecallSteps, SortedScores
 from .survey import Survey, SurveyCounts
@@ -59,6 +60,8 @@ class Ranking:
         The rows themselves, if they are clustered or have sampling weights.
     folds, folds_per_repeat
         The ranking in each fold of cross-validation, and how many of them judge each case once.
+    grid
+        The cells whose means are its cuts, if the rows were only counted.
 
     Examples
     --------
@@ -76,6 +79,7 @@ class Ranking:
     survey: Survey | None = None
     folds: tuple["Ranking", ...] = ()
     folds_per_repeat: float = math.inf
+    grid: ScoreGrid | None = None
     _results: dict[object, object] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
@@ -210,7 +214,12 @@ class Ranking:
         >>> evaluate([0, 0, 1, 1], [0.1, 0.4, 0.4, 0.9]).thresholds().tolist()
         [0.9, 0.4, 0.1]
         """
-        return self.sign * np.union1d(self.positives.scores, self.negatives.scores)[::-1] + 0.0
+        cuts = np.union1d(self.positives.scores, self.negatives.scores)
+        return self.thresholds_of(cuts[::-1])
+
+    def thresholds_of(self, cuts: Floats) -> Floats:
+        """Return the score of the last row that each of some of its own cuts flags."""
+        return self.sign * (self.grid.least_of(cuts) if self.grid else cuts) + 0.0
 
     @cached_property
     def steps(self) -> RecallSteps:
@@ -280,6 +289,23 @@ class Ranking:
             for _cuts, fn, tn, _up_to in self.steps.batches()
         )
         return min(1.0, float(area) / self.positives.total)
+
+    @remembered
+    def grid_errors(self, conditions: Conditions) -> tuple[float, float]:
+        """Return how far the rows' own ROC AUC and PR-AUC can be, whatever each cell's order."""
+        if self.grid is None or self.why_no_curve:
+            return 0, 0
+        fn, tn = (side.below(self.grid.mixed) * 1.0 for side in self.sides)
+        fn_above, tn_above = (side.below(self.grid.mixed, "right") * 1.0 for side in self.sides)
+        shares = (fn_above - fn) / self.positives.total
+        # A positive's precision is best with only its cell's positives flagged, and worst with
+        # only its negatives.
+        best, tied, worst = (
+            np.nan_to_num(conditions.figure("precision", self.counts(*unflagged)))
+            for unflagged in ((fn, tn_above), (fn, tn), (fn_above, tn))
+        )
+        roc_error = shares @ (tn_above - tn) / self.negatives.total / 2
+        return float(roc_error), float(max(shares @ (best - tied), shares @ (tied - worst)))
 
     @remembered
     def partial_roc_auc(self, max_fpr: float) -> float:

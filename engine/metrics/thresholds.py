@@ -24,6 +24,8 @@ def default_threshold(ranking: Ranking) -> float:
         return 0.0
     half = ranking.total / 2
     median = cut_reaching(ranking, half) / 2 + cut_reaching(ranking, np.nextafter(half, np.inf)) / 2
+    if ranking.grid:
+        return shortest_threshold(ranking, ranking.sign * median)
     low, high = neighbours(ranking, median)
     rounded = float(f"{median:.15g}")  # 27.3, not 27.299999999999997
     return ranking.sign * (rounded if low < rounded <= high else median)
@@ -60,7 +62,7 @@ def neighbours(ranking: Ranking, cut: float) -> tuple[float, float]:
 def shortest_threshold(ranking: Ranking, threshold: float) -> float:
     """Return the shortest decimal that gives the same matrix; the nearest, if there are several."""
     cut = ranking.sign * float(threshold)
-    low, high = neighbours(ranking, cut)
+    low, high = ranking.grid.gap_at(cut) if ranking.grid else neighbours(ranking, cut)
     if high == -math.inf or low == _LARGEST:
         return ranking.sign * high
     if low < 0 <= high:

@@ -65,6 +65,9 @@ class ReadOptions:
     shared_rows: bool = False
     """Judge every model only on the rows that all of them scored."""
 
+    grid: bool = False
+    """Have an engine count the rows on a grid of scores, as it does unasked if they do not fit."""
+
     scales: tuple[str, ...] = ()
     """Settings such as `logit` for every model, or `model=logit` for one."""
 

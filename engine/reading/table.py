@@ -22,6 +22,7 @@ from ..dataset.columns import cell_text
 from ..dataset.dataset import Omission
 from .ambiguities import Answer, Question, question
 from .conventions import SUMMARY_ROWS
+from .scan import Scan
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ class Table:
     """The file's own columns, each with its name as the file spells it."""
     kinds: Mapping[str, pl.DataType] = field(default_factory=dict)
     """The types of the file's own columns, before lists and structs were spread."""
+    scan: Scan | None = None
+    """All its rows, if they are left in an engine and `cells` are only a sample."""
 
     @staticmethod
     def of(frame: Cells, name: str) -> "Table":

@@ -7,6 +7,7 @@ from ..analysis.policy import move_request
 from ..base import display
 from ..charts.axes import Axis, round_step
 from ..evaluators.uncertainty import Intervals
+from ..metrics.thresholds import shortest_threshold
 
 _MOST, _FEWEST, _IN_A_REPORT = 250, 25, 500
 _ROW_VISITS = 12_000_000
@@ -31,7 +32,10 @@ def stops_of(chosen: Analysis, axis: Axis, is_rule_out: bool) -> list[Analysis]:
     def length(stop: Analysis) -> int:
         return len(display.exact(abs(line_of(stop, is_rule_out))))
 
-    moves = (move_request(chosen.policy, to, is_rule_out) for to in _round_numbers(axis, count))
+    numbers = _round_numbers(axis, count)
+    if chosen.ranking.grid:
+        numbers = [shortest_threshold(chosen.ranking, number) for number in numbers]
+    moves = (move_request(chosen.policy, to, is_rule_out) for to in numbers)
     moved = (chosen.adopt(chosen.settings.requesting(move)) for move in moves)
     by_matrix: dict[object, Analysis] = {}
     for stop in chosen, *sorted(moved, key=length):

@@ -229,6 +229,7 @@ def all_predictions(analysis: Analysis, source: ScoreSource) -> pl.DataFrame:
     Each row has the decision of the model in view, even if it was left out for want of a label.
     """
     dataset, subset, decider = analysis.dataset, analysis.subset, analysis.decider
+    dataset.check_has_rows()
     columns, model, frame = dataset.columns, analysis.sample.model, dataset.columns.frame
     if subset != ALL_ROWS:
         rows = subset.rows(dataset)

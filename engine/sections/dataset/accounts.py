@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -66,7 +67,12 @@ def describe_judged(analysis: Analysis) -> str:
 def count_classes(dataset: Dataset) -> dict[str, int]:
     """Return how many rows truly have each class or label; or cases, where rows are counts."""
     cases = dataset.sampling.weights if dataset.sampling.is_counted else None
-    if dataset.is_multilabel:
+    counts: Sequence[Any]
+    if dataset.counting:
+        counts = [
+            dataset.size(np.flatnonzero(dataset.is_of(i))) for i in range(len(dataset.classes))
+        ]
+    elif dataset.is_multilabel:
         has = (dataset.is_of(index) for index in range(len(dataset.classes)))
         counts = [np.count_nonzero(rows) if cases is None else cases[rows].sum() for rows in has]
     else:
@@ -90,6 +96,11 @@ def account_for_rows(analysis: Analysis, readings: Sequence[Reading]) -> list[Ac
 
     `readings` are the tables that gave rows. A row is counted under the first reason that it meets.
     """
+    if counting := analysis.dataset.counting:
+        source, kept = _("Read from {name}", name=analysis.dataset.name), rows_judged(analysis)
+        rest = _("The row is outside the split or the filter, or lacks a score or a truth.")
+        sizes = Counter({source: counting.rows, rest: counting.rows - kept, _("Judged"): kept})
+        return list((+sizes).items())
     read = sum(reading.table.cells.height + _unread(reading) for reading in readings)
     by_reason: Counter[str] = Counter()
     for reason, rows in chain(*map(_dropped, readings), _set_aside(analysis)):

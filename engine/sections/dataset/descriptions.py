@@ -1,6 +1,7 @@
 """What is being judged, in plain sentences."""
 
 from collections.abc import Iterator, Sequence
+from decimal import ROUND_UP, Context
 
 import numpy as np
 
@@ -49,7 +50,9 @@ def headline(analysis: Analysis) -> str:
         )
     if count := evaluation.cluster_count:
         labels.append(_cluster_count(count))
-    if dataset.sampling.weight_column and not _counts_cases(analysis):
+    if dataset.counting:
+        labels.append(_("on a grid") if analysis.sample.model.grid else _("counted"))
+    elif dataset.sampling.weight_column and not _counts_cases(analysis):
         labels.append(_("weighted by {column}", column=dataset.sampling.weight_column))
     if analysis.is_multilabel:
         labels.append(_("{count} labels", count=display.count(len(dataset.classes))))
@@ -69,12 +72,13 @@ def judged_size(analysis: Analysis) -> str:
 
 
 def _counts_cases(analysis: Analysis) -> bool:
-    return analysis.dataset.sampling.is_counted and not analysis.is_aggregate
+    dataset = analysis.dataset
+    return dataset.sampling.is_counted and not (analysis.is_aggregate or dataset.counting)
 
 
 def rows_scored(analysis: Analysis) -> int:
     rows = within(analysis.evaluation.rows, analysis.sample.model.covered)
-    return len(analysis.dataset if rows is None else rows)
+    return analysis.dataset.size(rows)
 
 
 def describe_dataset(analysis: Analysis) -> list[str]:
@@ -153,9 +157,10 @@ def _kind_of_output(analysis: Analysis) -> str:
 
 def _describe_size(dataset: Dataset) -> Iterator[str]:
     rows, skipped = len(dataset) + dataset.dropped_rows, dataset.skipped_rows
+    rows = dataset.counting.rows if dataset.counting else rows
     text = N_("{rows}, and {skipped} left out.") if skipped else "{rows}."
     yield _(text, rows=row_count(rows - skipped), skipped=display.count(skipped))
-    if dataset.sampling.weight_column:
+    if dataset.sampling.weight_column and not dataset.counting:
         yield _("Rows are weighted by {column}.", column=dataset.sampling.weight_column)
 
 
@@ -216,6 +221,30 @@ def describe_design(dataset: Dataset) -> Iterator[str]:
     if dataset.sampling.cluster_column and (clusters := dataset.sampling.cluster_count):
         text = N_("Rows with the same {column} belong together, in {clusters}.")
         yield _(text, column=dataset.sampling.cluster_column, clusters=_cluster_count(clusters))
+
+
+def describe_counting(analysis: Analysis) -> Iterator[str]:
+    """Yield that the rows were only counted, if so, and how far off each model's areas can be."""
+    if analysis.dataset.counting is None:
+        return
+    yield _("The rows were counted where they are stored. The counts at the threshold are exact.")
+    for model in analysis.each_model():
+        if (grid := model.sample.model.grid) and not model.is_aggregate:
+            roc_error, pr_error = map(_rounded_up, model.ranking.grid_errors(model.conditions))
+            yield _(
+                "{model} is on a grid of {count} scores, so its ROC AUC is within {roc} of the "
+                "rows' own and its PR-AUC within {pr}. Their intervals leave that out.",
+                model=model.name,
+                count=display.count(len(grid.means)),
+                roc=roc_error,
+                pr=pr_error,
+            )
+    if analysis.model_count > 1:
+        yield _("Each model was counted apart, so none is tested against another.")
+
+
+def _rounded_up(bound: float) -> str:
+    return display.localised(f"{Context(prec=2, rounding=ROUND_UP).create_decimal(bound):f}")
 
 
 def describe_omission(omission: Omission) -> str:

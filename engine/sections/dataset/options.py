@@ -84,6 +84,7 @@ ANSWERS = {
 TICKS = {
     "pool": N_("All one sample"),
     "shared_rows": N_("Only rows that every model scored"),
+    "grid": N_("Count the rows on a grid of scores"),
     "skip_bad_rows": N_("Leave out bad rows"),
     "keep_na": N_("NA and None are classes"),
     "trust_names": N_("Scores are for the classes they name"),

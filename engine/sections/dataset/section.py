@@ -27,6 +27,7 @@ class DatasetSection(Section):
         dataset = self.analysis.dataset
         return [
             *describe_corrections(dataset),
+            *descriptions.describe_counting(self.analysis),
             *dataset.notes,
             *of_slices,
             *leading_section(self).notes(),
@@ -68,7 +69,7 @@ class DatasetSection(Section):
                 {"name": column.name, "role": column.role.value, "reason": column.reason}
                 for column in dataset.roles
             ],
-            "weight": dataset.sampling.weight_column,
+            "weight": None if dataset.counting else dataset.sampling.weight_column,
             "cluster": dataset.sampling.cluster_column,
             "per_cluster": dataset.merging and dataset.merging.how,
             "follow_up": dataset.follow_up and asdict(dataset.follow_up),
@@ -89,4 +90,9 @@ class ModelHeadingSection(Section):
         yield from descriptions.describe_own_rows(self.analysis)
 
     def summary(self) -> Json:
-        return {"name": self.analysis.name}
+        analysis = self.analysis
+        summary: Json = {"name": analysis.name}
+        if (grid := analysis.sample.model.grid) and not analysis.is_aggregate:
+            roc, pr = analysis.ranking.grid_errors(analysis.conditions)
+            summary["grid"] = {"cells": len(grid.means), "roc_auc": roc, "average_precision": pr}
+        return summary

@@ -28,6 +28,7 @@ class LabelErrorsSection(Section):
 
         `None` for a model with no confidence to go by, unless no model has any.
         """
+        self.analysis.dataset.check_has_rows()
         listings = self.results.get(
             "label errors", self.analysis.evaluation, partial(_of_each_model, self.analysis)
         )

@@ -31,6 +31,7 @@ class RowsSection(Section):
     def listing(self, selection: Selection, sort: Sort | None, text: str) -> Listing:
         """Return the selected rows, narrowed to those that hold `text`."""
         analysis = self.analysis
+        analysis.dataset.check_has_rows()
         selection = selection or (Mistakes() if analysis.is_aggregate else EVERY_ROW)
         matches = self.matches(text) if text else None
         source = analysis if selection.follows_threshold else (analysis.sample, analysis.task)

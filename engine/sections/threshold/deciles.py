@@ -50,7 +50,7 @@ def deciles(ranking: Ranking, conditions: Conditions) -> list[Decile]:
 
     spans = {cut: [*numbers] for cut, numbers in groupby(range(1, 11), last_cut)}
     names = ["–".join(map(str, sorted({span[0], span[-1]}))) for span in spans.values()]
-    thresholds = ranking.sign * np.array([*spans]) + 0.0
+    thresholds = ranking.thresholds_of(np.array([*spans]))
     counts = conditions.apply(ranking.at(thresholds))
     rows, events = np.diff(counts.flagged, prepend=0), np.diff(counts.tp, prepend=0)
     rates = ratio(events, rows)

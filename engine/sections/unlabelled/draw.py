@@ -52,6 +52,7 @@ def draw_rows(analysis: Analysis, budget: int) -> Draw:
     estimate needs labelling to depend on the scores alone. The draw is seeded.
     """
     dataset = analysis.dataset
+    dataset.check_has_rows()
     if analysis.sample.model.is_derived:  # an estimate knows the strata only of the others
         analysis = analysis.of_model(dataset.models.index(dataset.read_models[0]))
     if budget < 1:
