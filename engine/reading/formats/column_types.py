@@ -19,7 +19,7 @@ MISSING_NUMBER = "NA"
 _WORDS = "na", "nan", "inf", "infinity"
 """The words that a column of numbers may hold."""
 _HEAD_ROWS = 300
-_FLOATS = re.compile(r"(?i)(?:[-+]?+(?:[0-9.]++(?:e[-+]?[0-9]++)?+|infinity|inf|nan)\n)*+")
+_FLOATS = re.compile(r"(?i)(?>[-+]?+(?>[0-9.]++(?>e[-+]?[0-9]++)?+|infinity|inf|nan)\n)*+")
 _SHORTEST_FLOAT = (
     r"^(?:-?(?:(?:0|[1-9][0-9]{0,14})(?:\.0|\.[0-9]*[1-9])?(?:[eE][-+][0-9]+)?|inf)|nan|NaN|NA)$"
 )

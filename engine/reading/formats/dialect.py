@@ -14,8 +14,9 @@ _PRIORS: dict[str | None, float] = {"Windows-1252": 1.5}
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1250 cp1251".split()
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
-_DOUBLED = rb'"(?:[^"]++|"")*+"'
-_ESCAPED = rb'"(?:[^"\\]++|\\[\s\S])*+"'
+# A group that repeats possessively is also atomic, or Python 3.11.2 (Debian 12) matches it wrongly.
+_DOUBLED = rb'"(?>[^"]++|"")*+"'
+_ESCAPED = rb'"(?>[^"\\]++|\\[\s\S])*+"'
 
 
 def separator_named(name: str | None) -> str | None:
@@ -79,7 +80,7 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
 
 def first_records(text: bytes, separators: str, most: int, most_bytes: int) -> tuple[int, int]:
     """Return where the first records end, and their number. A quoted cell may hold line breaks."""
-    record = re.compile(rb'(?:[^"\n]++|%s|")*+\n?' % _quoted_cell(_DOUBLED, separators))
+    record = re.compile(rb'(?>[^"\n]++|%s|")*+\n?' % _quoted_cell(_DOUBLED, separators))
     end = count = 0
     while count < most and end < len(text):
         match = record.match(text, end, end + 2 * most_bytes)
@@ -94,7 +95,7 @@ def with_doubled_quotes(text: bytes, separators: str) -> bytes:
     if b"\\" not in text or b'\\"' not in text:  # one byte is far quicker to look for
         return text
     is_doubled, is_escaped = (
-        re.fullmatch(rb'(?:[^"]++|%s)*+' % _quoted_cell(quoting, separators), text)
+        re.fullmatch(rb'(?>[^"]++|%s)*+' % _quoted_cell(quoting, separators), text)
         for quoting in (_DOUBLED, _ESCAPED)
     )
     if is_doubled or not is_escaped:

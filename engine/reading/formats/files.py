@@ -35,7 +35,7 @@ from .workbook import read_workbook
 _GZIP_MARK, _ZIP_MARK = b"\x1f\x8b", b"PK\x03\x04"
 _OLD_WORKBOOK_MARK, _NUMPY_MARK = b"\xd0\xcf\x11\xe0", b"\x93NUMPY"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
-_ARFF = re.compile(rb"(?:\s++|%[^\n]*+)*+@relation\s", re.IGNORECASE)
+_ARFF = re.compile(rb"(?>\s++|%[^\n]*+)*+@relation\s", re.IGNORECASE)
 
 
 def read_table(
