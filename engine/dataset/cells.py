@@ -125,10 +125,9 @@ def is_streamed(cells: Cells, name: str) -> TypeGuard[FileCells]:
 
 def borrowed(cells: Cells, name: str) -> pl.Series:
     """Return a column for one use. Unlike `cells[name]`, it keeps nothing of a streamed file."""
-    if not is_streamed(cells, name):
-        return cells[name]
-    [column] = cells.read_from_file([name], silent)
-    return column
+    if is_streamed(cells, name):
+        return joined(batches(cells, name), cells.first_rows[name], cells.height)
+    return cells[name]
 
 
 def batches(cells: Cells, name: str) -> Iterator[pl.Series]:
@@ -136,6 +135,20 @@ def batches(cells: Cells, name: str) -> Iterator[pl.Series]:
     if is_streamed(cells, name) and cells.stream:
         return cells.stream(name)
     return (cells[name].slice(start, _BATCH_ROWS) for start in range(0, cells.height, _BATCH_ROWS))
+
+
+def joined(parts: Iterable[pl.Series], head: pl.Series, height: int) -> pl.Series:
+    """Join a column's batches. Numbers go straight into one array, which NumPy need not copy."""
+    if head.dtype not in (pl.Float32, pl.Float64, pl.Int8, pl.Int32, pl.Int64):
+        return pl.concat(parts)
+    values, blanks, start = np.empty(height, head.clear().to_numpy().dtype), [], 0
+    for batch in parts:
+        if batch.has_nulls():
+            blanks.append(start + batch.is_null().arg_true())
+        values[start : start + len(batch)] = batch.fill_null(0).to_numpy()
+        start += len(batch)
+    column = pl.Series(head.name, values)
+    return column.scatter(pl.concat(blanks), None) if blanks else column
 
 
 def gathered(parts: Iterable[pl.Series], rows: Ints) -> pl.Series:

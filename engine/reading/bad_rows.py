@@ -1,12 +1,11 @@
 """Rows that lack something. A missing value is left out unasked, a bad one only on request."""
 
 import numpy as np
-import polars as pl
 
 from ..base import display
 from ..base.arrays import Mask
 from ..base.translation import _, ngettext
-from ..dataset.cells import borrowed
+from ..dataset.cells import batches, gathered
 from ..dataset.columns import cell_text
 from ..dataset.dataset import Omission
 from .ambiguities import SKIP_BAD_ROWS, Ambiguity, Answer
@@ -20,7 +19,7 @@ def omission(
     """Return one `Omission` for those rows, or none if there are no such rows."""
     if rows is None or not rows.any():
         return []
-    cells = borrowed(table.cells, column).filter(pl.Series(rows))
+    cells = gathered(batches(table.cells, column), np.flatnonzero(rows))
     return [Omission(reason, table.lines[rows], cells, column, is_of_labels)]
 
 

@@ -73,7 +73,10 @@ def check_memory(needed: float, name: str) -> None:
         )
 
 
-def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> None:
+def check_shape(
+    rows: float, columns: int, name: str, text_bytes: int = 0, only_sorts: bool = False
+) -> None:
+    """Refuse a table that is too large. One that `only_sorts` keeps no column row by row."""
     if columns > MOST_COLUMNS:
         raise Problem(
             ngettext(
@@ -85,15 +88,6 @@ def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> No
                 limit=display.count(MOST_COLUMNS),
             )
         )
-    _check_rows(rows, rows * (48 + 16 * columns) + text_bytes, name)
-
-
-def check_streamed(rows: int, models: int, name: str) -> None:
-    """Refuse a file that does not fit even with only its classes and its sorted scores held."""
-    _check_rows(rows, rows * (8 + 16 * max(models, 1)), name)
-
-
-def _check_rows(rows: float, needed: float, name: str) -> None:
     if rows > MOST_ROWS:
         raise TooLarge(
             _(
@@ -103,7 +97,8 @@ def _check_rows(rows: float, needed: float, name: str) -> None:
                 advice=_(_ADVICE),
             )
         )
-    check_memory(needed, name)
+    row_bytes = 8 + 8 * columns if only_sorts else 48 + 16 * columns
+    check_memory(rows * row_bytes + text_bytes, name)
 
 
 def check_labels(count: int, name: str) -> None:

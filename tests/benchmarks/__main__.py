@@ -7,11 +7,13 @@ import argparse
 import compileall
 import tempfile
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from tests.benchmarks import (
     computing,
     drawing,
+    huge,
     label_thresholds,
     pauses,
     reliability,
@@ -34,16 +36,17 @@ PARTS = {
     "classes": drawing.classes,
     "search": slice_speed.search,
     "labels": label_thresholds.best_f1,
-    "huge": computing.huge,
+    "huge": huge.beside_peers,
+    "huge-drag": huge.drag,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all but huge")
+parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: those before huge")
 parser.add_argument("--against", metavar="COMMIT", help="compare with that commit instead")
 options = parser.parse_args()
 for package in ("engine", "gui"):  # as an install does, and as the peers are
     compileall.compile_dir(ROOT / package, quiet=1)
-chosen = [PARTS[part] for part in options.parts or list(PARTS)[:-1]]
+chosen = [PARTS[part] for part in options.parts or takewhile(lambda part: part != "huge", PARTS)]
 for run in [partial(against, options.against)] if options.against else chosen:
     with tempfile.TemporaryDirectory() as folder:
         run(Path(folder))

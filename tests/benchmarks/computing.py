@@ -153,14 +153,6 @@ def models(folder):
     print_table(["Models", "Rows", "Option", "Plain report", "With it", "Ratio"], rows)
 
 
-def huge(folder):
-    rows = []
-    for size in (10_000_000, 100_000_000):
-        seconds, peak, _ = report(write_csv(folder / "scores.csv", size), 2)
-        rows.append([f"{size:,}", duration(seconds), f"{peak:,.0f} MB"])
-    print_table(["Rows", "`limen report`", "Peak memory"], rows)
-
-
 def bootstrap(_folder):
     import rapidstats
 

@@ -14,6 +14,8 @@ from engine.dataset.cells import unread
 from engine.documents.opening import Request
 from engine.reading import limits
 from engine.reading.formats import first_columns
+from engine.reading.formats.files import read_table
+from engine.reading.formats.first_columns import FirstColumns
 from engine.reading.parsed import ParsedTable
 from tests.engine.test_large_files import DESIGNS, ROWS, assert_same_as_whole, wide
 
@@ -121,9 +123,12 @@ def test_scores_are_not_taken_from_a_file_that_has_changed(tmp_path):
     assert analyse(dataset).ranking.roc_auc == sample.ranking.roc_auc  # a script's are all read
 
 
-def test_a_streamed_file_fits_where_a_whole_one_does_not(monkeypatch):
-    monkeypatch.setattr(limits, "available_memory", lambda: 3e9)
-    limits.check_streamed(100_000_000, 1, "rows")
-    for check in limits.check_shape, limits.check_streamed:
-        with pytest.raises(limits.TooLarge):
-            check(100_000_000, 2, "rows")
+def test_what_needs_the_rows_is_refused_if_only_sorted_scores_fit(tmp_path, monkeypatch):
+    folder = in_parts(wide(id=ROWS), tmp_path)
+    monkeypatch.setattr(limits, "_SMALL", 0)
+    monkeypatch.setattr(limits, "available_memory", lambda: 40 * len(ROWS))
+    columns = Request(folder).open().analysis.dataset.columns
+    with pytest.raises(limits.TooLarge):
+        columns.cells("region")
+    with pytest.raises(limits.TooLarge):
+        read_table(folder, first=FirstColumns(["x0"]))

@@ -2,28 +2,26 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import polars as pl
 
 from ...base.errors import Problem
-from ...base.progress import Progress
+from ...base.progress import Progress, silent
 from ...base.translation import _
-from ...dataset.cells import SAMPLE_ROWS, Cells, FileCells, Stream, gathered, sample_rows
+from ...dataset.cells import SAMPLE_ROWS, Cells, FileCells, Stream, gathered, joined, sample_rows
 from .. import limits
-from ..conventions import is_score_name
+from ..conventions import is_id_name, is_score_name
 from ..table import Table, unique_names
 from . import first_columns
 from .first_columns import FirstColumns
 
 _PARQUET_MARK, _FEATHER_MARK = b"PAR1", b"ARROW1"
-_NUMPY_TYPES = pl.Float32, pl.Float64, pl.Int32, pl.Int64
 _TICKS_A_MINUTE = {"ms": 60 * 10**3, "us": 60 * 10**6, "ns": 60 * 10**9}
 
 
@@ -50,54 +48,36 @@ def read_columnar(scan: Scan, name: str, first: FirstColumns | None = None) -> T
 
 
 def _read(scan: pl.LazyFrame, name: str, first: FirstColumns | None) -> Cells:
-    schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
-    names = wanted = schema.names()
+    names, rows = scan.collect_schema().names(), scan.select(pl.len()).collect().item()
     limits.check_shape(0, len(names), name)
-    is_streamed = False
+    wanted, is_streamed = names, False
     if first and rows and unique_names(names) == names and "*" not in names:
         is_streamed = rows >= first_columns.STREAMED_ROWS
-        wanted = first.likely(names, names) or names if is_streamed else first.among(names, names)
-    if is_streamed:
-        limits.check_streamed(rows, sum(schema[column].is_float() for column in wanted), name)
-    else:
-        limits.check_shape(rows, len(wanted), name)
+        wanted = (first.likely if is_streamed else first.among)(names, names) or names
+    # Anything beside a label and a score, such as a weight or another model, needs the rows.
+    only_sorts = is_streamed and sum(not is_id_name(column) for column in wanted) <= 2
+    limits.check_shape(rows, len(wanted), name, only_sorts=only_sorts)
     is_whole = wanted == names and not is_streamed
     # A few stored bytes can stand for long lists or texts, so weigh some real rows too.
     head = scan.head(100 if is_whole else SAMPLE_ROWS).collect()
     sizes = {cells.name: cells.estimated_size() * rows / max(head.height, 1) for cells in head}
+    needed = map(sizes.__getitem__, wanted)
+    limits.check_memory(2 * (max(needed) if is_streamed else sum(needed)), name)
     if is_whole:
-        limits.check_memory(2 * sum(sizes.values()), name)
         return scan.collect()
 
     def stream(column: str) -> Iterator[pl.Series]:
         return (batch.to_series() for batch in scan.select(column).collect_batches())
 
-    def read(column: str) -> pl.Series:
-        limits.check_memory(2 * sizes[column], name)
-        if schema[column] in _NUMPY_TYPES:
-            return _in_one_piece(stream(column), head[column], rows)
-        return scan.select(column).collect().to_series()
-
     def fetch(columns: Sequence[str], progress: Progress) -> Iterator[pl.Series]:
         for done, column in enumerate(columns):
             progress(_("Reading {name}", name=name), done / len(columns))
-            yield read(column)
+            limits.check_memory(2 * sizes[column], name)
+            yield joined(stream(column), head[column], rows)
 
-    frame = pl.DataFrame(height=rows).with_columns(() if is_streamed else map(read, wanted))
+    frame = pl.DataFrame(height=rows).with_columns(fetch([] if is_streamed else wanted, silent))
     sample = _sample(frame, head, stream, wanted)
     return FileCells(frame, head, sample, fetch, stream if is_streamed else None)
-
-
-def _in_one_piece(batches: Iterable[pl.Series], head: pl.Series, rows: int) -> pl.Series:
-    """Join batches of numbers as they come, in one array that NumPy need not copy."""
-    values, blanks, start = np.empty(rows, head.clear().to_numpy().dtype), [], 0
-    for batch in batches:
-        if batch.has_nulls():
-            blanks.append(start + batch.is_null().arg_true())
-        values[start : start + len(batch)] = batch.fill_null(0).to_numpy()
-        start += len(batch)
-    cells = pl.Series(head.name, values)
-    return cells.scatter(pl.concat(blanks), None) if blanks else cells
 
 
 def check_same_table(columns_of_parts: Sequence[Collection[str]], name: str) -> None:

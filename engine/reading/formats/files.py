@@ -254,7 +254,8 @@ def _finished_lazily(table: Table, path: Path) -> Table:
 
     def fetch(names: Sequence[str], progress: Progress) -> list[pl.Series]:
         with as_problems(path, name), unchanged(path, name, table.stamp):
-            limits.check_memory(16 * cells.height * len(names), name)
+            # What is then worked out row by row was in no estimate of a streamed file.
+            limits.check_memory(cells.height * (16 * len(names) + 32 * bool(cells.stream)), name)
             return list(map(_plain, cells.read_from_file(names, progress)))
 
     def stream(column: str) -> Iterator[pl.Series]:
