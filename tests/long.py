@@ -133,6 +133,7 @@ WHOLE = """
     test_the_interval_of_a_total_with_reviews_covers
     test_the_intervals_hold_where_the_rule_stops_on_luck
     test_the_library_offers_its_names_though_it_loads_late
+    test_the_manuals_commands_run_as_printed
     test_the_menu_changes_the_language
     test_the_methods_name_the_design_and_count_what_was_left_out
     test_the_newest_drafts_are_kept_and_no_example_pushes_one_out

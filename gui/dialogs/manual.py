@@ -23,16 +23,17 @@ from ..widgets.basics import across, label
 from .base import Dialog, contents_list
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-_FIRST = ("tour", "lesson", "files", "studies", "diagnostic-study", "methods")
-"""The pages that users of the window need most. The others follow by name."""
+_ORDER = """
+    start tour files studies labels failures decisions shipping batches few-labels diagnostic-study
+    lesson library command-line json formats methods coverage install performance architecture
+    changelog
+""".split()
+"""The first page, then the tasks, then the reference."""
 _IN_ENGLISH = N_("The manual is in English.")
 
 
 def pages() -> list[Path]:
-    def rank(page: Path) -> tuple[int, str]:
-        return _FIRST.index(page.stem) if page.stem in _FIRST else len(_FIRST), page.stem
-
-    return sorted(DOCS.glob("*.md"), key=rank)
+    return [page for name in _ORDER if (page := DOCS / f"{name}.md").is_file()]
 
 
 def _title(page: Path) -> str:

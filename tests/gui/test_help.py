@@ -28,7 +28,7 @@ def test_every_link_and_image_of_the_manual_leads_somewhere(app):
 def test_a_click_follows_a_link_and_back_returns(app):
     app.command("Manual")
     dialog, view = app.dialog, app.dialog.view
-    start = [page.name for page in pages()].index("studies.md")
+    start = [page.name for page in pages()].index("start.md")
     dialog.contents.setCurrentRow(start)
     app.settle()
     points = (QPoint(x, y) for y in range(0, 400, 6) for x in range(0, view.width(), 12))
