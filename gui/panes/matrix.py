@@ -96,7 +96,8 @@ class MatrixPane(Pane):
     def draw(self, analysis: Analysis) -> None:
         measure = QFontMetrics(theme.font(self._pixels)).horizontalAdvance
         names = dict(zip((True, False), analysis.evaluation.class_names, strict=True))
-        widest = max(measure(_("Actual {name}", name=name)) for name in names.values())
+        headings = (_("Actual {name}", name=name) for name in names.values())
+        widest = max(map(measure, (*headings, display.count(analysis.counts.total))))
         self.grid.setColumnMinimumWidth(
             0, min(max(66, widest + 2), theme.scaled(9 * self._pixels - 3))
         )
