@@ -79,7 +79,7 @@ def optimism(
     -------
     Optimism or None
         `None` for a guarantee with no aim, which already speaks of new data; for hard
-        predictions, fractional weights or a class of under two rows; and if no draw met the rule.
+        predictions or a class of under two rows; and if no draw met the rule.
 
     Examples
     --------

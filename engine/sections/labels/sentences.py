@@ -141,8 +141,7 @@ def label_methods(analysis: Analysis) -> Iterator[str]:
     if any(map(_is_tuned_here, analysis.each_model())):
         yield _(
             "Where a threshold was chosen on the same data, estimates at it are optimistic. It was "
-            "chosen again in {draws} bootstrap resamples, unless rows have sampling weights. A "
-            "label's intervals are widened by 0.632 of the gap to the out-of-bag value, and those "
-            "of all labels at once by the whole gap.",
+            "chosen again in {draws} bootstrap resamples. A label's intervals are widened by 0.632 "
+            "of the gap to the out-of-bag value, and those of all labels at once by the whole gap.",
             draws=display.count(resample_count(analysis.dataset)),
         )
