@@ -1,6 +1,5 @@
 """Combining columns by logistic regression, as a model that is judged on rows it never saw."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, islice
@@ -8,7 +7,7 @@ from itertools import compress, islice
 import numpy as np
 
 from ..base import display
-from ..base.arrays import Floats, Ints, Mask, Weights
+from ..base.arrays import Floats, Ints, Mask
 from ..base.errors import Problem
 from ..base.numerals import Mark
 from ..base.progress import Progress, silent
@@ -23,6 +22,7 @@ from ..dataset.merging import merged
 from ..dataset.model import Model
 from ..dataset.roles import Role
 from ..dataset.subset import Subset
+from ..metrics.logistic import minimise
 from ..metrics.scales import ScoreScale
 from .cross_fitting import assign_folds
 from .one_vs_rest import OneVsRest
@@ -32,44 +32,54 @@ COMBINED = "combined"
 """The model's name. Programs ask for it, so it is not translated."""
 _MOST_COEFFICIENTS, _FEWEST_EVENTS, _EVENTS_TO_A_COEFFICIENT = 100, 10, 10
 _NO_PENALTY, _SLIGHT_PENALTY = 1e7, 1e4
-"""Values of scikit-learn's C. A finite one keeps a fold's fit finite where its classes part."""
+"""Inverse ridge penalties, as scikit-learn's C. They keep a fit finite where its classes part."""
 _DIGITS = 6
 """Coefficients are rounded, so that the formula that is shown is the one that ships."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Design:
-    """The rows that a regression is fitted on, with each feature standardised."""
+    """The rows that a regression is fitted on. A line is an intercept and then coefficients."""
 
-    features: Floats
+    terms: Floats
+    """Ones, and then each feature standardised, in shape (terms, rows)."""
     is_positive: Mask
-    weights: Weights | None
+    weights: Floats
 
-    def fit(self, members: Mask | slice = slice(None), c: float = _NO_PENALTY) -> Floats:
-        """Return the intercept, and then the coefficients."""
-        from sklearn.linear_model import LogisticRegression  # slow to load
+    def on(self, members: Mask) -> "_Design":
+        terms = self.terms.compress(members, axis=1)
+        return _Design(terms, self.is_positive[members], self.weights[members])
 
-        weights = None if self.weights is None else self.weights[members] / self.weights.mean()
-        regression = LogisticRegression(C=c, solver="newton-cholesky", tol=1e-10)
-        with warnings.catch_warnings(action="ignore"):  # separation is looked for apart
-            regression.fit(self.features[members], self.is_positive[members], weights)
-        return np.append(regression.intercept_, regression.coef_)
+    def fit(self, line: Floats, c: float = _NO_PENALTY) -> Floats:
+        """Return the line with the least log loss, starting from that one."""
+        ridge = np.append(0, np.full(len(line) - 1, self.weights.mean() / c))
 
-    def logits(self, line: Floats, members: Mask | slice = slice(None)) -> Floats:
-        return np.asarray(line[0] + self.features[members] @ line[1:])
+        def objective(line: Floats) -> tuple[float, Floats, Floats]:
+            logits = line @ self.terms
+            softplus = np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits)))
+            risks = np.exp(logits - softplus)
+            return (
+                self.weights @ (softplus - self.is_positive * logits) + ridge @ line**2 / 2,
+                self.terms @ (self.weights * (risks - self.is_positive)) + ridge * line,
+                self.information(risks) + np.diag(ridge),
+            )
+
+        return minimise(objective, line)
+
+    def information(self, risks: Floats) -> Floats:
+        scaled = self.terms * np.sqrt(self.weights * risks * (1 - risks))
+        return np.asarray(scaled @ scaled.T)
 
     def covariance(self, line: Floats, sampling: Sampling) -> tuple[Floats, float]:
         """Return that of a fit, with its degrees of freedom. In a survey it is the sandwich."""
-        terms = np.column_stack((np.ones(len(self.features)), self.features))
-        risks = ScoreScale.LOGIT.to_probability(self.logits(line))
-        weighted = terms.T if self.weights is None else terms.T * self.weights
-        inverse = np.linalg.pinv(weighted * risks * (1 - risks) @ terms, hermitian=True)
+        risks = ScoreScale.LOGIT.to_probability(line @ self.terms)
+        inverse = np.linalg.pinv(self.information(risks), hermitian=True)
         if not sampling.is_survey:
             return inverse, np.inf
-        influence = inverse @ weighted * (self.is_positive - risks)
+        influence = inverse @ self.terms * self.weights * (self.is_positive - risks)
         if sampling.clusters is not None:
             influence = np.array([np.bincount(sampling.clusters, row) for row in influence])
-        units = sampling.cluster_count or len(terms)
+        units = sampling.cluster_count or len(risks)
         return influence @ influence.T * units / max(units - 1, 1), units - 1
 
 
@@ -92,7 +102,7 @@ class _Features:
         columns = [
             values for term in predictors for values in features(term, dataset.columns, mark)
         ]
-        return _Features(predictors, np.column_stack(columns), owners)
+        return _Features(predictors, np.array(columns).T, owners)
 
     def among(self, members: Mask) -> list[str]:
         return list(dict.fromkeys(compress(self.owners, members)))
@@ -140,10 +150,12 @@ def with_combination(
     positive = dataset.classes.index(dataset.positive)
     sample = OneVsRest(dataset, dataset.models[0], positive, False, rows)
     cautions = *_check_events(sample, inputs), *inputs.describe_gaps()
-    raw = inputs.matrix[rows]
+    raw = inputs.matrix.T.take(rows, axis=1).T  # with each feature together in memory
     _check_vary(inputs.among(np.ptp(raw, axis=0) == 0))
     centre, spread = raw.mean(axis=0), raw.std(axis=0)
-    design = _Design((raw - centre) / spread, sample.is_positive, sample.sampling.weights)
+    ones, weights = np.ones(len(rows)), sample.sampling.weights
+    standardised = np.vstack((ones, ((raw - centre) / spread).T))
+    design = _Design(standardised, sample.is_positive, ones if weights is None else weights)
     line = _checked_fit(design, inputs)
     to_raw = np.diag(np.append(1, 1 / spread))
     to_raw[0, 1:] = -centre / spread
@@ -151,7 +163,7 @@ def with_combination(
     covariance, freedom = design.covariance(line, sample.sampling)
     errors = np.sqrt(np.diag(to_raw @ covariance @ to_raw.T)).tolist()
     scores = combined_scores(formula, dataset.columns, mark)
-    scores[rows] = _out_of_fold(design, sample, raw, progress)
+    scores[rows] = _out_of_fold(design, line, sample, raw, progress)
     fit = Fit(rows, is_judged, cautions, errors, freedom)
     return _with_model(dataset, Model("", "", scores, combination=formula, fit=fit))
 
@@ -251,14 +263,15 @@ def _check_vary(constant: Iterable[str]) -> None:
 
 def _checked_fit(design: _Design, inputs: _Features) -> Floats:
     """Return the fit on all rows, unless some coefficient has no one finite value."""
-    strengths, directions = np.linalg.eigh(design.features.T @ design.features)
+    strengths, directions = np.linalg.eigh(design.terms[1:] @ design.terms[1:].T)
     if strengths[0] < 1e-10 * strengths[-1]:
         twins = inputs.among(abs(directions[:, 0]) > 1e-3)
         text = _("{columns} say the same. Leave one out.", columns=display.listing(twins))
         raise Problem(text)
     # Where the classes part completely, only the penalty stops a coefficient from growing.
-    line, held = design.fit(), design.fit(c=_SLIGHT_PENALTY)
-    if not np.allclose(design.logits(line), design.logits(held), rtol=0.1, atol=1):
+    held = design.fit(np.zeros(len(design.terms)), _SLIGHT_PENALTY)
+    line = design.fit(held)
+    if not np.allclose(line @ design.terms, held @ design.terms, rtol=0.1, atol=1):
         growth = abs(line - held)[1:]
         text = _(
             "Some or all outcomes are told apart perfectly by {columns} (separation), so a "
@@ -269,17 +282,20 @@ def _checked_fit(design: _Design, inputs: _Features) -> Floats:
     return line
 
 
-def _out_of_fold(design: _Design, sample: OneVsRest, raw: Floats, progress: Progress) -> Floats:
+def _out_of_fold(
+    design: _Design, line: Floats, sample: OneVsRest, raw: Floats, progress: Progress
+) -> Floats:
     # Any number will do that tells unlike rows apart, whatever their order.
-    keys = np.einsum("ij,j->i", np.arcsinh(raw), np.sqrt(2 + np.arange(raw.shape[1])))
+    keys = np.einsum("ij,j->i", np.arcsinh(raw, order="C"), np.sqrt(2 + np.arange(raw.shape[1])))
     assignment = assign_folds(sample, design.is_positive, design.is_positive, keys)
     folds, logits = np.empty(len(keys), int), np.empty(len(keys))
     folds[assignment.indices] = assignment.folds
-    for fold in (numbers := np.unique(folds)):
+    for fold in (numbers := np.flatnonzero(np.bincount(folds))):
         progress(_("Combining"), fold / len(numbers))
-        if len(np.unique(design.is_positive[folds != fold])) < 2:
+        rest = design.on(folds != fold)
+        if rest.is_positive.all() or not rest.is_positive.any():
             raise Problem(
                 _("An outcome is in too few clusters to judge a combination out of fold.")
             )
-        logits[folds == fold] = design.logits(design.fit(folds != fold), folds == fold)
+        logits[folds == fold] = rest.fit(line) @ design.on(folds == fold).terms
     return np.asarray(ScoreScale.LOGIT.to_probability(logits))

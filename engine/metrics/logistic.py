@@ -1,5 +1,6 @@
-"""Logistic regression on one input, for Platt scaling and for the calibration line."""
+"""Logistic regression by Newton's method, and the log loss of a line through one input."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -49,13 +50,21 @@ def fit_logistic(
     progress: Progress = silent,
     has_slope: bool = True,
 ) -> Floats:
-    """Return the slope and intercept with the least log loss, by a damped Newton's method.
+    """Return the best slope and intercept. Without `has_slope`, the slope stays as it is given."""
 
-    Without `has_slope`, the slope stays as it is given.
-    """
-    loss, gradient, hessian = log_loss(sides, coefficients, has_slope)
-    for _step in range(_MAX_ITERATIONS):
+    def objective(line: Floats) -> tuple[float, Floats, Floats]:
         progress(_("Recalibrating"), None)
+        return log_loss(sides, line, has_slope)
+
+    return minimise(objective, coefficients)
+
+
+def minimise(
+    objective: Callable[[Floats], tuple[float, Floats, Floats]], coefficients: Floats
+) -> Floats:
+    """Return the coefficients with the least loss, which comes with its gradient and Hessian."""
+    loss, gradient, hessian = objective(coefficients)
+    for _step in range(_MAX_ITERATIONS):
         # Scaled to a unit diagonal, or one outlier would make the slope's part look like zero.
         units = np.sqrt(np.maximum(hessian.diagonal(), 1e-300))
         step = np.linalg.lstsq(hessian / np.outer(units, units), gradient / units)[0] / units
@@ -65,7 +74,7 @@ def fit_logistic(
         # is left to lead back.
         step /= max(1, abs(step).max() / (_MAX_STEP + abs(coefficients).max()))
         for _halving in range(60):
-            trial = log_loss(sides, coefficients - step, has_slope)
+            trial = objective(coefficients - step)
             if trial[0] < loss:
                 break
             step /= 2
