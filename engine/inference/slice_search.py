@@ -1,6 +1,6 @@
 """Slice discovery: a few distinct slices, by one column or two, with significantly more errors.
 
-Each column or pair takes one count of the rows. Slices are ranked from those counts, and only the
+Slices are ranked from counts of the rows by each column and each pair of columns, and only the
 best are tested, at a level that allows for every test that was tried. With two classes a slice can
 also be tested within each, since the errors of a common class drown those of a rare one.
 """
@@ -28,8 +28,9 @@ _MAX_ROW_PAIRS = 2_000_000_000
 _MAX_TESTS = 200
 """The most slices that are tested for each finding."""
 _TESTS_IN_A_TABLE = 3
-_CHUNK = 65_536
-"""The rows counted at once: few enough to stay in the processor's cache, and to stop soon."""
+_CHUNK = 131_072
+"""The rows counted at once: few enough to stay in the processor's cache."""
+_MAX_JOINT_CELLS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,11 +118,13 @@ class _Search:
         """Slices by the pairs that were not counted."""
         self.is_explained = np.zeros(len(errors.is_wrong), bool)
         self.hits: list[SliceHit] = []
+        self.pair_counts: dict[tuple[int, ...], Floats] = {}
 
     def run(self) -> SearchResult:
         alone = [(column,) for column in range(len(self.columns))]
         tables = self._first_count(alone, _("Trying columns"))
         singles, paired = self.tried[None], self._worth_pairing(tables)
+        self._count_pairs_together(paired)
         tables += self._first_count(list(combinations(paired, 2)), _("Trying pairs of columns"))
         # The best of many pairs beats its own column by luck, so it must do so by a margin.
         pair_penalty = math.log(max(self.tried[None] - singles, singles, 1) / max(singles, 1))
@@ -202,22 +205,41 @@ class _Search:
             for column in columns
         ]
 
-    def _tally(self, chosen: tuple[int, ...], rows: Ints | None) -> Floats:
-        """Count the cases of every slice by those columns in those rows, as (slices, cells)."""
-        errors, terms = self.errors, self._terms_of(chosen)
-        shape = [*(masks.shape[1] for masks in terms), len(errors.totals)]
+    def _shape(self, chosen: Sequence[int]) -> list[int]:
+        return [*(self.columns[index].terms.shape[1] for index in chosen), len(self.errors.totals)]
+
+    def _count(self, chosen: Sequence[int], rows: Ints | None) -> Floats:
+        """Count the cases in those rows by the bin of each of those columns, and by cell."""
+        errors, shape = self.errors, self._shape(chosen)
         first, *others = (pick(self.columns[column].codes, rows) for column in chosen)
         others.append(pick(errors.cells, rows))
-        counts = None if errors.counts is None else pick(errors.counts, rows)
-        tallies = np.zeros(math.prod(shape))
+        weights = None if errors.counts is None else pick(errors.counts, rows)
+        counts = np.zeros(math.prod(shape))
         for start in range(0, len(first), _CHUNK):
             chunk = slice(start, start + _CHUNK)
-            index = first[chunk].astype(np.min_scalar_type(len(tallies)))
+            index = first[chunk].astype(np.min_scalar_type(len(counts)))
             for codes, size in zip(others, shape[1:], strict=True):
                 index *= size
                 index += codes[chunk]
-            tallies += np.bincount(index, None if counts is None else counts[chunk], len(tallies))
-        tallies = terms[0].astype(float) @ tallies.reshape(shape[0], -1)
+            counts += np.bincount(index, None if weights is None else weights[chunk], len(counts))
+        return counts.reshape(shape)
+
+    def _count_pairs_together(self, paired: Sequence[int]) -> None:
+        """Count four columns in one pass where they have few bins, since that gives six pairs."""
+        couples = list(zip(paired[::2], paired[1::2], strict=False))
+        for four in (left + right for left, right in combinations(couples, 2)):
+            if math.prod(self._shape(four)) <= min(_MAX_JOINT_CELLS, len(self.is_explained) / 4):
+                self.progress(_("Trying pairs of columns"), None)
+                counts = self._count(four, None)
+                for a, b in combinations(range(4), 2):
+                    self.pair_counts[four[a], four[b]] = np.einsum(counts, range(5), (a, b, 4))
+
+    def _tally(self, chosen: tuple[int, ...], rows: Ints | None) -> Floats:
+        """Count the cases of every slice by those columns in those rows, as (slices, cells)."""
+        terms, shape = self._terms_of(chosen), self._shape(chosen)
+        is_counted = rows is None and chosen in self.pair_counts
+        counts = self.pair_counts[chosen] if is_counted else self._count(chosen, rows)
+        tallies = terms[0].astype(float) @ counts.reshape(shape[0], -1)
         if len(terms) == 2:
             tallies = terms[1].astype(float) @ tallies.reshape(-1, *shape[1:])
         return np.reshape(tallies, (-1, shape[-1]))

@@ -56,6 +56,17 @@ def test_every_slice_of_ten_cases_is_tried_and_corrected_for(is_counted, monkeyp
     assert (found.hits[0].p, found.hits[0].adjusted_p) == approx((p, p * tried), rel=1e-4, abs=0)
 
 
+@pytest.mark.parametrize("pair", [(0, 1), (1, 2), (0, 3), (2, 4)])
+def test_columns_that_are_counted_together_give_each_pair_its_own_cases(pair):
+    *codes, place = crossed(2, 3, 4, 5, 3, 10)
+    members = (codes[pair[0]] == 1) & (codes[pair[1]] == 2)
+    wrong = place < np.where(members, 6, 1)
+    [hit] = search(errors_of(wrong), list(map(by_value, codes))).hits
+    assert hit.terms == ((pair[0], 1), (pair[1], 2))
+    assert hit.p == approx(exact_p(wrong, members), abs=1e-12)
+    assert terms_found(errors_of(wrong, np.full(len(wrong), 2)), *codes) == [hit.terms]
+
+
 def test_the_five_worst_come_in_order_with_holms_factors():
     value, place = crossed(40, 30)
     wrong = place < np.where(value < 7, 16 + value, 1)
