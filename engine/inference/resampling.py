@@ -28,6 +28,7 @@ TAILS = 0.025, 0.975
 _MAX_STEPS = 2000
 _MAX_UNITS = 1000
 _BATCH = 50
+_SPARSE_CELLS_TO_A_ROW, _FEWEST_SPARSE_CELLS = 10, 500_000
 
 
 class Groups(NamedTuple):
@@ -148,8 +149,7 @@ class UnitTable:
         varying = np.sqrt(weights) if rows.is_counted and rows.clusters is None else weights
         self._tables, self._totals = [], []
         for value in row_values:
-            table = np.bincount(numbers * size + indices, varying * value, count * size)
-            self._tables.append(table.reshape(count, -1))
+            self._tables.append(_sums(varying * value, numbers, indices, (count, size)))
             self._totals.append(np.bincount(indices, (weights - varying) * value, size))
 
     def groups(self, multiplicities: Amount) -> list[Groups]:
@@ -158,3 +158,13 @@ class UnitTable:
             Groups(*np.split(multiplicities.astype(float) @ table + fixed, 2, axis=-1))
             for table, fixed in zip(self._tables, self._totals, strict=True)
         ]
+
+
+def _sums(values: Floats, units: Ints, groups: Ints, shape: tuple[int, int]) -> Amount:
+    """Return the sum in each unit and group, as a sparse matrix if it is large and nearly empty."""
+    cells = shape[0] * shape[1]
+    if cells < max(_FEWEST_SPARSE_CELLS, _SPARSE_CELLS_TO_A_ROW * len(values)):
+        return np.bincount(units * shape[1] + groups, values, cells).reshape(shape)
+    from scipy.sparse import csc_array  # slow to load
+
+    return csc_array((values, (units, groups)), shape)

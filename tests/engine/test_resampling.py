@@ -243,3 +243,13 @@ def test_a_row_of_no_weight_is_in_no_draw_wherever_it_lies():
         for last in (0, -99)
     ]
     assert (found[0] == found[1]).all()
+
+
+def test_a_nearly_empty_table_of_units_gives_the_replicates_of_a_full_one(monkeypatch):
+    labels, scores = sample()
+    rows, cuts = Survey(labels, scores, None, None), group_cuts(Ranking.of(labels, scores))
+    full = UnitTable(rows, cuts, abs(scores))
+    monkeypatch.setattr("engine.inference.resampling._FEWEST_SPARSE_CELLS", 0)
+    sparse, multiples = UnitTable(rows, cuts, abs(scores)), next(full.units.multiples(9, silent))
+    assert not isinstance(sparse._tables[0], np.ndarray)
+    assert np.array(sparse.groups(multiples)) == approx(np.array(full.groups(multiples)))
