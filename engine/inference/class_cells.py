@@ -70,22 +70,17 @@ class ClassCells:
         )
 
     @cached_property
-    def totals(self) -> Floats:
-        """A row for each class, of its TP, FP and FN."""
-        return self._of_each_class(self.weights)
-
-    @cached_property
     def moments_by_class(self) -> list[ClusterMoments]:
         """The moments of each class's TP, FP and FN."""
         if self.units is None:
             products = self._of_each_class(self.squares)[:, :, None] * np.eye(3)
         else:
             products = self._products_in(self.units)
-        cases = self._of_each_class(self.cases)
-        heaviest = self._heaviest_of_each_class(cases)
+        totals, cases = map(self._of_each_class, (self.weights, self.cases))
+        heaviest = self._heaviest_of_each_class(totals, cases)
         return [
             ClusterMoments(*moments, self.unit_count, None if heaviest is None else heaviest[index])
-            for index, moments in enumerate(zip(self.totals, products, cases, strict=True))
+            for index, moments in enumerate(zip(totals, products, cases, strict=True))
         ]
 
     @cached_property
@@ -156,19 +151,18 @@ class ClassCells:
         return np.outer(squares / np.where(totals > 0, totals, 1), means).clip(max=1)
 
     def _of_each_class(self, amounts: Floats, gather: _Gather = np.bincount) -> Floats:
+        """Return a row for each class, of the amounts in its TP, FP and FN."""
         right = amounts * (self.true == self.predicted)
         cells = (self.true, right), (self.predicted, amounts - right), (self.true, amounts - right)
         return np.column_stack([gather(*cell, self.class_count) for cell in cells])
 
-    def _heaviest_of_each_class(self, cases: Floats) -> Floats | None:
+    def _heaviest_of_each_class(self, totals: Floats, cases: Floats) -> Floats | None:
         """Return each cell's heaviest weight: at least what the other cells' mean weights imply."""
         if self.heaviest is None:
             return None
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            tp, fp, fn = (self.totals / cases).T
-            tn = (self.weights.sum() - self.totals.sum(axis=1)) / (
-                self.cases.sum() - cases.sum(axis=1)
-            )
+            tp, fp, fn = (totals / cases).T
+            tn = (self.weights.sum() - totals.sum(1)) / (self.cases.sum() - cases.sum(1))
             implied = np.column_stack([fn * (fp / tn), tn * (tp / fn), tp * (tn / fp)])
         seen = self._of_each_class(self.heaviest, _largest)
         return np.asarray(np.fmax(seen, implied.clip(max=1)))

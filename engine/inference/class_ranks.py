@@ -95,8 +95,7 @@ def _independent_cases(rows: Survey) -> float:
 
 def _interval(value: float, influence: Floats, size: float, rows: Survey) -> Interval | None:
     """Return Wilson's interval for a mean of `size` terms from 0 to 1, at its effective size."""
-    variance = Cases.of_rows(rows, AS_IN_FILE).variance_of_mean(influence)[0] * ratio(
-        size, size - 1
-    )
+    variance = Cases.of_rows(rows, AS_IN_FILE).variance_of_mean(influence)[0]
+    variance *= ratio(size, size - 1)
     rate = Rate(value, effective_size(value * (1 - value), variance, size), size)
     return rate.modified_interval() if rate.is_known else None

@@ -180,14 +180,14 @@ def recall_at_fpr(ranking: Ranking, fpr: float) -> Estimated:
         cleared = (1 - share - 1e-13) * negatives.total  # so that 0.29 of 100 is 29
         return float(np.nextafter(negatives.nth(cleared), np.inf)) if cleared > 0 else -math.inf
 
-    def margin(own: float, share: float) -> float:
+    def margin(at_cut: float, share: float) -> float:
         """Return recall's own margin, with how far recall moves by the cut for that FPR."""
         other = cut_at(share) if share >= 0 else math.inf
         cuts, missed, below, up_to = ranking.steps
         start, end = sorted(cuts.searchsorted([cut_at(fpr), other]))
         passed = np.diff(missed[start : end + 1]) / missed[-1]
         tie = passed[up_to[start:end] > below[start:end]].max(initial=0)  # which moves all at once
-        return math.hypot(own, passed.sum() - tie) + float(tie)
+        return math.hypot(at_cut, passed.sum() - tie) + float(tie)
 
     counts = ranking.at(ranking.sign * cut_at(fpr))
     if not has_class_rates(counts):
@@ -195,10 +195,8 @@ def recall_at_fpr(ranking: Ranking, fpr: float) -> Estimated:
     recall, specificity = class_rates(counts)
     # The binomial's 2.5% and 97.5% points, by Cornish and Fisher's expansion.
     size, z = specificity.size, specificity.critical
-    centre, reach = (
-        size * fpr + (z**2 - 1) * (1 - 2 * fpr) / 6,
-        z * math.sqrt(size * fpr * (1 - fpr)),
-    )
+    centre = size * fpr + (z**2 - 1) * (1 - 2 * fpr) / 6
+    reach = z * math.sqrt(size * fpr * (1 - fpr))
     fewest = min(round(centre - reach) - 1, size * fpr) / size
     most = max(round(centre + reach), size * fpr) / size
     value, (low, high) = counts.recall, recall.modified_interval()

@@ -87,10 +87,8 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
 def _cost_interval(counts: Counts, conditions: Conditions) -> Interval | None:
     """Return the interval of a case's average cost, where the two costs are numbers."""
     if conditions.cost_fp == conditions.cost_fn:
-        errors, cost = (
-            complement(interval("accuracy", counts, conditions)),
-            float(conditions.cost_fp),
-        )
+        errors = complement(interval("accuracy", counts, conditions))
+        cost = float(conditions.cost_fp)
         return errors and (cost * errors[0], cost * errors[1])
     return mover(partial(conditions.figure, "cost"), counts, (0, math.inf))
 
@@ -135,11 +133,9 @@ def _correlation(counts: Counts, positive_cell: str, negative_cell: str) -> floa
         return 0.0
     if counts.survey.clusters is None and not isinstance(counts, StratifiedCounts):
         return 0.0
-    first = in_cells(positive_cell) - Rate.of(counts, positive_cell, _POSITIVES).value * in_cells(
-        _POSITIVES
-    )
-    other = in_cells(negative_cell) - Rate.of(counts, negative_cell, _NEGATIVES).value * in_cells(
-        _NEGATIVES
+    first, other = (
+        in_cells(cell) - Rate.of(counts, cell, whole).value * in_cells(whole)
+        for cell, whole in ((positive_cell, _POSITIVES), (negative_cell, _NEGATIVES))
     )
     if not (_varies(counts.moments, first) and _varies(counts.moments, other)):
         return 0.0
@@ -176,11 +172,8 @@ def ratio_interval(
 def _ratio_end(top: float, top_low: float, bottom: float, bottom_high: float, r: float) -> float:
     """The lowest R at which the interval of `top - R * bottom` still reaches zero."""
     below, above = top - top_low, bottom_high - bottom
-    square, linear, constant = (
-        bottom**2 - above**2,
-        top * bottom - r * below * above,
-        top**2 - below**2,
-    )
+    square, constant = bottom**2 - above**2, top**2 - below**2
+    linear = top * bottom - r * below * above
     root = math.sqrt(max(linear**2 - square * constant, 0))
     return constant / (linear + root) if constant > 0 else 0.0
 
@@ -234,13 +227,9 @@ def plausible(rates: Sequence[Rate]) -> list[Floats]:
 
 def spanning(value: float, values: Floats, stretch: float, limits: Interval) -> Interval:
     """Return the range of a value and its plausible values, with both margins stretched."""
-    below, above = (
-        np.fmax.reduce(value - values, initial=0),
-        np.fmax.reduce(values - value, initial=0),
-    )
-    return max(float(value - stretch * below), limits[0]), min(
-        float(value + stretch * above), limits[1]
-    )
+    low = value - stretch * np.fmax.reduce(value - values, initial=0)
+    high = value + stretch * np.fmax.reduce(values - value, initial=0)
+    return max(float(low), limits[0]), min(float(high), limits[1])
 
 
 def dependence(metric: Callable[[Counts], Amount], counts: Counts) -> float:
@@ -260,6 +249,5 @@ def dependence(metric: Callable[[Counts], Amount], counts: Counts) -> float:
         between += mean * cells
     apart += spread.variance(between)
     together = spread.variance(influence)
-    return (
-        math.sqrt(together / apart) if together > apart > 0 and _varies(spread, influence) else 1.0
-    )
+    is_wider = together > apart > 0 and _varies(spread, influence)
+    return math.sqrt(together / apart) if is_wider else 1.0

@@ -86,7 +86,7 @@ class _Sums:
     """Each row's influence, added up a label at a time to spare memory."""
 
     def __init__(self, metrics: LabelMetrics, pooled: Ranking | None, draws: SamplingUnits) -> None:
-        self._figures, self._draws = metrics, draws
+        self._metrics, self._draws = metrics, draws
         self._pooled_areas = AreaInfluence.of(pooled) if pooled else None
         self._cells = np.zeros((4, draws.rows))
         self._on_pooled_areas = np.zeros((len(AREAS), draws.rows))
@@ -132,13 +132,13 @@ class _Sums:
             if metric == "average_precision":
                 bias += own_share_of_precision(ranking)
             if metric in AVERAGED_RATES:
-                bounds = _own_rate(metric, counts)
+                bounds = _rate_of_label(metric, counts)
             else:
                 bounds = CurveEstimates(ranking, AS_IN_FILE)[metric][1]
             self.terms[metric].append(_Term(bounds, variance, bias, float(with_cells @ _POSITIVES)))
 
     def influence(self) -> dict[str, Floats]:
-        micro = [*rate_influence(self._figures.pooled) @ self._cells, *self._on_pooled_areas]
+        micro = [*rate_influence(self._metrics.pooled) @ self._cells, *self._on_pooled_areas]
         kinds = {"micro": micro, "macro": list(self._macro), "weighted": list(self._weighted)}
         return {
             f"{kind}_{metric}": line
@@ -163,7 +163,7 @@ def _as_metric(metric: str, bounds: Interval | None) -> Interval | None:
     return f1_of(bounds[0]), f1_of(bounds[1])
 
 
-def _own_rate(metric: str, counts: Counts) -> Interval | None:
+def _rate_of_label(metric: str, counts: Counts) -> Interval | None:
     if not counts.sum(_OUT_OF[metric]):
         return None
     rate = Rate.of(counts, "tp", _OUT_OF[metric])

@@ -77,7 +77,7 @@ class Cases:
         """Return the variance of their mean, and the largest influence of a case or cluster."""
         if self.has_fixed_prevalence:
             sums = np.bincount(self.is_positive, self.shares * values, 2)
-            negative_mean, positive_mean = sums / self._class_shares
+            negative_mean, positive_mean = sums / np.bincount(self.is_positive, self.shares, 2)
             residuals = values - np.where(self.is_positive, positive_mean, negative_mean)
         else:
             residuals = values - self.mean(values)
@@ -87,10 +87,6 @@ class Cases:
         else:
             unit_influence = influence = np.bincount(self.clusters, influence)
         return float(np.einsum("i,i", influence, unit_influence)), float(unit_influence.max())
-
-    @cached_property
-    def _class_shares(self) -> Floats:
-        return np.asarray(np.bincount(self.is_positive, self.shares, 2), float)
 
 
 def _groups(side: SortedScores) -> tuple[Floats, Floats]:
