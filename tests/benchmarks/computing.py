@@ -132,27 +132,6 @@ def files(folder):
     )
 
 
-def models(folder):
-    """Reports that resample, against the plain report of the same models."""
-    rows, random = [], np.random.default_rng(0)
-    for count, size, options in (
-        (10, 2_000, ("--choose", "f1")),
-        (20, 50_000, ("--choose", "f1")),
-        (6, 50_000, ("--html", folder / "report.html")),
-    ):
-        labels, shared = predictions(size, 0.3)
-        noise = random.random((count, size))
-        scores = {f"m{index}_score": (3 * shared + own) / 4 for index, own in enumerate(noise)}
-        pl.DataFrame({"label": labels} | scores).write_csv(path := folder / "models.csv")
-        plain, asked = (
-            best_of(3, partial(whole_process, "main.py", "report", path, *words))[0]
-            for words in ((), options)
-        )
-        described = count, f"{size:,}", f"`{options[0]}`"
-        rows.append([*described, duration(plain), duration(asked), times(asked, plain)])
-    print_table(["Models", "Rows", "Option", "Plain report", "With it", "Ratio"], rows)
-
-
 def bootstrap(_folder):
     import rapidstats
 

@@ -8,7 +8,7 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from engine import Conditions, analyse, load
+from engine import Conditions, analyse, load, reliability
 from engine.analysis.analysis import Analysis
 from engine.analysis.recalibration import recalibrated, recalibrated_classes
 from tests.engine.recalibration_data import (
@@ -113,6 +113,15 @@ def test_a_temperature_has_the_least_log_loss_and_is_judged_out_of_fold(as_share
     expected = softmax(slopes[:, None] * logits, 1)
     cases, probabilities = recalibrated_classes(analysis)
     assert np.vstack(list(probabilities)) == pytest.approx(expected[cases.indices], abs=1e-5)
+
+
+def test_a_temperature_is_the_same_however_few_rows_come_at_once(monkeypatch):
+    dataset = load(of_classes(*classes(), count=np.arange(300) % 4), count="count")
+    whole = reliability(analyse(dataset, calibrate="temperature")).figures
+    monkeypatch.setattr("engine.analysis.calibrating._BLOCK_CELLS", 0)
+    monkeypatch.setattr("engine.analysis.calibrating._FEWEST_BLOCK_ROWS", 7)
+    in_blocks = reliability(analyse(dataset, calibrate="temperature")).figures
+    assert in_blocks == pytest.approx(whole, rel=1e-8)
 
 
 def test_a_temperature_stays_finite_where_every_row_is_right():
