@@ -75,7 +75,7 @@ class _Design:
         risks = ScoreScale.LOGIT.to_probability(line @ self.terms)
         inverse = np.linalg.pinv(self.information(risks), hermitian=True)
         if not sampling.is_survey:
-            return inverse, np.inf
+            return inverse.astype(float), np.inf
         influence = inverse @ self.terms * self.weights * (self.is_positive - risks)
         if sampling.clusters is not None:
             influence = np.array([np.bincount(sampling.clusters, row) for row in influence])

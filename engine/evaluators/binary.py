@@ -196,7 +196,6 @@ class BinaryEvaluator(Evaluator):
 
     def _compare_decisions(self, a: int, b: int) -> Comparison:
         analysis, first, second = self.analysis, self.of_model(a), self.of_model(b)
-        self.load_exact_tests()
         retuned = [first._retuned(), second._retuned()] if self._is_tuned(a, b) else []
         is_balanced = self.ranked_by == self.ranked_without_scores
         return self.results.get(

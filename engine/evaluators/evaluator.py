@@ -16,7 +16,6 @@ from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.subset import Subset
 from ..inference.calibration import assess_calibration
-from ..inference.distributions import binomial_cdf
 from ..inference.paired import Difference
 from ..inference.slice_errors import Errors
 from ..metrics.calibrators import Method
@@ -239,10 +238,6 @@ class Evaluator(ABC):
     @abstractmethod
     def compared_by_slice(self, a: int, b: int) -> tuple[str, ...]:
         """Return the metrics by which two models are compared in a slice, the usual one first."""
-
-    def load_exact_tests(self) -> None:
-        """Wait for SciPy, which McNemar's test needs and which takes many frames to import."""
-        self.results.get("exact tests", None, lambda _progress: binomial_cdf(0, 1, 0.5))
 
     @property
     def tuning_rows(self) -> Iterable[Subset | None]:

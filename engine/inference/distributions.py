@@ -64,6 +64,19 @@ def binomial_cdf(successes: Amount, trials: Amount, probability: float) -> Amoun
     return np.where(successes >= trials, 1.0, betainc(failures, successes + 1, 1 - probability))
 
 
+def sign_test(heads: int, tosses: int) -> float:
+    """Return the chance of so few heads from a fair coin, for half the tosses or fewer.
+
+    Every comparison of two models needs it, so it does without SciPy.
+    """
+    if tosses > 10_000_000:  # the normal is as good, and `lgamma` loses digits
+        return math.erfc((tosses - 2 * heads - 1) / math.sqrt(2 * tosses)) / 2
+    log_ways = math.lgamma(tosses + 1) - math.lgamma(heads + 1) - math.lgamma(tosses - heads + 1)
+    fewer = np.arange(heads, max(heads - 5 * math.isqrt(tosses) - 5, 0), -1)  # ten deviations
+    relative = (fewer / (tosses - fewer + 1)).cumprod()
+    return math.exp(log_ways - tosses * math.log(2)) * (1 + float(relative.sum()))
+
+
 def holm(p_values: Floats) -> Floats:
     """Return p-values adjusted by the Holm-Bonferroni method. NaNs stay, and do not count."""
     order = np.argsort(p_values)[: np.isfinite(p_values).sum()]

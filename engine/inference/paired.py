@@ -10,7 +10,7 @@ import numpy as np
 from ..base.arrays import Amount, Ints, Mask, Weights, ratio
 from ..metrics.survey import ClusterMoments
 from .areas import LinearisedArea
-from .distributions import Z, binomial_cdf, student_p, student_t, two_sided_p
+from .distributions import Z, sign_test, student_p, student_t, two_sided_p
 from .rates import FEWEST_CLUSTERS, Interval, effective_size, is_enough, mover_interval
 
 SIGNIFICANCE = 0.05
@@ -102,8 +102,9 @@ class PairedOutcomes(NamedTuple):
     @property
     def mcnemar_p(self) -> float:
         """The p-value of McNemar's exact test, which needs independent rows."""
-        discordant = self.only_a + self.only_b
-        return min(1.0, 2 * float(binomial_cdf(min(self.only_a, self.only_b), discordant, 0.5)))
+        if abs(self.only_a - self.only_b) <= 1:
+            return 1.0
+        return 2 * sign_test(min(self.only_a, self.only_b), self.only_a + self.only_b)
 
 
 def paired_outcome_codes(a_is_right: Mask, b_is_right: Mask) -> Amount:

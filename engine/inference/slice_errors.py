@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, Weights
-from .distributions import binomial_cdf, student_p, two_sided_p
+from .distributions import sign_test, student_p, two_sided_p
 from .rates import FEWEST_CLUSTERS, is_enough
 from .slices import excess_in_classes
 
@@ -146,7 +146,7 @@ class Errors:
         if broken.sum() <= fixed.sum():
             return 1.0
         if not self.is_survey:
-            return float(binomial_cdf(fixed.sum(), broken.sum() + fixed.sum(), 0.5))
+            return sign_test(int(fixed.sum()), int(broken.sum() + fixed.sum()))
         losses = (broken - fixed) / cases.max()
         losses = losses if self.clusters is None else _sums(self._units, losses)
         return math.exp(-(losses.sum() ** 2) / (2 * losses @ losses))

@@ -232,7 +232,7 @@ class _Search:
                 self.progress(_("Trying pairs of columns"), None)
                 counts = self._count(four, None)
                 for a, b in combinations(range(4), 2):
-                    self.pair_counts[four[a], four[b]] = np.einsum(counts, range(5), (a, b, 4))
+                    self.pair_counts[four[a], four[b]] = counts.sum(tuple({0, 1, 2, 3} - {a, b}))
 
     def _tally(self, chosen: tuple[int, ...], rows: Ints | None) -> Floats:
         """Count the cases of every slice by those columns in those rows, as (slices, cells)."""

@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 
 from engine import Conditions, evaluate, interval
 from engine.evaluators.uncertainty import Intervals
-from engine.inference.distributions import binomial_cdf, holm, student_p, student_t
+from engine.inference.distributions import binomial_cdf, holm, sign_test, student_p, student_t
 from engine.inference.folds import OverFolds
 from engine.inference.intervals import dependence as dependence_of
 from engine.inference.rates import Rate, mover_interval, wilson
@@ -291,3 +291,11 @@ def test_clusters_that_are_all_the_same_are_about_as_sure_as_their_rows(key, cel
     found = interval(key, counts_of(labels, calls, np.arange(800) // 20))
     plain = interval(key, Counts(*(40 * cell for cell in cells)))
     assert 1 < np.ptp(found) / np.ptp(plain) < 1.7
+
+
+@pytest.mark.parametrize("tosses", [0, 1, 2, 9, 40, 1001, 10**6, 10**7 + 1, 10**15])
+@pytest.mark.parametrize("deviations", [0, 1, 3, 8])
+def test_the_sign_test_is_the_binomial_tail(tosses, deviations):
+    heads = max(int(tosses / 2 - deviations * tosses**0.5 / 2), 0)
+    expected = stats.binom.cdf(heads, tosses, 0.5)
+    assert sign_test(heads, tosses) == approx(expected, rel=1e-4 if tosses > 1e6 else 1e-8, abs=0)

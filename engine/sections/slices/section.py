@@ -143,7 +143,6 @@ class SlicesSection(Section):
         """Return the gains by slice. Overall, they are the tests that compare the two models."""
         evaluator, slicing = self.evaluator, self.slicing()
         old, new = evaluator.of_model(baseline), evaluator.of_model(challenger)
-        evaluator.load_exact_tests()
         is_quick = self._is_quick(1) and not (self.analysis.dataset.folds or "roc_auc" in keys)
         gains = self.results.get(
             f"gains {challenger}",
