@@ -9,7 +9,8 @@ import gc
 import io
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -54,7 +55,8 @@ def _run() -> int:
 
     words = adopt_language(sys.argv[1:])
     try:
-        load_polars()
+        with _loading():
+            load_polars()
     except Problem as problem:
         return _refuse(str(problem), words)
     if words == ["launcher"]:
@@ -70,14 +72,21 @@ def _is_command(words: list[str]) -> bool:
 
 
 def _run_command(name: str, words: list[str]) -> int:
-    from engine.cli.commands import apply, report, train_command
+    with _loading():
+        if name == "report":
+            from engine.cli.commands import report as command
+        elif name == "apply":
+            from engine.cli.applying import apply_command as command
+        else:
+            from engine.cli.training import train_command as command
 
     atexit.register(gc.freeze)  # the last collection would search every module, to free nothing
-    return {"report": report, "apply": apply, "train": train_command}[name](words)
+    return command(words)
 
 
 def _open_window(words: list[str]) -> int:
-    from engine.cli.launching import window_request
+    with _loading():
+        from engine.cli.launching import window_request
 
     if len(words) == 2 and words[0] == "--from-script":  # as `limen.show` starts it
         from engine.library.window import received
@@ -85,9 +94,23 @@ def _open_window(words: list[str]) -> int:
         request, hand_back = received(sys.stdin.buffer), Path(words[1])
     else:
         request, hand_back = window_request(words), None
-    from gui.app.application import run  # only now, so that --help needs no Qt
+    with _loading():
+        from gui.app.application import run  # only now, so that --help needs no Qt
 
     return run(request, hand_back)
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Keep the cycle collector off modules. Searching them takes a tenth of the start, in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()
 
 
 def _refuse(reason: str, words: list[str]) -> int:

@@ -70,7 +70,9 @@ def test_launch_draws_the_overview_without_the_heavy_libraries():
     done = python(IN_THE_WINDOW + UNTIL_DRAWN)
     plots, modules = json.loads(done.stdout)
     assert (plots, "Traceback" in done.stderr) == (4, False)
-    assert not {"scipy", "sklearn", "docx", "PIL", "resvg_py"} & set(modules)
+    assert not {"scipy", "sklearn", "docx", "PIL", "resvg_py", "xlsxwriter", "fastexcel"} & set(
+        modules
+    )
 
 
 def test_the_library_offers_its_names_though_it_loads_late():

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..base.errors import Problem
-from ..base.progress import Progress
 from ..base.translation import N_, _
 from ..codegen.dialects import DIALECTS, find_dialect
 from ..documents.saved import SUFFIX
@@ -13,6 +12,7 @@ from ..documents.shipping import OtherScale, Shipment, WhichModel
 from ..reports.text import printable
 from ..sections.exports import ENDINGS
 from .options import Option, Parser, option_for, read_options
+from .progress import terminal_progress
 
 _USAGE = f"""
   limen apply A{SUFFIX} NEW --out OUT [options]
@@ -40,8 +40,8 @@ _READ_OPTIONS = (
 )
 
 
-def apply_command(words: Sequence[str], progress: Progress) -> int:
-    options = _options(words)
+def apply_command(words: Sequence[str]) -> int:
+    options, progress = _options(words), terminal_progress()
     try:
         shipment = Shipment.read(options.analysis, options.model, progress)
     except WhichModel as problem:

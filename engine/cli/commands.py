@@ -1,4 +1,4 @@
-"""`limen report`, `limen apply` and `limen train`."""
+"""`limen report`. The other commands have a module each, so that none loads what another needs."""
 
 import json
 import sys
@@ -12,7 +12,7 @@ from ..analysis.results import Results
 from ..base import display
 from ..base.errors import Problem
 from ..base.files import check_destination, write_atomic
-from ..base.progress import Progress, silent
+from ..base.progress import Progress
 from ..base.translation import N_, _, in_english, language
 from ..documents.opening import Document, Request
 from ..documents.saved import SUFFIX, is_analysis, read_saved
@@ -25,15 +25,14 @@ from ..reports.text import printable, text_report
 from ..sections.batch.drift import Drift
 from ..sections.corrections import describe_corrections
 from ..sections.dataset.descriptions import row_count
-from ..sections.exports import ENDINGS, check_table_name, write_table
+from ..sections.exports import check_table_name, write_table
 from ..sections.label_errors.section import LabelErrorsSection, label_errors_table
 from ..sections.plan import Goal
 from ..sections.section import ReportOptions
 from ..sections.unlabelled.draw import draw_rows, draw_table
-from ..training.recipes import MODELS, RECIPES, Plan, train
-from .applying import apply_command
 from .gate import unmet
-from .options import Once, Option, Parser, add_file_options, request_of
+from .options import Option, Parser, add_file_options, request_of
+from .progress import terminal_progress
 
 
 def _goal(text: str) -> tuple[str, float]:
@@ -83,7 +82,7 @@ def report(words: Sequence[str]) -> int:
     for option in _OUTPUTS:
         option.add_to(outputs)
     options = parser.read(words)
-    request, progress = request_of(options), _terminal_progress()
+    request, progress = request_of(options), terminal_progress()
     if options.to_label or options.budget is not None:
         return _write_draw(options, request, progress)
     request = replace(request, may_slice=bool(options.save or options.data))
@@ -193,41 +192,3 @@ def _check_outputs(
             raise Problem(_("{option} and --label-errors need a file each.", option=option))
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise Problem(_("The name given to --html must end in .html, so that no data is replaced."))
-
-
-def apply(words: Sequence[str]) -> int:
-    return apply_command(words, _terminal_progress())
-
-
-def train_command(words: Sequence[str]) -> int:
-    parser = Parser("limen train", description=_("Train on MNIST and write the predictions."))
-    add = parser.add_argument
-    add("--digit", action=Once, choices=[*"0123456789", "all"], help=_("default: 5"))
-    add("--model", action="append", choices=list(MODELS), help=_("default: sgd; repeat for both"))
-    add("--recipe", action=Once, choices=RECIPES, help=_("default: quick"))
-    source = parser.add_mutually_exclusive_group()
-    Option("--idx", "idx", "FOLDER", N_("other 28x28 images, as IDX files"), Path).add_to(source)
-    Option("--openml", "openml", "NAME", N_("other 28x28 images, from OpenML")).add_to(source)
-    add("--out", action=Once, type=Path, required=True, metavar="FILE", help=ENDINGS)
-    options = parser.read(words)
-    digit = None if options.digit == "all" else int(options.digit or 5)
-    models = tuple(dict.fromkeys(options.model or ["sgd"]))
-    plan = Plan(digit, models, options.recipe or "quick", options.idx, options.openml)
-    inputs = list(options.idx.glob("*ubyte*")) if options.idx else []
-    check_table_name(options.out)
-    check_destination(options.out, inputs)
-    progress = _terminal_progress()
-    table = train(plan, progress)
-    write_table(table, options.out, inputs, progress)
-    progress("", None)
-    count = display.count(table.height)
-    print(_("Wrote {count} predictions to {path}.", count=count, path=options.out))
-    return 0
-
-
-def _terminal_progress() -> Progress:
-    def show(doing: str, share: float | None) -> None:
-        done = "" if share is None else f" {share:.0%}"
-        print(f"\r{printable(doing) + done:<78.78}\r", end="", file=sys.stderr, flush=True)
-
-    return show if sys.stderr and sys.stderr.isatty() else silent

@@ -86,6 +86,8 @@ class Profile:
     @property
     def lists_models(self) -> bool:
         """Whether its values are such as `logreg` and `xgb`."""
+        if self.cells.dtype.is_numeric():  # which spares a look at each of its values
+            return False
         words = conventions.MODEL_WORDS | conventions.MODEL_INITIALS
         known = [name for name in self.classes if conventions.tokens(name) & words]
         return len(known) > 1 and 2 * len(known) >= len(self.classes)

@@ -28,7 +28,9 @@ def test_a_plain_report_imports_neither_qt_nor_scikit_learn_nor_scipy():
     command = [sys.executable, "-X", "importtime", ROOT / "main.py", "report", *TWENTY]
     imported = subprocess.run(command, capture_output=True, check=True).stderr
     assert b"numpy" in imported
-    assert not any(name in imported for name in (b"PySide6", b"sklearn", b"scipy"))
+    unused = "PySide6 sklearn scipy docx xlsxwriter fastexcel arff psutil multiprocessing"
+    unused += " engine.codegen engine.training.recipes engine.library"
+    assert [name for name in unused.split() if f" {name}".encode() in imported] == []
 
 
 def test_a_negative_threshold_is_not_taken_for_an_option(report):

@@ -83,7 +83,14 @@ def read_block(text: bytes, layout: TextLayout, names: Sequence[str]) -> RowBloc
         or _read_carefully(text, layout)
     )
     gaps = {layout.names[index]: [MISSING_NUMBER.lower()] for index in layout.numeric}
-    if layout.is_verbatim or not (is_blank := _rows_made_of(block.frame, gaps)).any():
+    has_full_column = any(
+        cells.dtype != pl.String and not cells.has_nulls() for cells in block.frame
+    )
+    if (
+        layout.is_verbatim
+        or has_full_column
+        or not (is_blank := _rows_made_of(block.frame, gaps)).any()
+    ):
         return block
     if block.offsets is not None:  # only the other columns can tell
         return read_block(text, layout.as_text, layout.names)

@@ -5,10 +5,9 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from io import BytesIO
 from xml.etree import ElementTree
-
-from xlsxwriter.utility import xl_cell_to_rowcol
 
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _CELL = rb'<(?:\w+:)?c\b[^<>]*?\br="([A-Z]{1,3})(\d{1,7})"'
@@ -36,7 +35,7 @@ class SheetXml:
                 columns, numbers = zip(*matches, strict=True)
                 letters.update(columns)
                 rows, cells = max(rows, *map(int, set(numbers))), cells + len(matches)
-        ends = (xl_cell_to_rowcol(f"{name.decode()}1")[1] + 1 for name in letters)
+        ends = (_column_index(name.decode()) + 1 for name in letters)
         return rows, max(ends, default=0), cells
 
     def uncalculated(self) -> list[tuple[int, int, str]]:
@@ -54,7 +53,7 @@ class SheetXml:
         formulas: list[tuple[int, int, str]] = []
         for letters, results in by_column.items():
             are_stand_ins = self.awaits_calculation and set(results.values()) == {b"0"}
-            column = xl_cell_to_rowcol(f"{letters}1")[1]
+            column = _column_index(letters)
             rows = (row for row, value in results.items() if value is None or are_stand_ins)
             formulas += [(column, row, f"{letters}{row}") for row in rows]
         return formulas
@@ -86,7 +85,7 @@ def sheets_of(files: dict[str, bytes]) -> dict[str, SheetXml]:
 def _xlsx_merges(xml: bytes) -> Iterator[tuple[int, int, int]]:
     for letters, top, bottom in re.findall(_MERGE, xml):
         if int(bottom) > int(top) > 0:
-            yield xl_cell_to_rowcol(f"{letters.decode()}1")[1], int(top) - 1, int(bottom) - 1
+            yield _column_index(letters.decode()), int(top) - 1, int(bottom) - 1
 
 
 def _ods_merges(table: ElementTree.Element) -> Iterator[tuple[int, int, int]]:
@@ -111,3 +110,8 @@ def with_errors_as_text(data: bytes, files: dict[str, bytes]) -> bytes:
                 content = re.sub(rb' t="e"(?=[^<>]*>)', b' t="str"', content)
             archive.writestr(path, content)
     return buffer.getvalue()
+
+
+def _column_index(letters: str) -> int:
+    """Return 0 for column A, and 26 for AA."""
+    return reduce(lambda number, letter: 26 * number + ord(letter) - ord("A") + 1, letters, 0) - 1

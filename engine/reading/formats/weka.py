@@ -2,7 +2,6 @@
 
 import re
 
-import arff
 import polars as pl
 
 from ...base import display
@@ -15,6 +14,8 @@ _ATTRIBUTE = rb"""(?im)^([ \t]*@attribute\s+('[^'\n]*'|"[^"\n]*"|\S+)\s+)"""
 
 
 def read_arff(text: bytes, name: str) -> Table:
+    import arff  # seldom needed
+
     # A sparse file stands for every one of its zeros, each of which is a Python object here.
     attributes = len(re.findall(rb"(?i)@attribute", text))
     limits.check_shape(text.count(b"\n"), attributes, name, 12 * len(text))

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import ParseError
 
-import fastexcel
 import numpy as np
 import polars as pl
 
@@ -20,7 +20,10 @@ from .column_types import typed
 from .header import SAMPLE_ROWS, Header, find_header, is_number, mostly_numbers
 from .sheet_xml import SheetXml, sheets_of, with_errors_as_text
 
-_KINDS: tuple[fastexcel.DType, ...] = "float", "duration", "boolean"
+if TYPE_CHECKING:
+    from fastexcel import DType, ExcelReader
+
+_KINDS: "tuple[DType, ...]" = "float", "duration", "boolean"
 _TIMES = {pl.Date: "%F", pl.Time: "%T%.f", pl.Datetime: "%F %T%.f"}
 _DAY = 86_400_000
 
@@ -40,6 +43,8 @@ def read_workbook(
 
     `files` are those within `data`, if it is a zip archive.
     """
+    import fastexcel  # slow to load
+
     try:
         sources = sheets_of(files)
         book = fastexcel.read_excel(with_errors_as_text(data, files))
@@ -72,7 +77,7 @@ def read_workbook(
 
 
 def _tables_by_sheet(
-    book: fastexcel.ExcelReader,
+    book: "ExcelReader",
     sources: dict[str, SheetXml],
     name: str,
     sheet: str | None,
@@ -110,9 +115,7 @@ def _lone_header(rows: list[list[str]]) -> Header | None:
     return Header([cells[top]], top + 1) if is_named or mostly_numbers(cells[top + 1 :]) else None
 
 
-def _load(
-    book: fastexcel.ExcelReader, title: str, kind: fastexcel.DType, source: SheetXml
-) -> pl.DataFrame:
+def _load(book: "ExcelReader", title: str, kind: "DType", source: SheetXml) -> pl.DataFrame:
     """Load a sheet as one type, with each column named by its index in the sheet.
 
     A cell that is merged down several rows gives its value to each.
