@@ -11,6 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from tests.benchmarks import (
+    applying,
     computing,
     drawing,
     features,
@@ -38,6 +39,7 @@ PARTS = {
     "labels": label_thresholds.best_f1,
     "huge": huge.beside_peers,
     "huge-drag": huge.drag,
+    "apply": applying.beside_polars,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -38,7 +38,7 @@ def with_features(rows):
     })  # fmt: skip
 
 
-def _measured(*words):
+def measured(*words):
     """Seconds, seconds of processor time, MB and the output."""
 
     def clocks():
@@ -47,18 +47,18 @@ def _measured(*words):
 
     before = clocks()
     output, peak = whole_process(*words)
-    return *(clocks() - before), peak, json.loads(output)
+    return *(clocks() - before), peak, output
 
 
 def _beside(name, path, script):
     """A row of the table, Limen's report and the peer's answer. They run in turns."""
     commands = ("main.py", "report", path, "--json"), ("-c", script, path)
-    turns = [[_measured(*command) for command in commands] for _ in range(TURNS)]
+    turns = [[measured(*command) for command in commands] for _ in range(TURNS)]
     row = [name]
     for at, shown in enumerate((duration, duration, "{:.0f} MB".format)):
         ours, theirs = (min(turn[side][at] for turn in turns) for side in (0, 1))
         row += [f"{shown(ours)} to {shown(theirs)}", times(ours, theirs)]
-    return row, turns[0][0][-1], turns[0][1][-1]
+    return row, json.loads(turns[0][0][-1]), json.loads(turns[0][1][-1])
 
 
 def wide_files(folder):
