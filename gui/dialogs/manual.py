@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
+    QTextFormat,
     QTextTable,
 )
 from PySide6.QtWidgets import QTextBrowser, QWidget
@@ -48,6 +49,10 @@ def _anchor(heading: str) -> str:
 def _is_in_manual(link: str) -> bool:
     name = link.partition("#")[0]
     return not name or name in (page.name for page in pages())
+
+
+def _is_code(block: QTextBlock) -> bool:
+    return block.blockFormat().hasProperty(QTextFormat.Property.BlockCodeLanguage)
 
 
 class PageView(QTextBrowser):
@@ -104,13 +109,17 @@ class PageView(QTextBrowser):
             if block_format.headingLevel():
                 block_format.setTopMargin(theme.scaled(16))
                 block_format.setBottomMargin(theme.scaled(6))
-            elif block_format.bottomMargin():
+            elif _is_code(block):
+                block_format.setLeftMargin(theme.scaled(16))
+                block_format.setBottomMargin(0 if _is_code(block.next()) else theme.scaled(9))
+            elif not QTextCursor(block).currentTable():
                 block_format.setBottomMargin(theme.scaled(9))
             QTextCursor(block).setBlockFormat(block_format)
         for table in self.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 table_format = table.format()
                 table_format.setCellPadding(theme.scaled(4))
+                table_format.setBottomMargin(theme.scaled(9))
                 table_format.setBorderBrush(theme.color("border"))
                 table.setFormat(table_format)
 
