@@ -22,6 +22,8 @@ translated."""
 _NARROWED = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 """Full-width ASCII. NFKC would narrow it too, but would also make 102 of 10²."""
 
+_BATCH_ROWS = 1 << 20
+
 Role = Literal["training", "validation", "test"]
 
 
@@ -125,8 +127,13 @@ class Grouping:
         names = sorted(key_of, key=display.natural_order)
         indices = {key_of[name]: index for index, name in enumerate(names)}
         code_of_value = tally["key"].replace_strict(indices, default=len(names))
-        codes = cells.replace_strict(tally["cell"], code_of_value, return_dtype=pl.Int16)
-        return Grouping(cells.name, tuple(names), codes.to_numpy())
+        # In batches, since this takes all of Polars' threads, and the window would wait for one.
+        step = max(_BATCH_ROWS, 4 * len(tally))
+        batches = (cells.slice(start, step) for start in range(0, len(cells) or 1, step))
+        codes = [
+            b.replace_strict(tally["cell"], code_of_value, return_dtype=pl.Int16) for b in batches
+        ]
+        return Grouping(cells.name, tuple(names), pl.concat(codes).to_numpy())
 
     @staticmethod
     def crossing(columns: Sequence[pl.Series], most: int) -> "Grouping":

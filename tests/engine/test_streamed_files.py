@@ -10,6 +10,7 @@ import pytest
 
 from engine import analyse, load
 from engine.base.errors import Problem
+from engine.dataset import grouping
 from engine.dataset.cells import unread
 from engine.documents.opening import Request
 from engine.reading import limits
@@ -132,3 +133,10 @@ def test_what_needs_the_rows_is_refused_if_only_sorted_scores_fit(tmp_path, monk
         columns.cells("region")
     with pytest.raises(limits.TooLarge):
         read_table(folder, first=FirstColumns(["x0"]))
+
+
+def test_a_long_column_is_grouped_alike_in_every_batch(monkeypatch):
+    monkeypatch.setattr(grouping, "_BATCH_ROWS", 1)
+    sites = ["b"] * 20 + ["a", None] * 9
+    groups = grouping.Grouping.of(pl.Series("site", sites), 5)
+    assert [groups.names[code] for code in groups.codes] == [s or grouping.MISSING for s in sites]
