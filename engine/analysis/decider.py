@@ -109,14 +109,10 @@ class Decider:
     def by_threshold(self, target: str, scores: Floats) -> "TargetDecisions":
         """Decide one class or label from its scores."""
         policy, outcomes = self.policies.by_target[target], self.outcomes(target)
-
-        def reaching(limit: float) -> Mask:
-            return scores <= limit if policy.lower_is_positive else scores >= limit
-
         indices = np.full(len(scores), CLEARED, np.int16)
         if policy.rule_out:
-            indices[reaching(policy.rule_out.threshold)] = len(outcomes) - 1
-        indices[reaching(policy.threshold)] = FLAGGED
+            indices[policy.reaches(scores, policy.rule_out.threshold)] = len(outcomes) - 1
+        indices[policy.reaches(scores, policy.threshold)] = FLAGGED
         calibrator = self.policies.calibrator(target)
         with np.errstate(invalid="ignore"):  # a row with no score
             probabilities = calibrator.probabilities(scores) if calibrator else None
@@ -164,12 +160,16 @@ class Decisions:
         return int(np.count_nonzero(self.by_target[0].indices == NO_CLASS))
 
     @property
-    def reviewed(self) -> int | None:
-        """How many rows go to review, on any target; `None` if none could."""
+    def in_review(self) -> Mask | None:
+        """Whether each row goes to review, on any target; `None` if none could."""
         decision = self.decider.decision
         review = len(decision.classes) if None in decision.shipped_targets else 2
         sent = [column.indices == review for column in self.by_target if column.outcomes[review:]]
-        return int(np.count_nonzero(np.any(sent, axis=0))) if sent else None
+        return np.logical_or.reduce(sent) if sent else None
+
+    @property
+    def reviewed(self) -> int | None:
+        return None if (rows := self.in_review) is None else int(np.count_nonzero(rows))
 
     def beside(self, frame: pl.DataFrame, is_typed: bool = True) -> pl.DataFrame:
         """Return the rows' frame with the decisions, under column names that it has not used."""

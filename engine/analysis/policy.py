@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import Final, Generic, TypeVar
 
 from ..base import display
+from ..base.arrays import Amount
 from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.subset import Subset
@@ -124,6 +125,15 @@ class FittedPolicy:
     """The second threshold, if any. A case between the two goes to review."""
     recalibration: Recalibration | None = None
     unmet: Unmet | None = None
+
+    @property
+    def thresholds(self) -> list[float]:
+        """Any rule-out threshold, and then the one that flags."""
+        return [self.rule_out.threshold, self.threshold] if self.rule_out else [self.threshold]
+
+    def reaches(self, score: Amount, threshold: float) -> Amount:
+        """Return whether a score, or each of many, is at a threshold or on its positive side."""
+        return score <= threshold if self.lower_is_positive else score >= threshold
 
     @property
     def is_crossed(self) -> bool:

@@ -30,7 +30,7 @@ class Results:
     """A cache that keeps the latest result under each name."""
 
     def __init__(self, progress: Progress = silent) -> None:
-        self._progress = progress
+        self.progress = progress
         self._latest: dict[str, tuple[object, Any]] = {}
 
     def get(
@@ -47,7 +47,7 @@ class Results:
         `compute` may then run on another thread, so it must not ask for further results.
         """
         if name not in self._latest or self._latest[name][0] != inputs:
-            self._latest[name] = inputs, compute(self._progress)
+            self._latest[name] = inputs, compute(self.progress)
         result: T = self._latest[name][1]
         return result
 

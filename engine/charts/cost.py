@@ -38,7 +38,6 @@ class _FromZero(Scale):
 
 class CostChart(ByThreshold):
     title = N_("Cost")
-    keys = ("cost",)
 
     def __init__(
         self, analysis: Analysis, spacing: Spacing | None = None, cheapest: float | None = None
@@ -61,10 +60,10 @@ class CostChart(ByThreshold):
         self.y = Axis(
             conditions.at_prevalence(_("Total cost")), (-0.12 * top, 1.1 * top), _FromZero(), reach
         )
-        self.inks = {"cost": line_ink(analysis.model)}
+        self.inks, self.legend = {"cost": line_ink(analysis.model)}, []
 
     def _unit(self, axis: Axis) -> float:
-        """Return the minimum's place as a fraction of the axis. Infinity is at the edge."""
+        """Return the minimum's position as a fraction of the axis. Infinity is at the edge."""
         unit = axis.unit(float(axis.position(self.cheapest)))
         return unit if abs(unit) < 1e6 else float(unit > 0)
 

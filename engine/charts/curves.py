@@ -53,7 +53,7 @@ class Curve:
     area: Callable[[Analysis], _AreaEstimate] | None = None
     band: Callable[[Resampled], Floats] | None = None
 
-    def place(self, view: View, conditions: Conditions, counts: Counts) -> tuple[Floats, Floats]:
+    def pixels(self, view: View, conditions: Conditions, counts: Counts) -> tuple[Floats, Floats]:
         """Return the pixel of each confusion matrix."""
         return view.x(conditions.figure(self.x, counts)), view.y(conditions.figure(self.y, counts))
 
@@ -61,8 +61,10 @@ class Curve:
         self, view: View, conditions: Conditions, ranking: Ranking
     ) -> tuple[Floats, Floats, Floats]:
         """Return the thresholds worth drawing, and their pixels."""
-        thresholds = trace(ranking, lambda _cut, counts: self.place(view, conditions, counts), view)
-        x, y = self.place(view, conditions, ranking.at(thresholds))
+        thresholds = trace(
+            ranking, lambda _cut, counts: self.pixels(view, conditions, counts), view
+        )
+        x, y = self.pixels(view, conditions, ranking.at(thresholds))
         if np.isnan(y[0]):  # with nothing flagged there is no precision: begin level
             y[0] = y[1]
         return thresholds, x, y
@@ -235,7 +237,7 @@ class CurveChart(Chart):
         shapes = []
         for index in (shown.model for shown in self.models):
             current = analysis if index == analysis.model else analysis.of_model(index)
-            x, y = self.curve.place(view, self.models[0].conditions, current.counts)
+            x, y = self.curve.pixels(view, self.models[0].conditions, current.counts)
             if self.curve is DET:  # its axes never reach 0 or 1
                 x, y = np.clip(x, 0, view.width), np.clip(y, 0, view.height)
             shapes += handle(float(x), float(y), line_ink(index), 7)
@@ -267,17 +269,15 @@ class CurveChart(Chart):
 
 
 class ByThreshold(ThresholdChart):
+    """The metrics that suit the reader, against the threshold."""
+
     title = N_("By threshold")
-    keys: tuple[str, ...] = ()
-    """The metrics that it plots; by default those that suit the reader."""
 
     def __init__(self, analysis: Analysis, spacing: Spacing | None = None) -> None:
         require_curve(analysis.ranking)
         super().__init__(analysis)
         self.x, self.y = score_axis(self.ranking, _("Threshold"), spacing), Axis("", _UNIT)
-        inks = _CLINICAL_INKS if vocabulary().is_clinical else METRIC_INKS
-        self.keys = self.keys or tuple(inks)
-        self.inks = {key: inks[key] for key in self.keys if key in inks}
+        self.inks = _CLINICAL_INKS if vocabulary().is_clinical else METRIC_INKS
         self.legend = [(METRICS[key].title, ink) for key, ink in self.inks.items()]
 
     def _pixels(
@@ -306,4 +306,4 @@ class ByThreshold(ThresholdChart):
         return shapes
 
     def describe(self, view: View, x: float, y: float) -> str:
-        return describe_at(self.analysis, self.threshold_at(view, x, y)[1], self.keys)
+        return describe_at(self.analysis, self.threshold_at(view, x, y)[1], tuple(self.inks))

@@ -43,6 +43,5 @@ class DotChart(Chart):
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        band = analysis.band
-        heights = view.y(np.array([band.low, band.high] if band else [analysis.threshold]))
+        heights = view.y(np.sort(analysis.policy.thresholds))
         return [Line.between((0, y), (view.width, y), "text", 1, dashed=True) for y in heights]

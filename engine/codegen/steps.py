@@ -192,7 +192,7 @@ class Steps:
         def reaches(confidence: float) -> bool:
             both = from_confidence(np.array([confidence, whole]), np.zeros(2, int))
             score = both[0 if is_positive else 1][0]
-            return bool(score <= limit if is_lower else score >= limit)
+            return bool(self._policy.reaches(score, limit))
 
         sign, ends = (">=", (0, whole)) if is_positive != is_lower else ("<=", (whole, 0))
         column, language = source.scores[0], self.language

@@ -41,12 +41,12 @@ def carry_over(
 
     With `keeps_class`, the positive class is the old analysis's and not the new reading's.
     """
-    before, was = old.analysis.settings, old.study.dataset
-    study = _with_derived_models(study, was)
+    before, old_dataset = old.analysis.settings, old.study.dataset
+    study = _with_derived_models(study, old_dataset)
     dataset = study.dataset
     fresh = Settings.initial(dataset)
     # The class may have been changed since the table was read.
-    if study.main is old.study.main or (keeps_class and dataset.classes == was.classes):
+    if study.main is old.study.main or (keeps_class and dataset.classes == old_dataset.classes):
         positive = before.decision.positive
         if positive in fresh.decision.targets:
             fresh = fresh.with_positive(positive).viewing(positive)
@@ -60,7 +60,7 @@ def carry_over(
         at_fpr=before.at_fpr,
     ).slicing(before.view.slices.among(dataset.columns.names))
     subset, names = before.subset, dataset.split.names if dataset.split else []
-    is_same_split = was.split and names == was.split.names
+    is_same_split = old_dataset.split and names == old_dataset.split.names
     if not (is_same_split or (_is_split_chosen(old.analysis) and subset.split in names)):
         subset = fresh.subset.narrowed(dataset, *subset.filters)
     if not all(rename(rows) for model in before.decision.models for rows in model.fitted_subsets):
@@ -69,7 +69,7 @@ def carry_over(
         dataset, judged = revisited(dataset, judged, fingerprints, True, progress)
         study, settings = replace(study, dataset=dataset), judged.with_subset(settings.subset)
     analysis = _analysed_within(subset, dataset, settings, progress)
-    mismatches = tuple(against_dataset(was, dataset, settings.decision))
+    mismatches = tuple(against_dataset(old_dataset, dataset, settings.decision))
     if study.test is not old.study.test:
         mismatches = mismatches or tuple(against_test_rows(study, settings.decision))
     if lost := list(_losses(old.analysis, analysis)):
@@ -78,24 +78,24 @@ def carry_over(
     return Document(replace(study, copied_from=old.study.copied_from), analysis, mismatches)
 
 
-def _with_derived_models(study: Study, was: Dataset) -> Study:
+def _with_derived_models(study: Study, old_dataset: Dataset) -> Study:
     """Return the study with the old dataset's fixed formula and its savings, if they still work."""
-    if study.dataset.label == was.label:
+    if study.dataset.label == old_dataset.label:
         with suppress(Problem):  # `_losses` reports it
-            last = was.models[-1]
+            last = old_dataset.models[-1]
             if last.combination and not (last.fit or study.main.choices.combine):
                 scored = with_formula(study.dataset, last.combination, study.decimal_mark)
                 study = replace(study, dataset=scored)
-            study = replace(study, dataset=with_savings(study.dataset, savings_in(was)))
+            study = replace(study, dataset=with_savings(study.dataset, savings_in(old_dataset)))
     return study
 
 
 def _fingerprints(old: Document, dataset: Dataset) -> list[FitFingerprint | None]:
     """Return for each of the dataset's models the fingerprint of the rows that it was fitted on."""
-    known, was = {}, old.study.dataset
-    for index, model in enumerate(was.models):
+    known, old_dataset = {}, old.study.dataset
+    for index, model in enumerate(old_dataset.models):
         with suppress(Problem):  # a filter's column was never read, and the file has changed
-            known[model.id] = fingerprint_of(was, old.analysis.decision, index)
+            known[model.id] = fingerprint_of(old_dataset, old.analysis.decision, index)
     return [known.get(model.id) for model in dataset.models]
 
 
@@ -168,11 +168,11 @@ def _carried_view(old: Analysis, decision: Decision, dataset: Dataset) -> View:
 
 def _with_old_policies(fresh: Settings, old: Document, new: Study, rename: Rename) -> Settings:
     """Return `fresh`, the new study's settings, with the old document's policies."""
-    analysis, was = old.analysis, old.study.dataset
+    analysis, old_dataset = old.analysis, old.study.dataset
     before, after, dataset = analysis.decision, fresh.decision, new.dataset
-    is_same_truth = dataset.label == was.label
+    is_same_truth = dataset.label == old_dataset.label
     has_new_scales = new.main.choices.scales != old.study.main.choices.scales
-    old_indices = {model.id: index for index, model in enumerate(was.models)}
+    old_indices = {model.id: index for index, model in enumerate(old_dataset.models)}
     models, requests = [], dict[tuple[int, Target], PolicySpec]()
     for index, model in enumerate(dataset.models):
         if (old_index := old_indices.get(model.id)) is None:
@@ -180,7 +180,7 @@ def _with_old_policies(fresh: Settings, old: Document, new: Study, rename: Renam
             continue
         policies = after.inherited(before.models[old_index], before, is_same_truth)
         defaults = ModelPolicies()
-        if has_new_scales and model.scale != was.models[old_index].scale:
+        if has_new_scales and model.scale != old_dataset.models[old_index].scale:
             old_policies = before.models[old_index]
             unmoved = filter(partial(_is_default, analysis, old_index), old_policies.by_target)
             defaults = after.inherited(

@@ -55,11 +55,11 @@ def with_labels_resolved(
     reading = _reading(replace(new, choices=replace(alone, label=None)), progress)
     table = reading.as_read
     if options.label:
-        is_own = options.label != BARE and has_column(table, options.label)
-        return replace(new, table=table, choices=alone if is_own else choices)
+        is_in_table = options.label != BARE and has_column(table, options.label)
+        return replace(new, table=table, choices=alone if is_in_table else choices)
     new = replace(new, table=table)
     if not options.labels_file:
-        if column := _own_labels(table, choices):
+        if column := _label_column(table, choices):
             raise WhichLabels(
                 replace(reading, choices=options), column, choices.labels_file, resume
             )
@@ -87,7 +87,7 @@ def _reading(source: Unread, progress: Progress) -> Reading:
         return ambiguous.reading
 
 
-def _own_labels(table: Table, choices: ReadOptions) -> str | None:
+def _label_column(table: Table, choices: ReadOptions) -> str | None:
     outputs = {compact(name) for name in (*choices.scores, *choices.predictions)}
     filled = [cells.name for cells in table.frame if cells.null_count() < len(cells)]
     for names in ({compact(choices.label or "")}, LABEL_NAMES, OUTCOME_NAMES):

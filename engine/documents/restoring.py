@@ -69,10 +69,10 @@ def restored_settings(
     if is_other_data or changed:
         fingerprints = [model.trace if model else None for model in matched]
         is_fitted = any(model.subsets for model in saved.models)
-        is_own_file = (
+        is_same_file = (
             not is_other_data or is_refitted or (is_fitted and _has_only_moved(saved, study))
         )
-        dataset, settings = revisited(dataset, settings, fingerprints, is_own_file, progress)
+        dataset, settings = revisited(dataset, settings, fingerprints, is_same_file, progress)
     return replace(study, dataset=replace(dataset, notes=(*notes, *dataset.notes))), settings
 
 

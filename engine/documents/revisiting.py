@@ -80,7 +80,7 @@ def revisited(
     dataset: Dataset,
     settings: Settings,
     fingerprints: Sequence[FitFingerprint | None],
-    is_own_file: bool,
+    is_same_file: bool,
     progress: Progress,
 ) -> tuple[Dataset, Settings]:
     """Return the settings with each model's policies refitted or frozen, and notes on that.
@@ -94,7 +94,7 @@ def revisited(
         fingerprint = fingerprints[model]
         subsets = {subset for subset in before.fitted_subsets if _if_named(dataset, subset)}
         share = _share(fingerprint, dataset, model, subsets) if subsets else 0
-        is_edited = is_own_file if share is None else share >= (_SOME if is_own_file else _MOST)
+        is_edited = is_same_file if share is None else share >= (_SOME if is_same_file else _MOST)
         kept = before.with_rows_renamed(
             partial(_if_named, dataset) if is_edited else lambda _rows: None
         )

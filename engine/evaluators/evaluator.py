@@ -81,9 +81,16 @@ class Evaluator(ABC):
         """The prevalence and the costs that the estimates assume."""
         return AS_IN_FILE
 
-    def cached(self, name: str, inputs: object, compute: Callable[[Progress], T], pace: Pace) -> T:
-        """Return a result that each model has one of."""
-        return self.results.get(f"{name} {self.analysis.model}", inputs, compute, pace)
+    def cached(
+        self,
+        name: str,
+        inputs: object,
+        compute: Callable[[Progress], T],
+        pace: Pace = Pace.BACKGROUND,
+        waiting: str = "",
+    ) -> T:
+        """Return a result that each model has one of, as `Results.get` does."""
+        return self.results.get(f"{name} {self.analysis.model}", inputs, compute, pace, waiting)
 
     # Rows
 

@@ -13,7 +13,6 @@ from html import escape
 from ..analysis.analysis import Analysis
 from ..analysis.results import Results
 from ..base import display
-from ..base.progress import Progress
 from ..base.translation import _
 from ..charts.caption import caption
 from ..charts.chart import Chart, ThresholdChart, line_x
@@ -70,33 +69,11 @@ def live_panel(report: Section, plots: Plots) -> str:
     chosen = plots.analysis
     section = ThresholdSection(chosen, report.results, report.options)
     histogram, *curves = charts_of(plots)
-    figures = [_Figure(histogram, chosen, size) for size in ("broad", "narrow")]
-    figures += [_Figure(chart, chosen, "half") for chart in curves[: len(curves) // 2 * 2]]
-    if len(curves) % 2:
-        figures += [_Figure(curves[-1], chosen, size) for size in ("broad", "narrow")]
+    figures = _figures(chosen, histogram, curves)
     names = [_("Threshold"), _("Rule-out threshold")] if chosen.band else [_("Threshold")]
     stops = [stops_of(chosen, histogram.x, bool(line)) for line in range(len(names))]
-    table = section.outlook_table()
-    at_chosen = {name.text: value.text for name, value, _interval in table.rows}
-    answer, rule, numbers = parts = _parts(section, at_chosen)
-
-    def work_out(progress: Progress) -> list[list[Json]]:
-        results = Results(progress)  # of its own, or each stop would displace the report's
-
-        def frame(stop: Analysis, is_rule_out: bool) -> Json:
-            progress(_("Working out each threshold"), None)
-            moved = replace(section, analysis=stop, results=results)
-            texts = parts if stop is chosen else _parts(moved, at_chosen)
-            return {
-                "threshold": display.in_full(line_of(stop, is_rule_out)),
-                "isChosen": stop is chosen,
-                "parts": [*texts, *(figure.marks(stop) for figure in figures)],
-                "handles": [figure.handle(stop, is_rule_out) for figure in figures],
-            }
-
-        return [[frame(stop, bool(line)) for stop in each] for line, each in enumerate(stops)]
-
-    frames = report.results.get("stops", stops, work_out)
+    answer, rule, numbers = _parts(section, section.outlook_table())
+    frames = _frames(section, figures, stops)
     # Packed, the stops take a tenth of the room, and no text in them can pass for markup.
     packed = b64encode(zlib.compress(json.dumps(frames).encode())).decode()
     sliders = "".join(f'<input type="range" aria-label="{escape(name)}">' for name in names)
@@ -123,7 +100,39 @@ def live_panel(report: Section, plots: Plots) -> str:
 <p class="limits scripted">{escape(limits)}</p></section>"""
 
 
-def _parts(section: ThresholdSection, at_chosen: dict[str, str]) -> list[str]:
+def _figures(chosen: Analysis, histogram: Chart, curves: list[Chart]) -> list[_Figure]:
+    """Return the histogram across the page, the curves in pairs, and any odd one across it too."""
+    paired = len(curves) // 2 * 2
+    sized = [(histogram, "broad"), (histogram, "narrow")]
+    sized += [(chart, "half") for chart in curves[:paired]]
+    sized += [(chart, size) for chart in curves[paired:] for size in ("broad", "narrow")]
+    return [_Figure(chart, chosen, size) for chart, size in sized]
+
+
+def _frames(
+    section: ThresholdSection,
+    figures: list[_Figure],
+    stops: list[list[Analysis]],
+) -> list[list[Json]]:
+    """Return what the script swaps in, for each stop of each line."""
+    chosen, at_chosen = section.analysis, section.outlook_table()
+    progress = section.results.progress
+    results = Results(progress)  # a new cache, or each stop would displace the report's results
+
+    def frame(stop: Analysis, is_rule_out: bool) -> Json:
+        progress(_("Working out each threshold"), None)
+        moved = section if stop is chosen else replace(section, analysis=stop, results=results)
+        return {
+            "threshold": display.in_full(line_of(stop, is_rule_out)),
+            "isChosen": stop is chosen,
+            "parts": [*_parts(moved, at_chosen), *(figure.marks(stop) for figure in figures)],
+            "handles": [figure.handle(stop, is_rule_out) for figure in figures],
+        }
+
+    return [[frame(stop, bool(line)) for stop in each] for line, each in enumerate(stops)]
+
+
+def _parts(section: ThresholdSection, at_chosen: ResultTable) -> list[str]:
     """Return the answer, the rule and the numbers, in the words of the Overview and of Decide."""
     analysis, estimates = section.analysis, section.estimates()
     matrix = matrix_table(analysis)
@@ -146,15 +155,17 @@ def _parts(section: ThresholdSection, at_chosen: dict[str, str]) -> list[str]:
 
 
 def _explained(cell: Cell) -> Cell:
+    """Return a cell of the matrix, such as "TP 12", with what it means beside it."""
     kind = CELLS.get(cell.text[:2].lower()) if cell.value == 0 else None
     return replace(cell, aside=_(kind.meaning).partition(" · ")[0]) if kind else cell
 
 
-def _metrics(table: ResultTable, at_chosen: dict[str, str]) -> str:
+def _metrics(table: ResultTable, at_chosen: ResultTable) -> str:
     """Return the table with a bar under each share, and the chosen threshold's values beside."""
     rows = ["<tr>", *(f"<th>{escape(header)}</th>" for header in (*table.headers, _("Chosen")))]
+    chosen = {name.text: value.text for name, value, _interval in at_chosen.rows}
     for name, value, interval in table.rows:
         bar = f' style="--share:{value.value:.1%}"' if value.text.endswith("%") else ""
-        texts = name.text, value.text, value.why or interval.text, at_chosen.get(name.text, "")
+        texts = name.text, value.text, value.why or interval.text, chosen.get(name.text, "")
         rows += f"</tr><tr{bar}>", *(f"<td>{escape(text)}</td>" for text in texts)
     return f'<table class="metrics">{"".join(rows)}</tr></table>'

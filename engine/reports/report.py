@@ -18,8 +18,6 @@ from ..sections.slices.section import SlicesSection
 from ..sections.tasks import task_sections
 from ..sections.unlabelled.section import UnlabelledSection
 
-_OF_EVERY_TASK = SliceSearchSection, FoldsSection, SlicesSection, LabelErrorsSection
-
 
 class Report(Section):
     """The section that holds all the others. Each result is computed when it is first read."""
@@ -40,17 +38,16 @@ class Report(Section):
         return strict
 
     def _of_model(self) -> list[Section]:
-        heading = self.sibling(ModelHeadingSection)
+        opening = [*map(self.sibling, (ModelHeadingSection, BatchSection))]
         if self._lacks_labels:
-            return [heading, self.sibling(BatchSection)]
+            return opening
+        on_labels = UnlabelledSection, CorrectionsSection
+        details = PlanSection, SliceSearchSection, FoldsSection, SlicesSection, LabelErrorsSection
         return [
-            heading,
-            self.sibling(BatchSection),
-            self.sibling(UnlabelledSection),
-            self.sibling(CorrectionsSection),
+            *opening,
+            *map(self.sibling, on_labels),
             *task_sections(self),
-            self.sibling(PlanSection),
-            *map(self.sibling, _OF_EVERY_TASK),
+            *map(self.sibling, details),
         ]
 
     def _across_models(self) -> list[Section]:
@@ -77,5 +74,7 @@ def _strict(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_strict(item) for item in value]
     if isinstance(value, float):
-        return None if math.isnan(value) else str(value) if math.isinf(value) else float(value)
+        if math.isnan(value):
+            return None
+        return str(value) if math.isinf(value) else float(value)
     return value.tolist() if hasattr(value, "tolist") else value

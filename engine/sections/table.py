@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import starmap
 from typing import Any
@@ -47,7 +47,7 @@ class ResultTable:
     title: str
     headers: Sequence[str]
     rows: Sequence[Sequence[Cell]]
-    keys: Sequence[Any] = field(default=())
+    keys: Sequence[Any] = ()
     """What each row is about: a model, a class, a slice."""
     footnote: str = ""
     """The rows that it is for, to go wherever it is copied."""

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.base.translation import _
 from engine.sections.batch.charts import BatchesChart, ScoresChart
-from engine.sections.batch.section import describe
+from engine.sections.batch.section import describe_drift
 from engine.sections.shipping import describe_decision
 
 from ..files.batches import shown_drifts
@@ -29,7 +29,7 @@ def build(context: Context) -> QWidget:
     hint = _("Compare new rows with these, labelled or not. You can also drop files here.")
 
     def verdict(store: Store) -> str:
-        return " ".join(list(describe(*shown_drifts(store)))[:SENTENCES_IN_ANSWER])
+        return " ".join(list(describe_drift(*shown_drifts(store)))[:SENTENCES_IN_ANSWER])
 
     return by_case(
         Case(lambda _analysis: bool(store.state.batch), verdict, beside(

@@ -8,7 +8,7 @@ from engine.analysis.results import Pending
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.sections.batch.charts import BatchesChart, ScoresChart
-from engine.sections.batch.section import describe, tables
+from engine.sections.batch.section import describe_drift, drift_tables
 from engine.sections.table import ResultTable
 
 from ..files.batches import shown_drifts
@@ -30,7 +30,7 @@ def _has_content(store: Store, make: Callable[[], object], before: bool) -> bool
 
 
 def _table(store: Store, title: str, of_all: bool = False) -> ResultTable | None:
-    return {table.title: table for table in tables(shown_drifts(store, of_all))}.get(title)
+    return {table.title: table for table in drift_tables(shown_drifts(store, of_all))}.get(title)
 
 
 class BatchPane(Pane):
@@ -54,7 +54,7 @@ class BatchPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         self.picker.offer((batch.path.name, batch) for batch in self.store.state.batches)
         self.picker.select(self.store.state.batch)
-        self.sentences.say(*list(describe(*shown_drifts(self.store)))[SENTENCES_IN_ANSWER:])
+        self.sentences.say(*list(describe_drift(*shown_drifts(self.store)))[SENTENCES_IN_ANSWER:])
         for title, view in self.tables.items():
             view.show_table(table := _table(self.store, title) or EMPTY)
             view.setVisible(bool(table.rows))

@@ -16,8 +16,8 @@ from engine.decisions.confidence_rules import ConfidenceRule
 from engine.sections.abstention.charts import CoverageChart, KeptMatrixChart
 from engine.sections.abstention.section import (
     AbstentionSection,
+    abstention_caveats,
     abstention_table,
-    qualify_abstention,
 )
 
 from ..state.abstention import step_confidence
@@ -116,7 +116,7 @@ class KeptPane(Pane):
 
     def mark(self, analysis: Analysis) -> None:
         abstention = _section(self.store, analysis).estimates_so_far()
-        remarks = list(qualify_abstention(analysis, abstention))
+        remarks = list(abstention_caveats(analysis, abstention))
         if analysis.least_confidence is None:
             remarks.append(_("Drag the point on the curve to abstain on the least sure cases."))
         self.remarks.setText(" ".join(remarks))

@@ -19,7 +19,7 @@ from ...sections.calibration.recalibration import (
 from ...sections.corrections import describe_corrections
 from ...sections.dataset.descriptions import (
     describe_formula,
-    describe_own_rows,
+    describe_scored_rows,
     describe_subset,
     describe_unknown,
 )
@@ -101,7 +101,7 @@ def who_was_left_out(analysis: Analysis) -> Iterator[str]:
     yield from [merging.note] if merging else []
     yield from describe_subset(analysis)
     for model in analysis.each_model():
-        yield from describe_own_rows(model)
+        yield from describe_scored_rows(model)
 
 
 def _thresholds(analysis: Analysis) -> Iterator[str]:

@@ -37,8 +37,8 @@ class AbstentionSection(Section):
         """Return the sorted confidences, which no least confidence changes."""
         analysis, dataset = self.analysis, self.analysis.dataset
         is_quick = dataset.is_small and len(dataset.classes) <= _MOST_CLASSES_SORTED_AT_ONCE
-        return self.results.get(
-            f"confidences {analysis.model}",
+        return self.evaluator.cached(
+            "confidences",
             analysis.confusion,
             lambda _progress: confidences_of(analysis.sample, analysis.confusion.predicted),
             Pace.INSTANT if is_quick else Pace.BACKGROUND,
@@ -51,8 +51,8 @@ class AbstentionSection(Section):
         least, fitted = least_of(analysis), analysis.abstention
         rule = fitted.rule if fitted and fitted.fitted_on == analysis.subset else None
         is_quick = are_intervals_instant(confidences) and not (rule and rule.key == "error")
-        return self.results.get(
-            f"abstention {analysis.model}",
+        return self.evaluator.cached(
+            "abstention",
             (confidences, least, rule),
             partial(tuned_abstention, confidences, least, rule),
             Pace.INSTANT if is_quick else Pace.DEBOUNCED,
@@ -78,8 +78,8 @@ class AbstentionSection(Section):
 
     def matrix_chart(self, by: Normalisation = "row", errors_only: bool = False) -> KeptMatrixChart:
         analysis, confidences = self.analysis, self.confidences()
-        return self.results.get(
-            f"kept matrix {analysis.model}",
+        return self.evaluator.cached(
+            "kept matrix",
             (confidences, least_of(analysis), by, errors_only),
             lambda _progress: KeptMatrixChart(analysis, confidences, by, errors_only),
             Pace.INSTANT if is_matrix_instant(confidences) else Pace.DEBOUNCED,
@@ -102,7 +102,7 @@ class AbstentionSection(Section):
     def blocks(self) -> Iterator[Block]:
         analysis, abstention = self.analysis, self.estimates()
         lead = describe_abstention(analysis, abstention)
-        yield " ".join([lead, *qualify_abstention(analysis, abstention)])
+        yield " ".join([lead, *abstention_caveats(analysis, abstention)])
         yield abstention_table(analysis, abstention)
         title, matrix = (
             _("Matrix of what is kept"),
@@ -171,7 +171,7 @@ def describe_abstention(analysis: Analysis, abstention: Abstention) -> str:
     )
 
 
-def qualify_abstention(analysis: Analysis, abstention: Abstention) -> Iterator[str]:
+def abstention_caveats(analysis: Analysis, abstention: Abstention) -> Iterator[str]:
     """Yield sentences on where the least confidence came from, and why an interval is missing."""
     if (fitted := analysis.abstention) and fitted.rule:
         rule, fitted_on = fitted.rule.describe(), fitted.fitted_on

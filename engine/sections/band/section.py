@@ -44,8 +44,8 @@ class BandSection(Section):
         lenient = BinaryEvaluator(analysis.at_rule_out(), self.results)
         rule_out = lenient.optimism("rule-out optimism")
         rule_in = BinaryEvaluator(analysis, self.results).optimism()
-        return self.results.get(
-            f"zone intervals {analysis.model}",
+        return self.evaluator.cached(
+            "zone intervals",
             (analysis.sample, analysis.policy, analysis.conditions, rule_out, rule_in),
             lambda _progress: ZoneIntervals.of(analysis, rule_out, rule_in),
             Pace.INSTANT if are_instant(analysis) else Pace.DEBOUNCED,

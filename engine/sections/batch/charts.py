@@ -47,7 +47,7 @@ class ScoresChart(Chart):
         self.y = Axis(_("Share of rows"), (0, 1.1 * np.max(self.shares)), MetricScale((0, 1)))
         self.legend = [(_("Saved"), "faint"), (display.shorten(drift.name, 30), "accent")]
         policy = policies.by_target.get(target)
-        self.thresholds = [part.threshold for part in (policy, policy and policy.rule_out) if part]
+        self.thresholds = policy.thresholds[::-1] if policy else []
         if target == TOP_SCORE and policies.abstaining:
             self.thresholds = [policies.abstaining.least]
 

@@ -38,8 +38,8 @@ class BatchSection(Section):
 
     def blocks(self) -> Iterator[Block]:
         yield Heading(_("Against the saved analysis"))
-        yield from describe(self.drifts[-1])
-        yield from tables(self.drifts)
+        yield from describe_drift(self.drifts[-1])
+        yield from drift_tables(self.drifts)
         charts = [partial(kind, self.drifts) for kind in (ScoresChart, BatchesChart)]
         yield Plots(self.analysis, charts)
 
@@ -71,7 +71,7 @@ class BatchSection(Section):
         )
 
 
-def describe(drift: Drift) -> Iterator[str]:
+def describe_drift(drift: Drift) -> Iterator[str]:
     """Yield the verdict, and a sentence for each thing that a reader must not miss."""
     yield from drift.mismatches
     if drift.is_shifted is None:
@@ -135,7 +135,7 @@ def _subject(drift: Drift, move: Move) -> str:
     return share if move.column is None else text
 
 
-def tables(drifts: Sequence[Drift]) -> Iterator[ResultTable]:
+def drift_tables(drifts: Sequence[Drift]) -> Iterator[ResultTable]:
     """Yield the tables of the last batch that have any rows, and a row for each of several."""
     drift = drifts[-1]
     outcomes = sorted(drift.outcomes, key=lambda move: -abs(move.after - move.before))
@@ -215,5 +215,5 @@ def _as_json(drift: Drift) -> Json:
         "before": {key: change.before for key, change in changes} or None,
         "change": {key: change.after - change.before for key, change in changes} or None,
         "change_intervals": {key: change.interval for key, change in changes} or None,
-        "notes": list(describe(drift)),
+        "notes": list(describe_drift(drift)),
     }

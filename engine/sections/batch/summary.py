@@ -221,15 +221,12 @@ def _sample(dataset: Dataset, model: Model, rows: Ints | None) -> tuple[Ints, De
 
 def _outcomes(decider: Decider, model: Model) -> Iterator[tuple[str, Mask]]:
     """Yield the rows that are given each outcome, but for the rest beside a positive class."""
-    decision, reviewed = decider.decision, []
-    decided = zip(decision.shipped_targets, decider.decide(model).by_target, strict=True)
-    for target, column in decided:
+    decision, decided = decider.decision, decider.decide(model)
+    for target, column in zip(decision.shipped_targets, decided.by_target, strict=True):
         named = enumerate(decision.classes) if target is None else [(FLAGGED, target)]
         yield from ((name, column.indices == index) for index, name in named)
-        if len(column.outcomes) > (len(decision.classes) if target is None else 2):
-            reviewed.append(column.indices == len(column.outcomes) - 1)
-    if reviewed:
-        yield REVIEW, np.logical_or.reduce(reviewed)
+    if (in_review := decided.in_review) is not None:
+        yield REVIEW, in_review
 
 
 def _segments(

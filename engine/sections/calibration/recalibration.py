@@ -63,24 +63,16 @@ def describe_recalibration(analysis: Analysis) -> list[str]:
     return sentences
 
 
-def _threshold_probabilities(analysis: Analysis) -> tuple[float | None, float | None]:
-    """Return the calibrated probabilities of the rule-out threshold and of the threshold."""
-    policy = analysis.settings.policy
-    if policy is None:
-        return None, None
-    rule_out = policy.rule_out.threshold if policy.rule_out else None
-    return probability_at(analysis, rule_out), probability_at(analysis, policy.threshold)
-
-
 def describe_probabilities_at_thresholds(analysis: Analysis) -> list[str]:
-    clearing, flagging = _threshold_probabilities(analysis)
-    if flagging is None:
-        return []
-    if clearing is None:
-        share = display.percent(flagging)
-        return [_("The threshold stands for a probability of {share}.", share=share)]
-    low, high = display.percent(clearing), display.percent(flagging)
-    return [_("The thresholds stand for probabilities of {low} and {high}.", low=low, high=high)]
+    policy = analysis.settings.policy
+    at_each = (probability_at(analysis, value) for value in (policy.thresholds if policy else ()))
+    match [display.percent(share) for share in at_each if share is not None]:
+        case [share]:
+            return [_("The threshold stands for a probability of {share}.", share=share)]
+        case [low, high]:
+            text = N_("The thresholds stand for probabilities of {low} and {high}.")
+            return [_(text, low=low, high=high)]
+    return []
 
 
 def _calibrator_summary(analysis: Analysis) -> Json | None:
@@ -89,12 +81,13 @@ def _calibrator_summary(analysis: Analysis) -> Json | None:
     if recalibration is None:
         return None
     calibrator, rows = recalibration.calibrator, recalibration.fitted_on
+    policy = analysis.settings.policy
     summary: Json = {
         "method": recalibration.method,
         "fitted_on": rows and subset_summary(rows),
         "out_of_fold": may_flatter(analysis),
         "prevalence": calibrator.prevalence,
-        "threshold_probability": _threshold_probabilities(analysis)[1],
+        "threshold_probability": policy and probability_at(analysis, policy.threshold),
     }
     if calibrator.knots:
         return summary | {"knots": calibrator.knots, "heights": calibrator.heights}

@@ -103,8 +103,8 @@ class CalibrationSection(Section):
         require_probabilities(analysis)
         is_quick = len(analysis.sample) <= _FEW_ROWS and analysis.recalibration is None
         prevalence = analysis.conditions.prevalence
-        return self.results.get(
-            f"calibration {analysis.model}",
+        return self.evaluator.cached(
+            "calibration",
             (analysis.sample, analysis.task, analysis.recalibration, prevalence),
             partial(calibrations_of, analysis),
             Pace.INSTANT if is_quick else Pace.BACKGROUND,
@@ -114,16 +114,15 @@ class CalibrationSection(Section):
     def consistency_band(self) -> ConsistencyBand | None:
         """Return the range in which the curve of a perfectly calibrated model would lie."""
         calibrations = self.calibrations()
-        name = f"calibration band {self.analysis.model}"
-        return self.results.get(name, calibrations, calibrations.current.band)
+        return self.evaluator.cached("calibration band", calibrations, calibrations.current.band)
 
     def observed_shares(self) -> ObservedShares:
         """Return the fit of the outcome on the scores, which need not be probabilities."""
-        analysis, evaluator = self.analysis, evaluator_of(self.analysis)
+        analysis, evaluator = self.analysis, self.evaluator
         if reason := why_not_assessed(analysis.sample.ranking, evaluator.conditions):
             raise Problem(reason)
-        return self.results.get(
-            f"observed shares {analysis.model}",
+        return evaluator.cached(
+            "observed shares",
             (analysis.sample, analysis.task, analysis.conditions.prevalence),
             lambda _progress: evaluator.observed_shares(),
             Pace.INSTANT if analysis.dataset.is_small else Pace.BACKGROUND,

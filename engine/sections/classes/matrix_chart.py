@@ -33,7 +33,7 @@ class MatrixChart(Chart):
         errors_only: bool = False,
         order: Sequence[int] | None = None,
     ) -> None:
-        self.confusion, self.errors_only = confusion, errors_only
+        self.confusion = confusion
         self.order = list(range(len(confusion.classes)) if order is None else order)
         self.show = display.count if by == "counts" else _share
         self.values = confusion.normalised(by)[np.ix_(self.order, self.order)]

@@ -286,7 +286,7 @@ def describe_unknown(analysis: Analysis) -> list[str]:
     return [text] if unknown else []
 
 
-def describe_own_rows(analysis: Analysis) -> list[str]:
+def describe_scored_rows(analysis: Analysis) -> list[str]:
     """Return a sentence on the rows that the model scored, unless it scored all."""
     scored, rows = rows_scored(analysis), analysis.evaluation.row_count
     if scored == rows:

@@ -87,7 +87,7 @@ class DatasetSection(Section):
 class ModelHeadingSection(Section):
     def blocks(self) -> Iterator[Block]:
         yield Heading(self.analysis.name)
-        yield from descriptions.describe_own_rows(self.analysis)
+        yield from descriptions.describe_scored_rows(self.analysis)
 
     def summary(self) -> Json:
         analysis = self.analysis

@@ -78,7 +78,7 @@ class HyperplaneChart(ThresholdChart):
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         points, sign = self.points, self.ranking.sign
-        is_flagged = sign * points.scores >= sign * analysis.threshold
+        is_flagged = analysis.policy.reaches(points.scores, analysis.threshold)
         x = line_x(view, analysis.threshold / self.length)
         return [
             self._boxes(view, is_flagged & ~points.is_positive, "fp"),

@@ -12,8 +12,8 @@ from .images import Digits
 class DigitsSection(Section):
     def digits(self) -> Digits:
         analysis = self.analysis
-        return self.results.get(
-            f"digits {analysis.model}",
+        return self.evaluator.cached(
+            "digits",
             analysis.sample,
             lambda _progress: Digits.of(analysis),
             waiting=_("Reading the images…"),
@@ -22,8 +22,8 @@ class DigitsSection(Section):
     def hyperplane(self, tables: Iterable[Path]) -> Hyperplane:
         """Return the model's hyperplane, whose weights may be saved beside one of `tables`."""
         digits = self.digits()
-        return self.results.get(
-            f"hyperplane {self.analysis.model}",
+        return self.evaluator.cached(
+            "hyperplane",
             digits,
             lambda _progress: Hyperplane.of(self.analysis, digits, tables),
             waiting=_("Reading the images…"),

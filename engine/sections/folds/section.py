@@ -28,7 +28,10 @@ class FoldsSection(Section):
     def folds_table(self) -> ResultTable:
         """Return the mean and the standard deviation, and then each fold."""
         folds = self.evaluator.folds()
-        rows = [{_("Fold"): Cell(fold.name), **self._cells(fold, False)} for fold in folds]
+        rows = [
+            {_("Fold"): Cell(fold.name), **self._cells(fold, with_intervals=False)}
+            for fold in folds
+        ]
         means, deviations = [Cell(_("Mean")), Cell("", 0)], [Cell(_("SD")), Cell("", 0)]
         for key in self._keys:
             spread = over_folds(folds, key)

@@ -74,6 +74,6 @@ class LabelCurves(Chart):
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         shapes = []
         for index, label in self.labels.items():
-            x, y = PR.place(view, label.conditions, label.counts)
+            x, y = PR.pixels(view, label.conditions, label.counts)
             shapes += handle(float(x), float(y), line_ink(index))
         return shapes

@@ -54,7 +54,7 @@ class LabelsSection(TaskSection):
         return sentences.describe_labels(self.evaluator.metrics())
 
     def remarks(self) -> Iterator[str]:
-        return sentences.qualify_labels(self.evaluator)
+        return sentences.label_caveats(self.evaluator)
 
     def averages_table(self) -> ResultTable:
         return averages_table(self.analysis, self.evaluator.estimates(), self.keys)

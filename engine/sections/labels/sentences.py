@@ -58,7 +58,7 @@ def describe_thresholds(analysis: Analysis) -> str:
     return _("Every label is predicted at a score {test}.", test=first.describe_cut())
 
 
-def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
+def label_caveats(evaluator: MultilabelEvaluator) -> Iterator[str]:
     """Yield whatever keeps the metrics from being taken at face value."""
     analysis, metrics = evaluator.analysis, evaluator.metrics()
     uncertainty = if_ready(evaluator.uncertainty)

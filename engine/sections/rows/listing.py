@@ -101,7 +101,9 @@ class Listing:
                 return 4 if has_many_labels else 0
             if name in self.added:
                 return 1
-            return 2 if name == shown else 5 if name in columns.outputs else 3
+            if name == shown:
+                return 2
+            return 5 if name in columns.outputs else 3
 
         return sorted([*columns.names, *self.added], key=position)
 
@@ -130,15 +132,13 @@ class Listing:
         rows = self.outcomes.rows(indices)
         if suspects is None:
             return rows
-        calls = suspects.of_rows(indices).select(
-            "confidence", "suggested_label", "likely_label_error"
-        )
-        names = self.label_names
+        keys, names = ("confidence", "suggested_label", "likely_label_error"), self.label_names
+        mistakes = suspects.of_rows(indices).select(keys).rows()
         return [
             replace(
                 row, outcome=confidence_text(share), suggested=names[label], is_label_error=is_error
             )
-            for row, (share, label, is_error) in zip(rows, calls.rows(), strict=True)
+            for row, (share, label, is_error) in zip(rows, mistakes, strict=True)
         ]
 
     def texts(self, column: str, rows: list[Row]) -> list[str]:

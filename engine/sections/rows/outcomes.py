@@ -248,8 +248,7 @@ class _ByLabels(Outcomes):
         calls = []
         for rank, label in enumerate(ranked):
             policy, is_true = policies[label], truth[label] == 1
-            sign = -1 if policy.lower_is_positive else 1
-            is_flagged = sign * scores[label] >= sign * policy.threshold
+            is_flagged = policy.reaches(scores[label], policy.threshold)
             if not (is_flagged or is_true or rank < max(_TOP_LABELS, len(doubted))):
                 continue
             actual, call = (_("Yes") if holds else _("No") for holds in (is_true, is_flagged))
@@ -286,8 +285,7 @@ def _score_and_threshold(model: Model, target: int, row: Ints, policy: FittedPol
     if model.is_hard:
         return [display.DASH] * 2
     [score] = brief_beside(model.scores_for(target, row).tolist(), policy)
-    cuts = [policy.rule_out.threshold, policy.threshold] if policy.rule_out else [policy.threshold]
-    return [score, " / ".join(map(display.in_full, cuts))]
+    return [score, " / ".join(map(display.in_full, policy.thresholds))]
 
 
 def _class_summaries(

@@ -43,13 +43,10 @@ def confidence_text(share: float) -> str:
 
 
 def _digits_needed(scores: Sequence[float], style: str, least: int, policy: FittedPolicy) -> int:
-    sign = -1 if policy.lower_is_positive else 1
-    thresholds = policy.threshold, policy.rule_out.threshold if policy.rule_out else None
-    cuts = [sign * threshold for threshold in thresholds if threshold is not None]
     for digits in range(least, _MOST_DIGITS):
         if all(
-            (sign * float(f"{score:.{digits}{style}}") >= cut) == (sign * score >= cut)
-            for cut in cuts
+            policy.reaches(float(f"{score:.{digits}{style}}"), cut) == policy.reaches(score, cut)
+            for cut in policy.thresholds
             for score in scores
         ):
             return digits

@@ -180,8 +180,8 @@ class SlicesSection(Section):
             return [*groups, GroupResult(_("Overall"), whole, (), evaluator.measure(whole, False))]
 
         is_quick = evaluator.pace is Pace.INSTANT and len(slicing.groups) <= _MOST_SORTED_AT_ONCE
-        return self.results.get(
-            f"slices {self.analysis.model}",
+        return evaluator.cached(
+            "slices",
             (slicing, evaluator.inputs),
             measure,
             Pace.INSTANT if is_quick else Pace.BACKGROUND,

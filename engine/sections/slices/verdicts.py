@@ -1,6 +1,7 @@
 """Whether a model errs in a slice more than chance allows, by the very test of the slice search."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -60,14 +61,11 @@ def judge_slices(
     blamed = {}
     for index in np.flatnonzero(holm(strongest.clip(max=1)) < SIGNIFICANCE).tolist():
         # As in the search, an excess of all errors is one class's if the other shows no sign of it.
-        fails = (
-            weighted[index] <= max(level, strongest[index])
-            if best[index]
-            else ps[index] < SIGNIFICANCE
-        )
-        failed = [
-            scope for scope, has_failed in zip(scopes[1:], fails[1:], strict=True) if has_failed
-        ]
+        if best[index]:
+            fails = weighted[index] <= max(level, strongest[index])
+        else:
+            fails = ps[index] < SIGNIFICANCE
+        failed = list(compress(scopes[1:], fails[1:]))
         blamed[index] = failed[0] if len(failed) == 1 else scopes[0]
 
     def kind_of(index: int) -> Kind | None:

@@ -22,7 +22,7 @@ from ...decisions.optimism import Optimism
 from ...metrics.counts import cell_of
 from ...metrics.sorted_scores import SortedScores
 from ..rows.selections import InRange
-from .line_labels import beside, predicted_sides, zone_labels
+from .line_labels import counts_beside, predicted_sides, zone_labels
 
 _HEADER = 20  # pixels above the lanes, for the two predictions
 _CAPTION = 17  # pixels at the top of a lane, for its name
@@ -190,7 +190,7 @@ class Histogram(ThresholdChart):
                 for cell, count in zip(cells, counts, strict=True)
             ]
             y = self._lane(view, lane)[0] + _CAPTION / 2
-            texts, taken = beside(view, x, y, labels, cells)
+            texts, taken = counts_beside(view, x, y, labels, cells)
             shapes += [*texts, *self._captions(view, lane, taken)]
         return [*shapes, *predicted_sides(view, x, self.names, self.ranking.sign), *grip(view, x)]
 

@@ -21,7 +21,7 @@ def predicted_sides(view: View, x: float, classes: Sequence[str], sign: int) -> 
     return [text for text, room in sides if 12 + text_width(text.text) <= room]
 
 
-def beside(
+def counts_beside(
     view: View, x: float, y: float, texts: list[str], inks: tuple[str, str]
 ) -> tuple[list[Shape], Span]:
     """Return a count for each side of the line, and the pixels that they take.

@@ -96,7 +96,7 @@ class ThresholdSection(TaskSection):
         cells = estimate_cells(estimates, self.evaluator.shown(_OUTLOOK, self.options.metrics))
         if not self.analysis.is_hard:
             cells |= tables.area_cells(estimates)
-        cells |= estimate_cells(estimates, tables.asked_for(estimates))
+        cells |= estimate_cells(estimates, tables.requested_keys(estimates))
         return tables.metrics_table(self.analysis, cells)
 
     def deciles(self) -> list[Decile]:
@@ -223,7 +223,7 @@ class ThresholdSection(TaskSection):
         analysis, estimates = self.analysis, self.estimates()
         keys = self.evaluator.shown(self.evaluator.columns.models, self.options.metrics)
         # The estimates are kept while only another model's rule changes, which may bring in costs.
-        keys = tables.asked_for(replace(estimates, analysis=analysis)) + keys
+        keys = tables.requested_keys(replace(estimates, analysis=analysis)) + keys
         has_band = any(policy.rule_out for policy in analysis.policies)
 
         def cells(_progress: object) -> dict[str, Cell]:

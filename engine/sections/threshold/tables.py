@@ -40,10 +40,10 @@ def listed_cells(estimates: BinaryEstimates) -> dict[str, Cell]:
     others = [] if estimates.ranking.is_hard else OF_ROC
     cells |= area_cells(estimates)
     cells |= {full_name(key): estimate_cell(estimates[key]) for key in others}
-    return cells | estimate_cells(estimates, asked_for(estimates))
+    return cells | estimate_cells(estimates, requested_keys(estimates))
 
 
-def asked_for(estimates: BinaryEstimates) -> tuple[str, ...]:
+def requested_keys(estimates: BinaryEstimates) -> tuple[str, ...]:
     """Return the metrics that the options call for, in whichever table."""
     cost = ("total_cost",) if is_about_money(estimates.analysis) else ()
     return estimates.requested + cost

@@ -37,7 +37,7 @@ class Draw(NamedTuple):
         return {row: Correction(truth, at) for row, at in zip(drawn, self.strata, strict=True)}
 
 
-class _Plan(NamedTuple):
+class _Strata(NamedTuple):
     codes: Ints
     """Each row's stratum. The other fields have an element for each stratum."""
     records: list[str]
@@ -80,17 +80,17 @@ def draw_rows(analysis: Analysis, budget: int) -> Draw:
     return Draw(chosen, [records[code] for code in codes[rows.searchsorted(chosen)]])
 
 
-def _by_class(analysis: Analysis, rows: Ints) -> _Plan:
+def _by_class(analysis: Analysis, rows: Ints) -> _Strata:
     """Favour the classes that the first model seldom predicts. Several labels go at random."""
     dataset = analysis.dataset
     if dataset.is_multilabel:
-        return _Plan(np.zeros(len(rows), np.int8), ["all"], np.ones(1))
+        return _Strata(np.zeros(len(rows), np.int8), ["all"], np.ones(1))
     codes = dataset.models[0].on_rows(rows).winners() + 1
     sizes = np.bincount(codes)
-    return _Plan(codes, ["predicted class"] * len(sizes), np.sqrt(sizes))
+    return _Strata(codes, ["predicted class"] * len(sizes), np.sqrt(sizes))
 
 
-def _by_score(analysis: Analysis, rows: Ints, labels: int) -> _Plan:
+def _by_score(analysis: Analysis, rows: Ints, labels: int) -> _Strata:
     """Cut each side of the threshold into ranges of equal worth."""
     sample = analysis.sample
     scores = sample.model.scores_for(sample.positive, rows)
@@ -113,7 +113,7 @@ def _by_score(analysis: Analysis, rows: Ints, labels: int) -> _Plan:
     sizes = np.diff(starts, append=len(rows))
     means, weights = (np.add.reduceat(values, starts) / sizes for values in (chances, emphasis))
     name = score_name(analysis.dataset, sample.model, sample.positive)
-    return _Plan(
+    return _Strata(
         edges.searchsorted(scores, "right") - 1,
         [f"{name}>={edge!r}" for edge in edges.tolist()],
         sizes * np.sqrt(means * (1 - means)) * weights,
