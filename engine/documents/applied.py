@@ -28,10 +28,9 @@ class Sample:
     """A random sample of the decided rows, with those of the lowest and highest scores."""
 
     def __init__(self, example: Table) -> None:
-        self.frame = example.frame.head(1)  # there may be no decided row
-        self._size = min(
-            _MOST_ROWS, _MOST_BYTES * example.frame.height / (example.frame.estimated_size() + 1)
-        )
+        self._rows = example.frame.head(1)  # there may be no decided row
+        bytes_a_row = 1 + example.frame.estimated_size() / example.frame.height
+        self._size = min(_MOST_ROWS, _MOST_BYTES / bytes_a_row)
         self._random, self._keys, self._seen = np.random.default_rng(_SEED), np.array([np.inf]), 0
         self._ends: dict[tuple[str | None, int], float] = {}
 
@@ -49,9 +48,18 @@ class Sample:
         if model.covered is not None:
             keys[~model.covered] = np.inf
         self._seen += frame.height - decisions.undecided
-        keys = np.append(self._keys, keys)
         is_kept = keys < self._size / self._seen
-        self.frame, self._keys = self.frame.vstack(frame).filter(is_kept).rechunk(), keys[is_kept]
+        self._rows = self._rows.vstack(frame.filter(is_kept))
+        self._keys = np.append(self._keys, keys[is_kept])
+        if len(self._keys) > 1.5 * self._size:
+            self.thinned()
+
+    def thinned(self) -> pl.DataFrame:
+        """Return the sample, once it is rid of the rows whose keys are now too high."""
+        if self._seen:
+            is_kept = self._keys < self._size / self._seen
+            self._rows, self._keys = self._rows.filter(is_kept).rechunk(), self._keys[is_kept]
+        return self._rows
 
 
 @dataclass

@@ -131,13 +131,10 @@ class Shipment:
     ) -> tuple[pl.DataFrame, Applied]:
         """Return new rows with their decisions. May raise a `Question`, or `OtherScale`."""
         rows, report = self._open(new, options, silent), partial(silent, "")
-        applied, types = (
-            Applied(self.advice, (*rows.example.unreadable,)),
-            rows.number_types(report),
-        )
-        return pl.concat(
-            self._decided(rows, options, trusts_scale, types, applied, report)
-        ), applied
+        applied = Applied(self.advice, (*rows.example.unreadable,))
+        types = rows.number_types(report)
+        blocks = self._decided(rows, options, trusts_scale, types, applied, report)
+        return pl.concat(blocks), applied
 
     def write(
         self,
@@ -206,7 +203,7 @@ class Shipment:
         name = rows.example.name
         if applied.other_models_rows == applied.rows:
             raise Problem(_("No row of {name} is from {model}.", name=name, model=self.model.name))
-        table = Table.of(sample.frame, name)
+        table = Table.of(sample.thinned(), name)
         if drift := self._checked(spread(table), reader.read(table), trusts_scale):
             applied.drift = replace(drift, after=applied.in_full(drift.after))
 

@@ -109,7 +109,8 @@ class NewRows:
         may_group = self.marked.separator in (";", "\t") and not self._has_commas
         numbers = typed(self._with_points(cells), may_group_thousands=may_group)
         if numbers.dtype == pl.Int64:
-            return [pl.Int64(), *[pl.Float64()] * numbers.is_between(-(10**15), 10**15).all()]
+            are_short = numbers.is_between(-(10**15), 10**15).all()
+            return [pl.Int64(), pl.Float64()] if are_short else [pl.Int64()]
         is_exact = numbers.dtype.is_float() and numbers.n_unique() >= cells.hash().n_unique()
         return [pl.Float64()] if is_exact else []
 
