@@ -39,6 +39,7 @@ PARTS = {
     "labels": label_thresholds.best_f1,
     "huge": huge.beside_peers,
     "huge-drag": huge.drag,
+    "huge-models": huge.drag_with_two_models,
     "apply": applying.beside_polars,
 }
 

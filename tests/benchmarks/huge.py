@@ -1,6 +1,6 @@
 """100 million rows in a Parquet folder: the report beside its peers, and a drag in the window.
 
-python -m tests.benchmarks huge
+python -m tests.benchmarks huge huge-drag huge-models
 """
 
 import json
@@ -47,7 +47,7 @@ print(list(duckdb.sql('''
     SELECT sum(negatives * (tp - positives / 2)) / sum(positives) / sum(negatives),
            sum(positives * tp / (tp + fp)) / sum(positives)
     FROM curve
-''', params={"parts": sys.argv[1] + "/*.parquet"}).fetchone()))
+''', params={"parts": sys.argv[1] + "/*.parquet"}).fetchall()[0]))
 """
 
 
@@ -86,16 +86,24 @@ def beside_peers(folder):
 
 
 def drag(folder):
-    """The amount stands in for a second model's score."""
+    """A scene for each page. The others spend minutes on fitting or slicing before a frame."""
+    names = "Overview", "Decide", "Calibration", "Slices, 5 categories"
+    _drag(folder, ("score",), [scene for scene in SCENES[one_model] if scene.name in names])
+
+
+def drag_with_two_models(folder):
+    """The amount stands in for the second score. This takes about 18 GB."""
+    _drag(folder, ("score", "amount"), SCENES[two_models])
+
+
+def _drag(folder, scores, scenes):
     if not QApplication.instance():
         QApplication([])
-    path, rows = huge_folder(folder), []
-    for columns, scores in (one_model, ("score",)), (two_models, ("score", "amount")):
-        app = Driver(folder)
-        app.open(path, scores=scores)
-        usual = app.store.settings
-        for scene in SCENES[columns]:
-            seconds, of_processor = drag_in(app, scene, usual)
-            rows.append([scene.name, *map(duration, (median(seconds), max(of_processor)))])
-        app.close()
+    app, rows = Driver(folder), []
+    app.open(huge_folder(folder), scores=scores)
+    usual = app.store.settings
+    for scene in scenes:
+        seconds, of_processor = drag_in(app, scene, usual)
+        rows.append([scene.name, *map(duration, (median(seconds), max(of_processor)))])
     print_table(["A frame of a drag, 100,000,000 rows", "Median", "Processor, most"], rows)
+    app.close()
