@@ -6,13 +6,14 @@ from ..base.translation import _
 from ..dataset.dataset import Task
 from ..dataset.expected_saving import savings_in, with_savings
 from ..dataset.formulas import Saving
+from ..decisions.rules import Rule
 from ..metrics.calibrators import Calibrator
 from ..metrics.conditions import Conditions
 from ..metrics.scales import ScoreScale
 from ..reading.ambiguities import question
 from .analysis import Analysis
 from .decision import ModelPolicies
-from .policy import KEEP, PolicySpec
+from .policy import KEEP, FittedPolicy, Keep, PolicySpec, Refit, RuleOut
 
 
 def offers_saving(analysis: Analysis) -> bool:
@@ -31,13 +32,16 @@ def is_ranked_by_saving(analysis: Analysis) -> bool:
 def ranked_by_saving(analysis: Analysis, progress: Progress = silent) -> Analysis:
     """Return the analysis led by a saving for each model that gives probabilities.
 
-    A saving takes its model's rules, so that the two compare at the same capacity.
+    A new saving takes its model's rules, so that the two compare at the same capacity. One that
+    was there already keeps its own rules, and any thresholds that were set by hand.
     """
     if analysis.decision.task is not Task.BINARY:
         raise Problem(_("Ranking by saving needs one score and two outcomes."))
     if not any(analysis.conditions.cost_columns):
         text = _("With the same costs for every row, a saving ranks as the score does.")
         raise question(text, "cost_fn", "cost_fp")
+    savings = enumerate(savings_in(analysis.dataset))
+    earlier = {saving.model: analysis.of_model(index).policy for index, saving in savings}
     analysis = unranked_by_saving(analysis, progress)
     bases = [model for model in analysis.each_model() if _gives_probabilities(model)]
     if not bases:
@@ -47,10 +51,9 @@ def ranked_by_saving(analysis: Analysis, progress: Progress = silent) -> Analysi
     policies = *[ModelPolicies()] * len(bases), *analysis.decision.models
     settings = analysis.settings.with_policies(policies)
     for index, base in enumerate(bases):
-        rule_in, rule_out = (
-            part.rule if part and part.rule and part.fitted_on else KEEP
-            for part in (base.policy, base.policy.rule_out)
-        )
+        kept = earlier.get(base.sample.model.id)
+        policy = kept or base.policy
+        rule_in, rule_out = (_request(part, bool(kept)) for part in (policy, policy.rule_out))
         settings = settings.requesting(PolicySpec(rule_in, rule_out), index)
     shown = next((index for index, base in enumerate(bases) if base.model == analysis.model), 0)
     return Analysis.of(dataset, settings.viewing_model(shown), None, progress)
@@ -72,6 +75,13 @@ def unranked_by_saving(analysis: Analysis, progress: Progress = silent) -> Analy
     settings = analysis.settings.with_policies(analysis.decision.models[count:])
     settings = settings.viewing_model(ids.index(shown.saving.model if shown.saving else shown.id))
     return Analysis.of(dataset, settings, None, progress)
+
+
+def _request(part: FittedPolicy | RuleOut | None, is_in_money: bool) -> Refit[Rule] | float | Keep:
+    """Return the request that gives a saving this threshold: its rule, or else its number."""
+    if part and part.rule and part.fitted_on:
+        return Refit(part.rule, part.fitted_on)
+    return part.threshold if part and is_in_money else KEEP
 
 
 def _gives_probabilities(analysis: Analysis) -> bool:

@@ -131,3 +131,17 @@ def test_ranking_by_saving_adds_a_model_that_outlives_a_reload_and_is_undone(sho
     assert box.isChecked() and shop.analysis.sample.model.saving.cost_fp == 20
     shop.click(box)
     assert shop.analysis.evaluation.model_names == ["score"]
+
+
+def test_a_saving_keeps_its_band_and_its_rule_when_a_cost_changes(shop):
+    rule = shop.pane("Rule")
+    shop.store.edit(lambda settings: settings.with_recalibration("platt"))
+    shop.click(rule.saving)
+    shop.pick(rule.form.objective, "Share flagged at most")
+    shop.click(rule.switch)
+    shop.type(rule.rule_out, "-5")
+    for field, cost in ((rule.conditions.cost_review, "3"), (rule.conditions.cost_fp.edit, "20")):
+        shop.type(field, cost)
+        assert shop.analysis.name == "saving" and shop.analysis.band.low == -5
+        assert str(shop.analysis.policy.rule) == "flagged<=10%"
+    assert shop.analysis.sample.model.saving.cost_fp == 20
