@@ -14,8 +14,9 @@ _DATA_FILES = (
 )
 
 
-def file_to_read(parent: QWidget, title: str) -> Path | None:
-    return _remember(QFileDialog.getOpenFileName(parent, title, _folder(), _filters())[0])
+def file_to_read(parent: QWidget, title: str, patterns: str = "") -> Path | None:
+    filters = f"Limen ({patterns})" if patterns else _filters()
+    return _remember(QFileDialog.getOpenFileName(parent, title, _folder(), filters)[0])
 
 
 def files_to_read(parent: QWidget, title: str) -> list[Path]:

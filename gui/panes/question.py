@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPen
@@ -11,10 +12,12 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 from engine.analysis.results import if_ready
 from engine.base import display
 from engine.base.translation import _
+from engine.documents.opening import Request
 from engine.documents.revising import OpenQuestion
 from engine.sections.dataset.options import NAMES, describe_answer
 
 from .. import theme
+from ..dialogs.files import file_to_read
 from ..files.documents import Documents
 from ..state.store import Store
 from ..widgets.basics import Scrolling, button, down, label
@@ -94,13 +97,22 @@ class QuestionPane(Pane):
             )
         if named := [_(name) for field, name in NAMES.items() if field in fields - {"sheet"}]:
             hints.append(_("The table's Options offer: {names}.", names=display.listing(named)))
-        if "label" in fields:
-            hints.append(_("If it has no labels, open its analysis and check it on Ship."))
         self.text = label(display.shorten(question.first.text, 700), wraps=True)
         hint = label(" ".join(hints), "muted", wraps=True)
         if "horizon" in fields:
             hint.setText(_("Type the time by which an event counts, and press Enter"))
         typed = [HorizonField(self._documents.reread)] if "horizon" in fields else []
-        self._list.fill(down(self.text, hint, *typed, *self.cards, None, spacing=8))
-        for first, second in pairwise((self.enlarge, *typed, *self.cards)):
+        path = question.reading.table.path
+        batch = [self._batch_card(path)] if path and question.may_be_batch else []
+        self._list.fill(down(self.text, *batch, hint, *typed, *self.cards, None, spacing=8))
+        for first, second in pairwise((self.enlarge, *batch, *typed, *self.cards)):
             self.setTabOrder(first, second)
+
+    def _batch_card(self, batch: Path) -> Card:
+        def check() -> None:
+            if saved := file_to_read(self, _("Choose the saved analysis"), "*.limen"):
+                self._documents.open(Request(saved, other_data=batch))
+
+        card = Card(_("It has no labels: it is a new batch"), check)
+        card.preview.setText(_("Check it against a saved analysis…"))
+        return card

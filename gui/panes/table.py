@@ -37,7 +37,7 @@ _ROLES: dict[str, tuple[Role | None, str, str, str]] = {
     ),
     "weight": (Role.WEIGHT, "line0", N_("Weight"), N_("how much a row counts")),
     "count": (None, "line0", N_("Count"), N_("how many cases a row stands for")),
-    "model_columns": (Role.MODEL, "line0", N_("Model"), N_("whose row it is")),
+    "model_columns": (Role.MODEL, "line0", N_("Model name"), N_("whose row it is")),
     "split_column": (Role.SPLIT, "line0", N_("Split"), N_("training, validation or test")),
     "fold": (Role.FOLD, "line0", N_("Fold"), N_("of cross-validation")),
     "cluster": (Role.CLUSTER, "line0", N_("Cluster"), N_("rows that belong together")),

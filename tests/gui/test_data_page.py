@@ -404,3 +404,13 @@ def test_a_reading_brings_its_direction_to_the_preview_and_the_analysis(app, tmp
     roc_auc = app.analysis.ranking.roc_auc
     assert roc_auc > 0.8 and preview.endswith(f"ROC AUC {roc_auc:.3f}")
     assert "is a cut of it" in pane(app, "Table").table.rows.table.rows[1][1].text
+
+
+def test_a_yes_or_no_outcome_is_offered_first_however_untidy(app, saved_as):
+    random = np.random.default_rng(0)
+    outcome = random.choice(["No", "Yes", "yes", "indeterminate"], 200, p=[0.6, 0.2, 0.15, 0.05])
+    markers = {name: random.normal(np.char.lower(outcome) == "yes") for name in ("PCT", "CRP")}
+    traits = {"Sex": random.choice(["F", "M"], 200), "Site": random.choice(["York", "Hull"], 200)}
+    app.open(saved_as(pl.DataFrame(traits | markers | {"Sepsis": outcome}).write_csv()))
+    first = next(iter(readings(app)))
+    assert "against “Sepsis”; yes is positive" in first and "Ignore capitals" in first

@@ -18,7 +18,7 @@ from ..schema import Schema
 Trial = Callable[[ReadOptions], Schema]
 """Resolves the table under other options."""
 
-_MOST_FOLLOW_UPS = 3
+_MOST_FOLLOW_UPS = 5
 _MOST_OFFERED = 8
 _MOST_FOR_AN_ANSWER = 4
 _MOST_TRIALS_FOR_AN_ANSWER = 12
@@ -35,6 +35,8 @@ def with_whole_readings(
             answers.append(answer)
         elif len(answers) < _MOST_OFFERED:
             answers += islice(_Search(options, trial, others).follow(answer), _MOST_FOR_AN_ANSWER)
+        elif answer.field == "label":  # the others' readings must not crowd out the truth
+            answers += islice(_Search(options, trial, others).follow(answer), 1)
     if not any(answer.also or answer.field in ROLE_FIELDS for answer in answers if answer.reading):
         answers = [replace(answer, reading="") for answer in answers]  # the question says it all
     return replace(ambiguity, answers=tuple(answers) or ambiguity.answers)

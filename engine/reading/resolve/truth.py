@@ -15,7 +15,7 @@ from ...base.translation import _
 from .. import conventions
 from ..ambiguities import Answer, Question, question
 from ..block import Candidate
-from ..classes import Classes, class_name
+from ..classes import Classes, class_name, undecided_among
 from ..conventions import is_output_name, is_prediction_name, is_score_name, names_a_model
 from ..layouts import values
 from ..layouts.block_outputs import is_named_as_model, with_outputs
@@ -201,7 +201,12 @@ class _Contest:
             distance = min((abs(index - position[name]) for name in outputs), default=-index)
             is_mentioned = any(truth.name in name for name in outputs)
             is_verdict = bool(conventions.words(truth.name) & conventions.VERDICT_WORDS)
-            return is_mentioned, not is_verdict, self.fit(truth), truth.evidence, -distance
+            names = self._classes(truth).names
+            is_flag = Classes.of(
+                set(names) - set(undecided_among(set(names)))
+            ).conventional_positive
+            fit = max(self.fit(truth), Fit.SCORE if is_flag else Fit.NONE)  # yes, no and "unclear"
+            return is_mentioned, not is_verdict, fit, truth.evidence, -distance
 
         likely = sorted(leaders, key=likelihood, reverse=True)[:_MOST_OFFERED]
         names = display.listing(sorted((c.name for c in leaders), key=lambda n: position.get(n, 0)))

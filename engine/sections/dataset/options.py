@@ -32,7 +32,10 @@ ANSWERS = {
         },
     ),
     "copies": (N_("Copies of rows"), {"once": N_("Count them once"), "keep": N_("Keep them all")}),
-    "letter_case": (N_("Cat and cat"), {"merge": N_("One class"), "keep": N_("Two classes")}),
+    "letter_case": (
+        N_("Cat and cat"),
+        {"merge": N_("Ignore capitals"), "keep": N_("Capitals make another class")},
+    ),
     "score_of": (
         N_("Score is for"),
         {"positive": N_("The positive class"), "predicted": N_("The predicted class")},
