@@ -135,15 +135,16 @@ def _merged_model(
     if merging.how == "mean":
         model = model.mapped(records.means)
         return model, [pl.Series(n, model.scores_for(classes[n]), nan_to_null=True) for n in names]
-    is_gap = np.zeros_like(differs) if model.covered is None else ~model.covered
+    is_gap = is_unscored = np.zeros_like(differs) if model.covered is None else ~model.covered
     if merging.how == "first":
-        is_gap |= differs  # a later result is not for the first outcome
+        is_gap = is_unscored | differs  # a later result is not for the first outcome
         ranks = np.zeros(len(differs))
     else:
         ranks = model.scores_for(positive) * (1 if model.id in merging.lower else -1)
-    picked = records.earliest(np.where(is_gap, np.nan, ranks))
-    picked[is_gap[picked]] = -1
-    indices = pl.Series(picked).replace(-1, None)
+    best = records.earliest(np.where(is_gap, np.nan, ranks))
+    picked = np.where(is_gap[best], -1, best)
+    shown = np.where(is_unscored[best], best, picked)  # "haemolysed" says why there is no score
+    indices = pl.Series(shown).replace(-1, None)
     return model.on_rows(picked), [columns.cells(name).gather(indices) for name in names]
 
 

@@ -1,9 +1,11 @@
 """One row for each patient, as it is chosen on Data."""
 
+import polars as pl
 from pytest import approx
 
+from engine.sections.dataset.accounts import indeterminate
 from tests.engine.test_merging import ROLES, VISITS, grouped
-from tests.gui.data_page import give_role, pane, set_cell
+from tests.gui.data_page import give_role, pane, rows_of, set_cell
 from tests.gui.test_data_page import ledger
 
 
@@ -25,3 +27,18 @@ def test_the_score_is_picked_follows_the_direction_and_goes_with_the_role(app, s
     assert scores() == approx(sorted(grouped(VISITS, "min")["crp"]))
     give_role(app, "patient_id", "Other")
     assert len(scores()) == VISITS.height and not table.per_cluster.isVisible()
+
+
+def test_a_merged_patient_is_one_blank_and_keeps_a_result_in_words(app, saved_as):
+    patient = pl.col("patient_id")
+    spoilt = VISITS.with_columns(
+        label=pl.when(patient > "P009").then("label"),
+        crp=pl.when(patient == "P010")
+        .then(pl.lit("haemolysed"))
+        .otherwise(pl.col("crp").cast(str)),
+    )
+    app.open(saved_as(spoilt.write_csv()), **ROLES, skip_bad_rows=True, unlabelled="ignore")
+    app.pick(pane(app, "Table").per_cluster, "One each: first")
+    assert rows_of(app, "Outcome")[-1][:2] == ("(blank)", "10")
+    dataset = app.analysis.dataset
+    assert indeterminate(dataset, dataset.models[0]).sum() == 1

@@ -88,6 +88,8 @@ def count_unlabelled(dataset: Dataset, readings: Sequence[Reading]) -> Counter[s
             if omission.column == reading.schema.label and not reading.schema.is_multilabel:
                 for value, rows in omission.values.alias("value").value_counts().iter_rows():
                     counts[class_name(value)] += rows
+    if dataset.merging:  # a patient with two blank records is one blank
+        return +Counter({**counts, "": dataset.unlabelled_count})
     return counts - Counter({"": count_corrections(dataset)["added"]})
 
 
