@@ -58,7 +58,7 @@ class Toolbar(QWidget):
         documents = context.documents
         self.open = button(_("Open…"), documents.browse, _("Open a file of labels and scores"))
         self.train = button(_("Train…"), documents.ask_to_train, _("Train a model on MNIST"))
-        self.setLayout(across(self.open, self.train, " ", (self.summary, 1), self.controls))
+        self.setLayout(across(self.open, self.train, " ", (self.summary, 1), None, self.controls))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._spare = threshold_label, model_label
         """What a narrow window does without."""

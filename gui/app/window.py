@@ -126,7 +126,8 @@ class Window(QMainWindow):
         self.setWindowTitle(self._title())
         index, page = next(pair for pair in enumerate(PAGES) if pair[1].key == state.page)
         self.tabs.setCurrentIndex(index)
-        for control in (self.toolbar.controls, self.chips):  # the lesson has data of its own
+        # The lesson has data of its own.
+        for control in (self.toolbar.summary, self.toolbar.controls, self.chips):
             control.setHidden(self.course.is_open or state.analysis is None)
         if not page.can_show(state):
             self._page = None

@@ -1,16 +1,13 @@
 """Picking the markers, and any covariates, that a logistic regression combines."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.analysis.combining import combinable
 from engine.base.translation import _
 
 from ..files.documents import Documents
-from ..widgets.basics import label
+from ..widgets.basics import Scrolling, down, label, without_mnemonic
 from .base import Dialog
-
-_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class CombineDialog(Dialog):
@@ -20,11 +17,13 @@ class CombineDialog(Dialog):
         self._markers, covariates = combinable(dataset)
         formula = dataset.models[-1].combination
         ticked = formula.columns if formula else self._markers
-        self.columns = QListWidget()
-        self.columns.setAccessibleName(_("Columns"))
-        for name in (*self._markers, *covariates):
-            item = QListWidgetItem(name, self.columns)
-            item.setCheckState(_TICKED if name in ticked else _UNTICKED)
+        names = *self._markers, *covariates
+        self.ticks = {name: QCheckBox(without_mnemonic(name)) for name in names}
+        for name, tick in self.ticks.items():
+            tick.setChecked(name in ticked)
+        ticks, count, columns = list(self.ticks.values()), len(self._markers), Scrolling()
+        adjusting = _("Adjust for") if covariates else ""
+        columns.fill(down(_("Models"), *ticks[:count], adjusting, *ticks[count:], None))
         self.logs = QCheckBox(_("Take the logarithm of each model's score"))
         self.logs.setToolTip(_("For concentrations, and other results with a long upper tail"))
         self.logs.setChecked(bool(formula and any(term.is_log for term in formula.predictors)))
@@ -32,14 +31,13 @@ class CombineDialog(Dialog):
             "A logistic regression on the ticked columns becomes the model “combined”. Tick age "
             "or sex to adjust for it. It is judged only on rows that it was not fitted on."
         )
-        self.fill(label(about, wraps=True), (self.columns, 1), self.logs)
+        self.fill(label(about, wraps=True), (columns, 1), self.logs)
         if formula:
             self.add_button(_("Remove"), lambda: self._combine(()), is_apart=True)
         self.resize(460, 400)
 
     def accept(self) -> None:
-        items = map(self.columns.item, range(self.columns.count()))
-        names = (item.text() for item in items if item.checkState() == _TICKED)
+        names = (name for name, tick in self.ticks.items() if tick.isChecked())
         logged = self._markers if self.logs.isChecked() else ()
         self._combine(tuple(f"log({name})" if name in logged else name for name in names))
 

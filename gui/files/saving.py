@@ -45,6 +45,7 @@ def remember(path: Path) -> None:
     if not path.is_relative_to(drafts_folder()):
         paths = dict.fromkeys([path.absolute(), *recent_files()])
         QSettings().setValue("recent", [str(recent) for recent in paths][:_MOST_RECENT])
+        QSettings().setValue("folder", str(path.absolute().parent))  # where file dialogs start
 
 
 def describe_recovery(recovery: Recovery) -> str:

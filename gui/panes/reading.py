@@ -28,6 +28,7 @@ from ..widgets.menu_table import Bar, MenuCell, MenuTable, Option
 from ..widgets.pane import Pane
 from ..widgets.table_view import ResultTableView
 
+_LEAST_ROWS = 3
 _DIRECTIONS = {False: N_("Higher"), True: N_("Lower")}
 _SCALES = {
     "probability": N_("Probability"),
@@ -53,10 +54,10 @@ class _ChoicesPane(Pane):
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         others = sum(map(self.table.columnWidth, range(1, len(headers))))
         self.table.setMinimumWidth(others + theme.scaled(110))
-        content = self.table.horizontalHeader().sizeHint().height() + self.table.rowHeight(0) * len(
-            rows
-        )
-        self.limit_height(content + self.header.sizeHint().height() + theme.scaled(26))
+        heading, row = self.table.horizontalHeader().sizeHint().height(), self.table.rowHeight(0)
+        self.table.setMinimumHeight(heading + row * min(len(rows), _LEAST_ROWS))
+        margins = self.header.sizeHint().height() + theme.scaled(26)
+        self.limit_height(heading + row * len(rows) + margins)
 
 
 class OutcomePane(_ChoicesPane):
@@ -240,6 +241,7 @@ class AccountsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Rows and notes"))
         self._text = Scrolling()
+        self._text.setMinimumHeight(theme.scaled(100))
         self.fill(down(self._text))
 
     def draw(self, analysis: Analysis) -> None:

@@ -152,7 +152,7 @@ def test_accuracies_are_compared_on_shared_rows_with_holm(report, limen, saved_a
         assert pair["mcnemar_p"] == approx(stats.binomtest(pair["only_a"], (a != b).sum()).pvalue)
     best = min(pairs, key=lambda pair: pair["mcnemar_p"])
     assert best["accuracy_difference_p"] == approx(3 * best["mcnemar_p"])
-    assert "a_pred is the best model by Accuracy" in limen("report", path).out
+    assert "a_pred is the best model by accuracy" in limen("report", path).out
 
 
 def test_a_lead_in_one_fold_is_no_win(report, saved_as):

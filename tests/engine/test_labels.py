@@ -121,7 +121,7 @@ def test_the_better_model_wins_unless_its_thresholds_were_tuned_here():
     dataset = load(columns_of(truth, good_score=good, poor_score=drawn(skill=0.5)[1]))
     said = " ".join(text_report(report_of(analyse(dataset))).split())
     assert (
-        "good_score is the best model by Macro ROC AUC" in said
+        "good_score is the best model by macro ROC AUC" in said
         and "is ahead, beyond chance" in said
     )
     [tuned] = summarise(analyse(dataset, choose="f1"))["comparisons"]

@@ -12,8 +12,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QPushButton, QTabBar
 
 from engine.cli.commands import report
+from engine.documents.opening import Request
 from engine.documents.revising import with_role
+from engine.documents.saving import save
 from gui.pages.tabs import PAGES
+from gui.panes.question import Card
 from gui.state.state import Batch
 from tests.gui.driver import LEFT, PLAIN, cells_of
 from tests.gui.truths import assert_shows
@@ -96,6 +99,8 @@ def test_a_decision_is_tuned_shipped_and_checked_without_and_with_labels(
     assert_shows(share["Batch"], flagged(JUNE, cut))
     [bound] = cells_of(app.pane("Batch").tables["Saved bounds"])
     assert (bound["Batch"], bound["Met"]) == (share["Batch"], "no")
+    assert bound["Saved bound"] == "at most 2% flagged"
+    assert [row["Score"] for row in cells_of(app.pane("Batch").tables["Scores"])] == ["score"]
     [segment] = cells_of(app.pane("Segments that moved").table)
     assert segment[""] == "Share flagged where country is BR"
     assert_shows(segment["Batch"], flagged(JUNE.filter(country="BR"), cut))
@@ -233,3 +238,15 @@ def test_like_batches_of_any_task_fill_every_pane(app, check, tmp_path, name, tr
     assert app.answer.startswith("second.csv shows no shift"), app.notices
     for title in ("Over time", "Batch by batch", *["Scores"] * (name != "hard")):
         assert app.pane(title).body.isVisible() and not app.window.grab().isNull()
+
+
+def test_a_batch_opened_by_itself_leads_to_its_saved_analysis(app, saved_as, monkeypatch, tmp_path):
+    saved, june = tmp_path / "fraud.limen", tmp_path / "june.csv"
+    save(Request(saved_as(QUARTER.write_csv())).open(), saved)
+    UNLABELLED.write_csv(june)
+    app.open(june)
+    cards = sorted(app.pane("Question").findChildren(Card), key=Card.y)
+    assert "no labels" in cards[0].accessibleName()
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(saved), ""))
+    app.click(cards[0])
+    assert app.answer.startswith("june.csv has shifted")

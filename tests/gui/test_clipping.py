@@ -14,6 +14,7 @@ from gui.widgets.row_table import RowTable
 from gui.widgets.tabbed import Tabbed
 from gui.widgets.table_view import ResultTableView
 from tests.decisions import STUDIES
+from tests.engine.test_merging import ROLES, VISITS
 from tests.gui.clipping import clipped_texts
 from tests.gui.walk_tables import tables
 
@@ -53,6 +54,14 @@ def test_no_text_is_clipped(name, code, percent, app, speaking, saved_as):
     clipped = {view: texts for view in views(app) if (texts := clipped_texts(app.window))}
     assert not clipped, "\n".join(map(str, clipped.items()))
     assert app.window.size().toTuple() == (1366, 740)
+
+
+def test_stacked_panes_of_data_keep_their_rows(app, saved_as):
+    theme.choose_text_size(150)
+    app.open(saved_as(VISITS.write_csv()), **ROLES)
+    app.command("Data")
+    for table in (app.pane(title).table for title in ("Outcome", "Models")):
+        assert table.viewport().height() >= 2 * table.rowHeight(0)
 
 
 def test_clipped_text_is_found(app):

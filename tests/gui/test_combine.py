@@ -1,7 +1,5 @@
 """Combining markers from the Compare page."""
 
-from PySide6.QtCore import QPoint, Qt
-
 from tests.engine.test_combining import combined, patients
 
 
@@ -9,17 +7,13 @@ def test_markers_are_combined_with_a_covariate_changed_and_removed(app, saved_as
     app.open(saved_as(patients().write_csv()), scores=("crp", "pct"))
     app.command("Compare")
     app.click(app.pane("Models").combine)
-    columns = app.dialog.columns
-    assert [columns.item(row).text() for row in range(4)] == ["crp", "pct", "age", "sex"]
+    assert list(app.dialog.ticks)[:4] == ["crp", "pct", "age", "sex"]
     app.click(app.dialog.logs)
     app.click(app.dialog.go)
     assert "“pct” has no logarithm" in app.notices and app.analysis.model_count == 2
 
     app.click(app.pane("Models").combine)
-    columns = app.dialog.columns
-    box = columns.visualItemRect(columns.item(3))
-    app.click(columns.viewport(), QPoint(box.left() + 10, box.center().y()))
-    assert columns.item(3).checkState() == Qt.CheckState.Checked
+    app.click(app.dialog.ticks["sex"])
     app.click(app.dialog.go)
     expected = combined(patients(), ("crp", "pct", "sex")).combination
     assert app.analysis.sample.model.combination == expected

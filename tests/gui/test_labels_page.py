@@ -56,7 +56,7 @@ def test_a_label_opens_and_keeps_its_own_threshold(app, tags):
 def test_one_action_chooses_for_every_label_and_model(app, tags):
     app.open(tags(good_score=SCORES, poor_score=drawn(rows=120, labels=3, skill=0.2)[1]))
     app.command("Compare")
-    assert app.answer.startswith("good_score is the best model by Macro ROC AUC")
+    assert app.answer.startswith("good_score is the best model by macro ROC AUC")
     opener = app.window.toolbar.choose
     app.choose(opener, [opener.menu().actions()[0]])
     app.use("Decide", "Rule", "All models")

@@ -312,6 +312,7 @@ def test_unsaved_work_is_as_it_was_left(app):
     app.press(Qt.Key.Key_F2)
     app.press(Qt.Key.Key_PageDown)
     assert not app.window.toolbar.threshold.isVisible()
+    assert not app.window.toolbar.summary.isVisible()
     start = counts(app)
     app.press(Qt.Key.Key_Right)
     assert counts(app) != start

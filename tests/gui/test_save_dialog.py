@@ -57,3 +57,9 @@ def test_only_a_name_that_the_dialog_asked_about_is_replaced(save, tmp_path):
     assert save("fig.tif.png") == (None, ["roc.png", "fig.tif"])
     assert save("fig", "fig.png")[0] == "fig.png"
     assert save("old.tif.png")[0] == "old.tif.png"
+
+
+def test_a_dialog_starts_beside_the_file_that_is_open(app, saved_as, monkeypatch):
+    app.open(path := saved_as("label,score\n1,0.9\n0,0.2\n"))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *given: (given[2], PNG))
+    assert file_to_write(app.window, "", "roc", KINDS) == path.with_name("roc.png")

@@ -85,7 +85,7 @@ def describe_drift(drift: Drift) -> Iterator[str]:
     yield from describe_warnings(drift)
     narrowly_missed = [limit for limit in drift.limits if not (limit.is_met or limit.is_broken)]
     for limit in narrowly_missed[:_MOST_IN_SENTENCES]:
-        text = N_("For “{target}”, {value} misses the saved bound, within chance: {bound}.")
+        text = N_("The batch's {value} misses the saved bound, within chance: {bound}.")
         yield _(text, **_blanks(drift, limit))
     if drift.before.rows and not drift.before.outcomes:
         yield _("The decision is not the saved one, so it is not compared.")
@@ -98,7 +98,7 @@ def describe_warnings(drift: Drift) -> Iterator[str]:
     if drift.is_shifted:
         yield _("{name} has shifted from the saved rows.", name=drift.name)
     for limit in [limit for limit in drift.limits if limit.is_broken][:_MOST_IN_SENTENCES]:
-        yield _("For “{target}”, {value} breaks the saved bound: {bound}.", **_blanks(drift, limit))
+        yield _("The batch's {value} breaks the saved bound: {bound}.", **_blanks(drift, limit))
     moved = [move for move in drift.outcomes if move.has_moved]
     for move in moved[:_MOST_IN_SENTENCES] + drift.segments[:1]:
         yield _from_to(_subject(drift, move), move, display.percent)
@@ -120,8 +120,9 @@ def _blanks(drift: Drift, limit: Limit) -> dict[str, str]:
         if positive:
             text = N_("at most {bound} flagged or in review")
         bound = _(text, bound=display.stated_percent(limit.bound.value))
-    target = limit.target or positive or "review"
-    return {"target": target, "value": show(limit.value), "bound": bound}
+    elif drift.decider.decision.labels:
+        bound = _("{bound}, for “{target}”", bound=bound, target=limit.target)
+    return {"value": show(limit.value), "bound": bound}
 
 
 def _from_to(subject: str, change: Move | Change, show: Callable[[float], str]) -> str:
@@ -142,7 +143,7 @@ def drift_tables(drifts: Sequence[Drift]) -> Iterator[ResultTable]:
     by_title = {
         _("Scores"): [
             {
-                _("Score"): Cell(target or _("Confidence")),
+                _("Score"): Cell(_score_name(drift, target)),
                 "PSI": number_cell(shift.psi, display.decimal),
                 "KS": number_cell(shift.ks, display.decimal),
                 _("Moved"): _yes_or_no(shift.has_moved),
@@ -158,6 +159,11 @@ def drift_tables(drifts: Sequence[Drift]) -> Iterator[ResultTable]:
     return (table_of(title, rows, "") for title, rows in by_title.items() if rows)
 
 
+def _score_name(drift: Drift, target: str) -> str:
+    """Return a lone score's model, or else the class or label that the score is for."""
+    return drift.model if target and len(drift.scores) == 1 else target or _("Confidence")
+
+
 def _yes_or_no(answer: bool | None) -> Cell:
     return Cell({True: _("yes"), False: _("no"), None: display.DASH}[answer], 0)
 
@@ -170,7 +176,7 @@ def _move_row(drift: Drift, move: Move) -> dict[str, Cell]:
 
 def _bound_row(drift: Drift, limit: Limit) -> dict[str, Cell]:
     texts = _blanks(drift, limit)
-    name, value = Cell(_("For “{target}”, {bound}", **texts)), Cell(texts["value"], limit.value)
+    name, value = Cell(texts["bound"]), Cell(texts["value"], limit.value)
     return {_("Saved bound"): name, _("Batch"): value, _("Met"): _yes_or_no(limit.is_met)}
 
 

@@ -81,12 +81,12 @@ class Standings:
         metric, value = name_of(self.metric), self.values[next(iter(self.verdicts))]
         if math.isnan(value):
             return _("{metric} is undefined here, so the models cannot be ranked.", metric=metric)
+        if (word := metric.split()[0]).isalpha() and word.istitle():  # but not ROC AUC, or F1
+            metric = word.lower() + metric.removeprefix(word)
         verdict = next(verdict for verdict in _ANSWERS if verdict in self.verdicts.values())
         names = {"model": self._named("leads"), "others": self._named(verdict)}
         return _(_ANSWERS[verdict], metric=metric, value=shown_as(self.metric)(value), **names)
 
     def _named(self, verdict: str) -> str:
         names = [self.names[model] for model in self.verdicts if self.verdicts[model] == verdict]
-        return display.listing(
-            [display.shorten(name, _LONGEST_NAME) for name in names], _MOST_NAMED
-        )
+        return display.series([display.shorten(name, _LONGEST_NAME) for name in names], _MOST_NAMED)
