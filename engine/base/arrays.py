@@ -13,6 +13,7 @@ Weights = NDArray[Any]
 """int64 for counts, which behave as repeated rows; float64 for any other weights."""
 Amount = Any
 """One number, or an array of them with one element for each threshold."""
+_BATCH = 1 << 20
 
 
 def ratio(top: Amount, bottom: Amount) -> Amount:
@@ -47,6 +48,15 @@ def listed(rows: Ints | None, count: int) -> Ints:
 def those_of(rows: Ints | None, members: Mask) -> Ints:
     """Return those of the rows that are `members`, which has an element for each of them."""
     return np.flatnonzero(members) if rows is None else rows[members]
+
+
+def count_codes(codes: Ints, length: int, counts: Weights | None = None) -> Floats:
+    """Return `np.bincount` by batches: at once, it copies every code and stalls other threads."""
+    totals = np.zeros(length)
+    for start in range(0, len(codes), _BATCH):
+        rows = slice(start, start + _BATCH)
+        totals += np.bincount(codes[rows], None if counts is None else counts[rows], length)
+    return totals
 
 
 def first_where(holds: Callable[[Floats], Mask], values: Floats) -> int:

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Mask, Weights
+from ..base.arrays import Floats, Ints, Mask, Weights, count_codes
 from .distributions import sign_test, student_p, two_sided_p
 from .rates import FEWEST_CLUSTERS, is_enough
 from .slices import excess_in_classes
@@ -53,11 +53,11 @@ class Errors:
     @cached_property
     def strata(self) -> Ints:
         """Each row's stratum: its class, pooled with those about as hard if there are very many."""
-        classes = self.classes.astype(np.intp)
-        sizes = np.bincount(classes)
+        classes = self.classes.astype(np.int32)
+        sizes = count_codes(classes, int(classes.max(initial=0)) + 1)
         present = np.flatnonzero(sizes)
-        rates = np.bincount(classes, self.is_wrong)[present] / sizes[present]
-        stratum_of_class = np.zeros(len(sizes), np.intp)
+        rates = count_codes(classes, len(sizes), self.is_wrong)[present] / sizes[present]
+        stratum_of_class = np.zeros(len(sizes), np.uint8)
         count = min(len(present), _MAX_STRATA)
         by_difficulty = present[rates.argsort(kind="stable")]
         stratum_of_class[by_difficulty] = np.arange(len(present)) * count // len(present)
@@ -71,7 +71,7 @@ class Errors:
     @cached_property
     def totals(self) -> Floats:
         """The cases in each of the `cells`."""
-        return np.bincount(self.cells, self.counts, 2 * int(self.strata.max()) + 2).astype(float)
+        return count_codes(self.cells, 2 * int(self.strata.max()) + 2, self.counts)
 
     def evidence(self, tallies: Floats) -> Floats:
         """Return about the log likelihood ratio (half a G statistic) of each slice's cases by cell.
@@ -99,7 +99,7 @@ class Errors:
     def tally(self, members: Mask) -> Floats:
         """Return the cases of those rows in each of the `cells`."""
         counts = None if self.counts is None else self.counts[members]
-        return np.bincount(self.cells[members], counts, len(self.totals)).astype(float)
+        return count_codes(self.cells[members], len(self.totals), counts)
 
     def exact_p(self, tally: Floats, totals: Floats | None = None) -> float:
         """Return the stratified exact p-value of a slice's cases by cell, taken as independent."""

@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 from engine import analyse, load
+from engine.base import arrays
 from engine.base.errors import Problem
 from engine.dataset import grouping
 from engine.dataset.cells import unread
@@ -95,17 +96,17 @@ def test_partitions_are_columns_that_stay_unread(rows, tmp_path, monkeypatch):
 
 
 def test_nothing_keeps_the_scores_in_the_order_of_the_file(tmp_path, monkeypatch):
-    frame, arrays, numbers = wide(id=ROWS), [], ParsedTable.numbers
+    frame, held, numbers = wide(id=ROWS), [], ParsedTable.numbers
 
     def watched(parsed, column):
-        arrays.append(weakref.ref(scores := numbers(parsed, column)))
+        held.append(weakref.ref(scores := numbers(parsed, column)))
         return scores
 
     monkeypatch.setattr(ParsedTable, "numbers", watched)
     gc.disable()  # a cycle would keep them until the next collection, which is after the sort
     try:
         analysis = Request(in_parts(frame, tmp_path)).open().analysis
-        assert arrays and not any(array() is not None for array in arrays)
+        assert held and all(array() is None for array in held)
     finally:
         gc.enable()
     positives = analysis.ranking.positives.scores
@@ -140,3 +141,10 @@ def test_a_long_column_is_grouped_alike_in_every_batch(monkeypatch):
     sites = ["b"] * 20 + ["a", None] * 9
     groups = grouping.Grouping.of(pl.Series("site", sites), 5)
     assert [groups.names[code] for code in groups.codes] == [s or grouping.MISSING for s in sites]
+
+
+def test_codes_are_counted_across_batches(monkeypatch):
+    monkeypatch.setattr(arrays, "_BATCH", 2)
+    codes = np.array([0, 2, 2, 0, 2])
+    assert arrays.count_codes(codes, 4).tolist() == [2, 0, 3, 0]
+    assert arrays.count_codes(codes, 3, np.arange(5)).tolist() == [3, 0, 7]

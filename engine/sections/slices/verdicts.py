@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Ints, pick
+from ...base.arrays import Ints, count_codes, pick
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...evaluators.evaluator import Evaluator
@@ -45,8 +45,8 @@ def judge_slices(
     for index, members in enumerate(slices):
         slice_of[members] = index
     slice_of, width = pick(slice_of, rows), len(errors.totals)
-    cases = np.bincount(slice_of * width + errors.cells, errors.counts, (len(slices) + 1) * width)
-    tallies = cases.reshape(-1, width)[:-1].astype(float)
+    cases = count_codes(slice_of * width + errors.cells, (len(slices) + 1) * width, errors.counts)
+    tallies = cases.reshape(-1, width)[:-1]
 
     def p_in(scope: ErrorScope, index: int) -> float:
         progress(_("Testing the worst slices"), index / len(slices))
