@@ -148,3 +148,9 @@ def test_codes_are_counted_across_batches(monkeypatch):
     codes = np.array([0, 2, 2, 0, 2])
     assert arrays.count_codes(codes, 4).tolist() == [2, 0, 3, 0]
     assert arrays.count_codes(codes, 3, np.arange(5)).tolist() == [3, 0, 7]
+
+
+def test_a_streamed_analysis_is_saved_and_opens_again(report, tmp_path):
+    wide().write_ipc(path := tmp_path / "rows.feather", record_batch_size=900)
+    first = report(path, "--choose", "f1", "--save", tmp_path / "rows.limen")
+    assert report(tmp_path / "rows.limen")["models"] == first["models"]
