@@ -30,6 +30,9 @@ WHOLE = """
     test_a_pane_still_fills_the_window_after_the_text_has_grown
     test_a_plain_report_does_not_load_scipy
     test_a_plain_report_imports_neither_qt_nor_scikit_learn_nor_scipy
+    test_a_paper_counts_rows_and_states_the_grid
+    test_the_grid_can_be_turned_on_and_off
+    test_another_reading_of_the_same_columns_does_not_count_again
     test_a_png_has_its_size_in_print_and_is_white_in_the_dark
     test_a_question_about_a_batch_is_answered_by_keyboard
     test_a_question_need_not_be_answered_again

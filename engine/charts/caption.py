@@ -35,7 +35,7 @@ def _subject(chart: Chart, models: list[Analysis]) -> list[str]:
     source = abridge(first.dataset.name)
     if len(models) > 1 and len(set(map(_sizes, models))) > 1:
         each = ", ".join(
-            f"{name} {display.count(len(model.sample))}"
+            f"{name} {display.count(model.sample.row_count)}"
             for name, model in zip(names, models, strict=True)
         )
         positive = abridge(first.evaluation.class_names[0])
@@ -43,7 +43,7 @@ def _subject(chart: Chart, models: list[Analysis]) -> list[str]:
             _("Rows of {source} for each model: {counts}.", source=source, counts=each),
             _("The positive class is {name}.", name=positive),
         ]
-    rows, named = len(first.sample) or first.evaluation.unlabelled_count, ", ".join(names)
+    rows, named = first.sample.row_count or first.evaluation.unlabelled_count, ", ".join(names)
     if len(models) > 1 and len(named) > _MAX_NAMES_LENGTH:
         count = len(models)
         named = ngettext(
@@ -61,14 +61,14 @@ def _subject(chart: Chart, models: list[Analysis]) -> list[str]:
 
 
 def _sizes(model: Analysis) -> tuple[float, ...]:
-    return len(model.sample), *(side.total for side in model.ranking.sides)
+    return model.sample.row_count, *(side.total for side in model.ranking.sides)
 
 
 def _classes(analysis: Analysis) -> str:
     positive, negative = map(abridge, analysis.evaluation.class_names)
     p, n = (display.count(side.total) for side in analysis.ranking.sides)
     blanks = {"p": p, "n": n, "positive": positive, "negative": negative}
-    if analysis.dataset.sampling.weights is None:
+    if analysis.dataset.sampling.weights is None or analysis.dataset.counting:
         return _("{p} positive ({positive}), {n} negative ({negative}).", **blanks)
     return _("Weighted, {p} positive ({positive}) and {n} negative ({negative}).", **blanks)
 

@@ -237,6 +237,10 @@ class Dataset:
         by_model = (counts if m.covered is None else counts * m.covered for m in self.models)
         return int(max(pick(sizes, rows).sum() for sizes in by_model))
 
+    @property
+    def rows_read(self) -> int:
+        return self.counting.rows if self.counting else len(self) + self.dropped_rows
+
     def check_has_rows(self) -> None:
         """Raise `Problem` if an engine only counted the rows."""
         if self.counting:

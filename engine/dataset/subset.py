@@ -241,8 +241,8 @@ class Subset:
                 yield ngettext(
                     "{count} row is left out, as it cannot be told whether {filter}: {values}.",
                     "{count} rows are left out, as it cannot be told whether {filter}: {values}.",
-                    len(rows),
-                    count=display.count(len(rows)),
+                    dataset.size(rows),
+                    count=display.count(dataset.size(rows)),
                     values=display.listing((f"“{cell}”" for cell in cells.unique().sort()), 4),
                     filter=condition.describe(),
                 )

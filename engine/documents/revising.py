@@ -118,7 +118,9 @@ def with_answer(answer: Answer, reading: Reading) -> ReadOptions:
 
 def revised_sources(study: Study, old: ReadOptions, new: ReadOptions) -> Sources:
     """Return the study's tables under new options. Its other files follow in what must agree."""
-    sources = Sources.around(Unread(study.main.as_read, new), study)
+    table = study.main.as_read
+    needs_rows = old.grid and not new.grid
+    sources = Sources.around(Unread(table.path if needs_rows and table.path else table, new), study)
 
     def following(source: Any, *fields: str) -> Unread:
         changed = {

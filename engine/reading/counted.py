@@ -32,6 +32,7 @@ from .tally import COUNT, HIGHEST, LOWEST, count_predictions, count_scores
 from .unlabelled import IGNORE
 
 _NUMBER = r"^[-+]?(inf|(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)$"
+_MOST_VALUES = 2_000
 _MOST_GROUPS = 100
 """The combinations of values by which the rows are counted unasked, for filters and slices."""
 _ABOUT_CLASSES = "positive", "exclude", "merge", "keep_na", "letter_case", "minus_100"
@@ -116,8 +117,13 @@ def _count(reading: Reading, needs: Needs, progress: Progress) -> Reading:
         for name in predictions:
             yield count_predictions(scan, [*keys, name], progress).drop_nulls(name)
 
+    asked = (*scores, None, *predictions, None, *keys), needs.thresholds, options.scales
+    key = asked, options.decimal, options.skip_bad_rows
     with scan.guard():
-        stacked = pl.concat((tally.sort(pl.all()) for tally in tallies()), how="diagonal_relaxed")
+        if (stacked := scan.tallies.get(key)) is None:
+            stacked = pl.concat((rows.sort(pl.all()) for rows in tallies()), how="diagonal_relaxed")
+            scan.tallies.clear()
+            scan.tallies[key] = stacked
     counts = read_frame(stacked, table.name)
     if table.path and not scan.can_seek:
         counts = replace(counts, cells=with_numbers(counts.frame))
@@ -157,12 +163,13 @@ def _columns_to_count_by(reading: Reading, needs: Needs, keys: list[str]) -> lis
     asked = (
         find_name(name, sample.columns) for name in (*needs.columns, *reading.choices.features)
     )
-    chosen = [name for name in asked if name and name not in outputs]
+    chosen = [name for name in dict.fromkeys(asked) if name and name not in outputs]
+    chosen = [name for name in chosen if sample[name].n_unique() <= _MOST_VALUES]
     plain = (cells for cells in sample if needs.may_slice and not cells.dtype.is_nested())
     for cells in sorted(plain, key=pl.Series.n_unique):
         if cells.name in reading.table.headings and cells.name not in (*outputs, *keys, *chosen):
             is_few = cells.n_unique() <= _MOST_GROUPS
-            if is_few and sample[[*dict.fromkeys(chosen), cells.name]].n_unique() <= _MOST_GROUPS:
+            if is_few and sample[[*chosen, cells.name]].n_unique() <= _MOST_GROUPS:
                 chosen.append(cells.name)
     return chosen
 

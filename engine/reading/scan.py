@@ -30,6 +30,8 @@ class Scan:
     """Whether any rows can be read without those before them, as in Parquet."""
     guard: Callable[[], AbstractContextManager[None]] = nullcontext
     """Turns a failure of the engine, or a change to the file, into a `Problem`."""
+    tallies: dict[object, pl.DataFrame] = field(default_factory=dict)
+    """The latest counts, since most other ways to read the table need the same ones."""
 
     def sample(self, progress: Progress) -> pl.DataFrame:
         """Return rows from all over. The first alone may be of one class, one day or one split."""

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tests.benchmarks import (
     applying,
+    billion,
     computing,
     drawing,
     features,
@@ -40,6 +41,7 @@ PARTS = {
     "huge": huge.beside_peers,
     "huge-drag": huge.drag,
     "huge-models": huge.drag_with_two_models,
+    "billion": billion.billion,
     "apply": applying.beside_polars,
 }
 

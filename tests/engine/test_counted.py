@@ -2,6 +2,7 @@
 
 import json
 
+import docx
 import duckdb
 import numpy as np
 import polars as pl
@@ -15,6 +16,8 @@ from engine.base import files
 from engine.base.errors import Problem
 from engine.cli.commands import report
 from engine.documents.opening import Request
+from engine.documents.revising import revised_sources
+from engine.documents.sources import read_study
 from engine.library import frames
 from engine.library.shipping import apply
 from engine.library.studies import analyse, load, summarise
@@ -22,6 +25,7 @@ from engine.library.studies import open as reopen
 from engine.metrics.conditions import Conditions
 from engine.metrics.thresholds import shortest_threshold, step
 from engine.reading import limits, scan, tally
+from engine.reading.counted import read_rows_or_counts
 from engine.reading.options import ReadOptions
 from engine.sections.exports import all_thresholds
 from engine.sections.rows.section import RowsSection
@@ -145,7 +149,7 @@ def test_apply_flags_what_a_rule_and_a_band_reported(kind, is_lower):
     assert (apply(single, frame)["decision"].cast(str) == "1").sum() == single.counts.flagged
 
 
-def test_a_drag_a_step_and_the_table_of_thresholds_are_exact():
+def test_a_drag_a_step_and_the_scannedof_thresholds_are_exact():
     ours, theirs = analyse(table(), grid=True), analyse(table())
     dragged = [shortest_threshold(ours.ranking, to) for to in RNG.random(200)]
     stepped = [step(ours.ranking, 0.5, by) for by in (-2, -1, 1, 2)]
@@ -286,7 +290,7 @@ def test_what_needs_the_rows_says_so():
 def test_too_many_groups_are_refused(monkeypatch):
     monkeypatch.setattr(tally, "MOST_COUNTS", 20_000)
     with pytest.raises(Problem, match="fewer values"):
-        load(table(amount=RNG.random(ROWS)), "score", grid=True, features="amount")
+        load(table(amount=RNG.integers(0, 900, ROWS)), "score", grid=True, features="amount")
 
 
 def test_a_saved_analysis_reopens_and_checks_a_new_batch(tmp_path, capsys):
@@ -313,6 +317,33 @@ def test_a_lazy_frame_is_saved_as_its_counts(kind, tmp_path):
     assert again.document.study.source_of(0) == ours.document.study.source_of(0)
     with pytest.raises(Problem, match="cannot tell which rows"):
         analyse(again.dataset, threshold=float(again.sample.model.grid.mixed[300]))
+
+
+def test_a_paper_counts_rows_and_states_the_grid(tmp_path):
+    analyse(table(), grid=True).report(path := tmp_path / "paper.docx")
+    text = " ".join(paragraph.text for paragraph in docx.Document(path).paragraphs)
+    assert "Of 30,000 rows of data" in text and "on 30,000 rows" in text
+    assert "is on a grid" in text and "Weighted" not in text
+
+
+def test_another_reading_of_the_same_columns_does_not_count_again():
+    scanned = frames.as_main_source(table(), "rows", grid=True)
+    steps = []
+    for positive in "1", "0":
+        options = ReadOptions(positive=positive, scores=("score",))
+        reading = read_rows_or_counts(scanned, options, lambda doing, _share: steps.append(doing))
+        assert reading.dataset.positive == positive
+        assert ("Counting the rows" in steps) == (positive == "1")
+        steps.clear()
+
+
+def test_the_grid_can_be_turned_on_and_off(tmp_path):
+    table().write_parquet(path := tmp_path / "a.parquet")
+    study = Request(path).open().study
+    for grid in True, False:
+        old = study.main.choices
+        study = read_study(revised_sources(study, old, ReadOptions(grid=grid)))
+        assert bool(study.dataset.counting) == grid
 
 
 def test_a_file_that_changes_is_not_counted_again(tmp_path):
@@ -347,7 +378,7 @@ def test_a_real_spark_counts_as_the_rows_do(tmp_path, monkeypatch):
         "spark.sql.warehouse.dir": str(tmp_path),
     }
     with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as spark:
-        for kind in "saturated", "rounded 32 bits":
+        for kind in "smooth", "rounded 32 bits":
             table(kind).write_parquet(path := tmp_path / f"{len(kind)}.parquet")
             counted, exact = check_against_rows(spark.read.parquet(str(path)), table(kind))
             north = [analyse(rows, where="site=north").counts for rows in (counted, exact)]

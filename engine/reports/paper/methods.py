@@ -82,7 +82,7 @@ def _who_was_counted(analysis: Analysis) -> Iterator[str]:
 
 def who_was_left_out(analysis: Analysis) -> Iterator[str]:
     dataset = analysis.dataset
-    rows, skipped = len(dataset) + dataset.dropped_rows, dataset.skipped_rows
+    rows, skipped = dataset.rows_read, dataset.skipped_rows
     if merging := dataset.merging:  # records and patients do not add up
         rows, skipped = len(merging.records) + dataset.dropped_rows, dataset.dropped_rows
     if skipped:

@@ -156,8 +156,7 @@ def _kind_of_output(analysis: Analysis) -> str:
 
 
 def _describe_size(dataset: Dataset) -> Iterator[str]:
-    rows, skipped = len(dataset) + dataset.dropped_rows, dataset.skipped_rows
-    rows = dataset.counting.rows if dataset.counting else rows
+    rows, skipped = dataset.rows_read, dataset.skipped_rows
     text = N_("{rows}, and {skipped} left out.") if skipped else "{rows}."
     yield _(text, rows=row_count(rows - skipped), skipped=display.count(skipped))
     if dataset.sampling.weight_column and not dataset.counting:

@@ -9,6 +9,7 @@ from ...base.translation import _
 from ...dataset.follow_up import describe_follow_up
 from ...evaluators.uncertainty import resample_count
 from ...inference.resampling import DRAWS
+from ..dataset.descriptions import describe_counting
 from ..unlabelled.section import describe_method
 
 
@@ -127,7 +128,9 @@ def on_rates(analysis: Analysis) -> Iterator[str]:
 
 def on_sampling(analysis: Analysis) -> Iterator[str]:
     sampling = analysis.dataset.sampling
-    if sampling.is_counted:
+    if analysis.dataset.counting:
+        yield from describe_counting(analysis)
+    elif sampling.is_counted:
         yield _(
             "Each row stands for the number of cases in “{column}”.", column=sampling.weight_column
         )
