@@ -1,5 +1,6 @@
 """Combining columns by logistic regression, as a model that is judged on rows it never saw."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, islice
@@ -22,7 +23,6 @@ from ..dataset.merging import merged
 from ..dataset.model import Model
 from ..dataset.roles import Role
 from ..dataset.subset import Subset
-from ..metrics.logistic import minimise
 from ..metrics.scales import ScoreScale
 from .cross_fitting import assign_folds
 from .one_vs_rest import OneVsRest
@@ -32,7 +32,7 @@ COMBINED = "combined"
 """The model's name. Programs ask for it, so it is not translated."""
 _MOST_COEFFICIENTS, _FEWEST_EVENTS, _EVENTS_TO_A_COEFFICIENT = 100, 10, 10
 _NO_PENALTY, _SLIGHT_PENALTY = 1e7, 1e4
-"""Inverse ridge penalties, as scikit-learn's C. They keep a fit finite where its classes part."""
+"""Values of scikit-learn's C. A finite one keeps a fold's fit finite where its classes part."""
 _DIGITS = 6
 """Coefficients are rounded, so that the formula that is shown is the one that ships."""
 
@@ -52,19 +52,13 @@ class _Design:
 
     def fit(self, line: Floats, c: float = _NO_PENALTY) -> Floats:
         """Return the line with the least log loss, starting from that one."""
-        ridge = np.append(0, np.full(len(line) - 1, self.weights.mean() / c))
+        from sklearn.linear_model import LogisticRegression  # slow to load
 
-        def objective(line: Floats) -> tuple[float, Floats, Floats]:
-            logits = line @ self.terms
-            softplus = np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits)))
-            risks = np.exp(logits - softplus)
-            return (
-                self.weights @ (softplus - self.is_positive * logits) + ridge @ line**2 / 2,
-                self.terms @ (self.weights * (risks - self.is_positive)) + ridge * line,
-                self.information(risks) + np.diag(ridge),
-            )
-
-        return minimise(objective, line)
+        regression = LogisticRegression(C=c, solver="newton-cholesky", tol=1e-10, warm_start=True)
+        regression.intercept_, regression.coef_ = line[:1], line[None, 1:]
+        with warnings.catch_warnings(action="ignore"):  # separation is looked for apart
+            regression.fit(self.terms[1:].T, self.is_positive, self.weights / self.weights.mean())
+        return np.append(regression.intercept_, regression.coef_)
 
     def information(self, risks: Floats) -> Floats:
         scaled = self.terms * np.sqrt(self.weights * risks * (1 - risks))

@@ -1,6 +1,5 @@
-"""Logistic regression by Newton's method, and the log loss of a line through one input."""
+"""Logistic regression on one input, for Platt scaling and for the calibration line."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -50,21 +49,13 @@ def fit_logistic(
     progress: Progress = silent,
     has_slope: bool = True,
 ) -> Floats:
-    """Return the best slope and intercept. Without `has_slope`, the slope stays as it is given."""
+    """Return the slope and intercept with the least log loss, by a damped Newton's method.
 
-    def objective(line: Floats) -> tuple[float, Floats, Floats]:
-        progress(_("Recalibrating"), None)
-        return log_loss(sides, line, has_slope)
-
-    return minimise(objective, coefficients)
-
-
-def minimise(
-    objective: Callable[[Floats], tuple[float, Floats, Floats]], coefficients: Floats
-) -> Floats:
-    """Return the coefficients with the least loss, which comes with its gradient and Hessian."""
-    loss, gradient, hessian = objective(coefficients)
+    Without `has_slope`, the slope stays as it is given.
+    """
+    loss, gradient, hessian = log_loss(sides, coefficients, has_slope)
     for _step in range(_MAX_ITERATIONS):
+        progress(_("Recalibrating"), None)
         # Scaled to a unit diagonal, or one outlier would make the slope's part look like zero.
         units = np.sqrt(np.maximum(hessian.diagonal(), 1e-300))
         step = np.linalg.lstsq(hessian / np.outer(units, units), gradient / units)[0] / units
@@ -74,7 +65,7 @@ def minimise(
         # is left to lead back.
         step /= max(1, abs(step).max() / (_MAX_STEP + abs(coefficients).max()))
         for _halving in range(60):
-            trial = objective(coefficients - step)
+            trial = log_loss(sides, coefficients - step, has_slope)
             if trial[0] < loss:
                 break
             step /= 2
