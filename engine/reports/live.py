@@ -110,9 +110,7 @@ def _figures(chosen: Analysis, histogram: Chart, curves: list[Chart]) -> list[_F
 
 
 def _frames(
-    section: ThresholdSection,
-    figures: list[_Figure],
-    stops: list[list[Analysis]],
+    section: ThresholdSection, figures: list[_Figure], stops: list[list[Analysis]]
 ) -> list[list[Json]]:
     """Return what the script swaps in, for each stop of each line."""
     chosen, at_chosen = section.analysis, section.outlook_table()

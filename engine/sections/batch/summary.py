@@ -133,12 +133,12 @@ def summarise_rows(
     if not len(sample):
         return Summary(0, model.scale, {})
     rows = within(rows, model.covered)
-    weights, everyone = sampling.on_rows(rows).weights, np.zeros(len(sample), int)
+    weights, one_group = sampling.on_rows(rows).weights, np.zeros(len(sample), int)
     outcomes, hits = {}, {}
     for name, is_given in _outcomes(decider, model):
         given, hits[name] = pick(is_given, rows), is_given[sample]
         share = given.mean() if weights is None else np.average(given, weights=weights)
-        outcomes[name] = Share(float(share), design.shares(everyone, 1, hits[name])[0].size)
+        outcomes[name] = Share(float(share), design.shares(one_group, 1, hits[name])[0].size)
     ranked = (like.outcomes if like else outcomes).items()
     commonest = sorted(ranked, key=lambda item: -item[1].value)[:_MOST_OUTCOMES]
     hits = {name: hits[name] for name, _share in commonest if name in hits}

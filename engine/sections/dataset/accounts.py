@@ -149,12 +149,12 @@ def _set_aside(analysis: Analysis) -> Iterator[Account]:
         yield _("Follow-up ended before the horizon."), dataset.follow_up.unknown
     scored = within(None, dataset.covered)
     left = size(scored)
-    words = 0
+    indeterminate_count = 0
     if dataset.covered is not None:
         has_words = np.any([indeterminate(dataset, model) for model in dataset.models], axis=0)
-        words = int(np.count_nonzero(has_words & ~dataset.covered))
-    yield _("The result is indeterminate: there is text in its place."), words
-    yield _("A score or a prediction is missing."), len(dataset) - left - words
+        indeterminate_count = int(np.count_nonzero(has_words & ~dataset.covered))
+    yield _("The result is indeterminate: there is text in its place."), indeterminate_count
+    yield _("A score or a prediction is missing."), len(dataset) - left - indeterminate_count
     if (split := dataset.split) and subset.split is not None:
         names = (*split.groups.names, display.DASH)
         counts = np.bincount(pick(split.groups.codes, scored), minlength=len(names))
