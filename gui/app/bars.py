@@ -11,7 +11,7 @@ from engine.base.translation import N_, _
 from .. import theme
 from ..state.state import Notice, State
 from ..state.store import Store
-from ..widgets.basics import Caption, across, button, down, flat_button, label
+from ..widgets.basics import Caption, across, button, card, down, flat_button, label
 
 _WIDEST_NOTICE, _KEPT_CLEAR = 900, 310
 _HINT = N_(
@@ -58,14 +58,11 @@ class Notices(QWidget):
         self.place()
 
     def _row(self, store: Store, notice: Notice) -> QWidget:
-        row = QFrame()
-        row.setObjectName("notice")
-        row.setProperty("kind", notice.kind)
         actions = [button(*action) for action in (notice.action, notice.other_action) if action]
         close = flat_button("✕", partial(store.dismiss, notice.kind), _("Dismiss"))
         layout = across((label(display.shorten(notice.text, 700), wraps=True), 1), *actions, close)
-        layout.setContentsMargins(12, 2, 6, 2)
-        row.setLayout(layout)
+        row = card(layout, "notice", 12, 2, 6, 2)
+        row.setProperty("kind", notice.kind)
         return row
 
 

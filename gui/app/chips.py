@@ -47,7 +47,7 @@ class Chips(QWidget):
         self.more = self._chip_with_menu()
         self._chips.clear()
         self.add_filter = flat_button(
-            _("Filter…"), self._ask_for_filter, _("Judge only some of the rows")
+            _("Filter…"), lambda: FilterDialog(self, store).open(), _("Judge only some of the rows")
         )
         self._line.addWidget(self.add_filter)
         self.add_filter.hide()
@@ -123,9 +123,6 @@ class Chips(QWidget):
             self._is_asking = not self._is_asking
             _show(self.date_order, _("Day or month first?") if self._is_asking else "", "  ▾")
             self._arrange()
-
-    def _ask_for_filter(self) -> None:
-        FilterDialog(self, self.store).open()
 
     def _needs_date_order(self, analysis: Analysis) -> bool:
         """Whether ambiguous dates are being sliced by. Nothing else depends on their order."""

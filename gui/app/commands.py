@@ -10,17 +10,19 @@ from engine.sections.table import Cell, ResultTable
 
 from .. import theme
 from ..dialogs.about import AboutDialog
+from ..dialogs.base import Dialog
 from ..dialogs.filter import FilterDialog
 from ..dialogs.manual import ManualDialog
-from ..dialogs.tables import TableDialog
 from ..files import exporting
 from ..pages.context import Context
-from ..pages.reveal_rows import reach_rows
+from ..pages.reveal_rows import search_rows
 from ..pages.tabs import PAGES, Page
 from ..state import preferences
 from ..state.state import Notice
+from ..widgets.basics import label
 from ..widgets.chart_pane import ChartPane
 from ..widgets.fields import ThresholdField
+from ..widgets.table_view import ResultTableView
 from . import projector
 from .language import LANGUAGES, choose, chosen
 from .launcher import install_launcher
@@ -133,17 +135,17 @@ def _switch_words(context: Context) -> None:
     context.store.update(is_clinical=is_clinical, hint="", status="")  # those are in the old words
 
 
-def _search_rows(context: Context) -> None:
-    reach_rows(context.window, context.store, lambda pane: pane.focus_search())
-
-
 def _show_shortcuts(context: Context) -> None:
     rows = [[Cell(_(what)), Cell(_(how))] for what, how in _GESTURES]
     for command in COMMANDS:
         if keys := QKeySequence(command.keys).toString(QKeySequence.SequenceFormat.NativeText):
             rows.append([Cell(_(command.text).replace("&", "").rstrip("…")), Cell(keys)])
     table = ResultTable(_("Shortcuts"), [_("To"), _("Use")], rows)
-    TableDialog(context.window, table, _("Tab reaches every control."), 300).open()
+    dialog, view = Dialog(context.window, table.title), ResultTableView(table.title, widths=(300,))
+    view.show_table(table)
+    dialog.fill(label(_("Tab reaches every control."), wraps=True), (view, 1))
+    dialog.resize(760, 520)
+    dialog.open()
 
 
 def _add_launcher(context: Context) -> None:
@@ -181,7 +183,7 @@ COMMANDS = (
     Command("", N_("Type a threshold"), _focus_threshold, "Ctrl+L"),
     Command("", N_("Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
             "Ctrl+Shift+L"),
-    Command("", N_("Search the rows"), _search_rows, "Ctrl+F"),
+    Command("", N_("Search the rows"), lambda c: search_rows(c.window, c.store), "Ctrl+F"),
     Command("", N_("Copy the metrics"), lambda c: exporting.copy_metrics(c.store), "Ctrl+Shift+C"),
     Command("", N_("Save the report…"), lambda c: exporting.export_report(c.window, c.store),
             "Ctrl+E"),

@@ -21,9 +21,9 @@ class CombineDialog(Dialog):
         self.ticks = {name: QCheckBox(without_mnemonic(name)) for name in names}
         for name, tick in self.ticks.items():
             tick.setChecked(name in ticked)
-        ticks, count, columns = list(self.ticks.values()), len(self._markers), Scrolling()
+        ticks, count = list(self.ticks.values()), len(self._markers)
         adjusting = _("Adjust for") if covariates else ""
-        columns.fill(down(_("Models"), *ticks[:count], adjusting, *ticks[count:], None))
+        columns = Scrolling(down(_("Models"), *ticks[:count], adjusting, *ticks[count:], None))
         self.logs = QCheckBox(_("Take the logarithm of each model's score"))
         self.logs.setToolTip(_("For concentrations, and other results with a long upper tail"))
         self.logs.setChecked(bool(formula and any(term.is_log for term in formula.predictors)))

@@ -77,6 +77,11 @@ def _with_ending(name: str, ending: str, known: tuple[str, ...]) -> str:
     return name if has_ending else name + ending
 
 
+def start_beside(path: Path) -> None:
+    """Have the next dialog start in this file's folder."""
+    QSettings().setValue("folder", str(path.absolute().parent))
+
+
 def _folder() -> str:
     return str(QSettings().value("folder", str(Path.home())))
 
@@ -85,5 +90,5 @@ def _remember(chosen: str) -> Path | None:
     """Return the chosen path, or `None` if cancelled, and keep its folder for next time."""
     if not chosen:
         return None
-    QSettings().setValue("folder", str(Path(chosen).parent))
+    start_beside(Path(chosen))
     return Path(chosen)

@@ -72,13 +72,10 @@ class BudgetDialog(FormDialog):
 
     def _export(self) -> None:
         analysis, budget = self._store.analysis, self.budget.value()
-        title, name = (
-            _("Export the rows to label"),
-            exporting.shipped_name(self._store, _("to label")),
-        )
+        name = exporting.shipped_name(self._store, _("to label"))
         self.reject()
         exporting.export_table(
-            self._window, self._store, title, name,
+            self._window, self._store, _("Export the rows to label"), name,
             lambda _progress: draw_table(analysis, draw_rows(analysis, budget)),
         )  # fmt: skip
 

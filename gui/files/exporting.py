@@ -33,7 +33,6 @@ from engine.sections.tasks import leading_section
 from ..dialogs.figure_files import as_image, render
 from ..dialogs.files import file_to_write
 from ..state.slicing import slices_section
-from ..state.state import State
 from ..state.store import Store
 
 _PICTURES = {
@@ -94,14 +93,9 @@ def export_table(
 
 
 def export_thresholds(parent: QWidget, store: Store) -> None:
-    analysis = store.analysis
-    export_table(
-        parent,
-        store,
-        _("Export thresholds"),
-        suggested_name(store, _("thresholds")),
-        lambda _progress: all_thresholds(analysis),
-    )
+    analysis, name = store.analysis, suggested_name(store, _("thresholds"))
+    title = _("Export thresholds")
+    export_table(parent, store, title, name, lambda _progress: all_thresholds(analysis))
 
 
 def export_corrections(parent: QWidget, store: Store) -> None:
@@ -112,22 +106,17 @@ def export_corrections(parent: QWidget, store: Store) -> None:
 
 def export_rows(parent: QWidget, store: Store) -> None:
     """Export the rows that the Rows pane lists, in its order."""
-    state = store.state
+    state, analysis = store.state, store.analysis
     are_label_errors = isinstance(state.selection, LabelErrors)
 
     def table(progress: Progress) -> Any:
-        listing = _listed(state, progress)
+        matches = search(analysis.sample, state.search, progress) if state.search else None
+        listing = list_rows(analysis, state.selection, state.sort, matches, progress)
         return label_errors_table([listing]) if are_label_errors else listing.frame()
 
     what = _("confident mistakes") if are_label_errors else _("rows")
     name = suggested_name(store, f"{what} {state.search[:30]}")
     export_table(parent, store, _("Export rows"), name, table)
-
-
-def _listed(state: State, progress: Progress) -> Listing:
-    assert state.analysis
-    matches = search(state.analysis.sample, state.search, progress) if state.search else None
-    return list_rows(state.analysis, state.selection, state.sort, matches, progress)
 
 
 def export_predictions(parent: QWidget, store: Store) -> None:
@@ -159,15 +148,8 @@ def export_report(parent: QWidget, store: Store) -> None:
         report = Report(analysis, Results(progress), options)
         write_atomic(path, html_report(report).encode(), inputs)
 
-    name = suggested_name(store, _("report"))
-    _export(
-        parent,
-        store,
-        _("Export report"),
-        name,
-        dict.fromkeys((".html", ".htm"), N_("Web page")),
-        write,
-    )
+    kinds = dict.fromkeys((".html", ".htm"), N_("Web page"))
+    _export(parent, store, _("Export report"), suggested_name(store, _("report")), kinds, write)
 
 
 def export_paper(parent: QWidget, store: Store, paper: Paper) -> None:
@@ -198,7 +180,7 @@ def copy_figure(store: Store, figure: Figure, options: FigureOptions) -> None:
     store.jobs.start("copy", work, done, store.complain)
 
 
-def _copied(store: Store, status: str, text: str) -> None:
+def copy_text(store: Store, status: str, text: str) -> None:
     QApplication.clipboard().setText(text)
     store.update(status=status)
 
@@ -210,7 +192,9 @@ def copy_metrics(store: Store) -> None:
         tables = replace(section, results=Results(progress)).clipboard_tables()
         return "\n".join(table.for_clipboard() for table in tables)
 
-    store.jobs.start("copy", text, partial(_copied, store, _("Copied the metrics")), store.complain)
+    store.jobs.start(
+        "copy", text, partial(copy_text, store, _("Copied the metrics")), store.complain
+    )
 
 
 def copy_rows(store: Store, listing: Listing, start: int, stop: int) -> None:
@@ -219,7 +203,7 @@ def copy_rows(store: Store, listing: Listing, start: int, stop: int) -> None:
         return
     rows = stop - start
     status = ngettext("Copied {n} row", "Copied {n} rows", rows, n=display.count(rows))
-    done = partial(_copied, store, status)
+    done = partial(copy_text, store, status)
     store.jobs.start(
         "copy", lambda _progress: as_text(listing.frame(start, stop)), done, store.complain
     )

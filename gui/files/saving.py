@@ -23,7 +23,7 @@ from engine.documents.saving import save
 from engine.documents.study import Study
 
 from ..dialogs.base import ask
-from ..dialogs.files import file_to_write
+from ..dialogs.files import file_to_write, start_beside
 from ..state.state import Notice
 from ..state.store import Store
 from .exporting import shipped_name
@@ -45,7 +45,7 @@ def remember(path: Path) -> None:
     if not path.is_relative_to(drafts_folder()):
         paths = dict.fromkeys([path.absolute(), *recent_files()])
         QSettings().setValue("recent", [str(recent) for recent in paths][:_MOST_RECENT])
-        QSettings().setValue("folder", str(path.absolute().parent))  # where file dialogs start
+        start_beside(path)
 
 
 def describe_recovery(recovery: Recovery) -> str:

@@ -11,7 +11,17 @@ from engine.base.translation import _
 from engine.metrics.registry import MATRIX_METRICS
 
 from .. import theme
-from ..widgets.basics import Caption, Choice, Scrolling, across, button, down, flat_button, label
+from ..widgets.basics import (
+    Caption,
+    Choice,
+    Scrolling,
+    across,
+    button,
+    card,
+    down,
+    flat_button,
+    label,
+)
 from ..widgets.symbols import progress_badge
 from .course import Course
 from .steps import STEPS
@@ -43,13 +53,9 @@ class Panel(QFrame):
         self.metrics = [Caption(pixels=15, is_bold=True) for _index in range(_MAX_METRICS)]
         self.back = button(_("Back"), partial(course.move, -1))
         self.next = button(_("Next"), partial(course.move, 1))
-        card = QFrame()
-        card.setObjectName("notice")
         inside = down(self.task, *self.metrics, self.moral, self.hint, spacing=4)
-        inside.setContentsMargins(10, 6, 6, 6)
-        card.setLayout(inside)
-        self.page = Scrolling()
-        self.page.fill(down(self.text, card, None, spacing=10))
+        task = card(inside, "notice", 10, 6, 6, 6)
+        self.page = Scrolling(down(self.text, task, None, spacing=10))
         for text in (self.text, self.task, self.moral, self.hint):
             text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         layout = down(

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.base.examples import EXAMPLES, FIVES
 from engine.base.translation import N_, _
@@ -18,7 +18,7 @@ from ..lesson.view import LessonView
 from ..panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
 from ..panes.plan import GuessedPlan
 from ..widgets.arrangements import LazyStack, above, beside
-from ..widgets.basics import Caption, Scrolling, across, button, down, label, tab_bar
+from ..widgets.basics import Caption, Scrolling, across, button, card, down, label, tab_bar
 from .answer import needs
 from .context import Context
 
@@ -31,15 +31,9 @@ def _examples(context: Context) -> QWidget:
         opener = button(_("Open"), partial(context.documents.open_example, example, "overview"))
         opener.setAccessibleName(_(example.title))
         title = label(_(example.title), pixels=15, is_bold=True)
-        card = QFrame()
-        card.setObjectName("pane")
         texts = down(title, label(_(example.about), "muted", wraps=True), spacing=2)
-        card.setLayout(layout := across(opener, (texts, 1), spacing=16))
-        layout.setContentsMargins(14, 10, 14, 10)
-        cards.append(card)
-    page = QWidget()
-    page.setLayout(down(*cards, None))
-    return Scrolling(page)
+        cards.append(card(across(opener, (texts, 1), spacing=16), "pane", 14, 10, 14, 10))
+    return Scrolling(down(*cards, None))
 
 
 def _digits(context: Context) -> QWidget:

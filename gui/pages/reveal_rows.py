@@ -1,6 +1,5 @@
-"""Bringing Rows into view for a command, wherever the window is."""
+"""Bringing the search of the rows into view, wherever the window is."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -10,8 +9,8 @@ from ..state.store import Store
 from ..widgets.pane import Pane
 
 
-def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) -> None:
-    """Call `then` with this page's Rows pane if it shows one, and otherwise the Overview's."""
+def search_rows(window: QWidget, store: Store) -> None:
+    """Focus the search of this page's Rows pane if it shows one, and otherwise the Overview's."""
     for pane in window.findChildren(Pane):
         if pane.is_maximised and not isinstance(pane, RowsPane):
             pane.toggle_maximised()
@@ -19,7 +18,8 @@ def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) 
     def look(may_turn: bool) -> None:
         shown = [pane for pane in window.findChildren(RowsPane) if pane.isVisible()]
         if shown:
-            then(shown[0])
+            shown[0].search.setFocus()
+            shown[0].search.selectAll()
         elif may_turn:
             if store.state.selection is None and store.wanted.view.target is None:
                 store.view_target(store.wanted.decision.main_target)  # all list only picked rows

@@ -31,43 +31,32 @@ _KINDS = {
 _VERDICT_HEIGHT, _WIDEST = 48, 170
 
 
-class PairChoice:
-    """Two lists of the models. A difference is always the first one's metric less the second's."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self.first, self.second = (
-            Choice(name, self._pick) for name in (_("Model A"), _("Model B"))
-        )
-        for choice in (self.first, self.second):
-            choice.setMaximumWidth(theme.scaled(_WIDEST))
-
-    def models(self) -> tuple[int, int]:
-        """Return the two, and show them. Raise `Problem` if they are the same."""
-        first, second = self._store.state.pair or self._store.pair
-        names = self._store.analysis.evaluation.model_names
-        for choice, model in ((self.first, first), (self.second, second)):
-            choice.offer((name, index) for index, name in enumerate(names))
-            choice.select(model)
-        return self._store.pair
-
-    def _pick(self, _model: int) -> None:
-        """Rows that were listed for the old pair would match no count on show."""
-        self._store.update(pair=(self.first.value, self.second.value), selection=None)
-
-
 class PairPane(Pane):
     """The differences and the verdict. A subclass lays them out, with any rows of counts."""
 
     def __init__(self, store: Store, title: str) -> None:
         super().__init__(store, title)
-        self.pair = PairChoice(store)
-        self.header.addLayout(across(None, _("A"), self.pair.first, _("B"), self.pair.second))
+        self.first, self.second = Choice(_("Model A"), self._pick), Choice(_("Model B"), self._pick)
+        for choice in (self.first, self.second):
+            choice.setMaximumWidth(theme.scaled(_WIDEST))
+        self.header.addLayout(across(None, _("A"), self.first, _("B"), self.second))
         self.cells: dict[tuple[bool | None, str], CellButton] = {}
         self.table = ResultTableView(_("Model A minus model B"), 22, (0, 76, 156, 74))
         self.about_p = label(about_adjustment(), "muted", True, 11)
         self.verdict = label(wraps=True, pixels=12)
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+    def models(self) -> tuple[int, int]:
+        """Return A and B, and show them. Raise `Problem` if they are the same."""
+        pair, names = self.store.state.pair, self.store.analysis.evaluation.model_names
+        for choice, model in zip((self.first, self.second), pair or self.store.pair, strict=True):
+            choice.offer((name, index) for index, name in enumerate(names))
+            choice.select(model)
+        return self.store.pair
+
+    def _pick(self, _model: int) -> None:
+        """Rows that were listed for the old pair would match no count on show."""
+        self.store.update(pair=(self.first.value, self.second.value), selection=None)
 
     def row_of_cells(self, is_positive: bool | None) -> QLayout:
         """Return the counts of who is right in one true class, or with `None` in all."""
@@ -78,7 +67,7 @@ class PairPane(Pane):
         return across(*(self.cells[is_positive, kind] for kind in _KINDS), spacing=3)
 
     def mark(self, analysis: Analysis) -> None:
-        section, (a, b) = self.store.section(ComparisonSection), self.pair.models()
+        section, (a, b) = self.store.section(ComparisonSection), self.models()
         comparison = section.evaluator.comparison(a, b)
         inks = {"only_a": line_ink(a), "only_b": line_ink(b)}
         for (is_positive, kind), cell in self.cells.items():
@@ -145,7 +134,7 @@ class LabelPairPane(PairPane):
 
     def inputs(self, analysis: Analysis) -> object:
         evaluator = self.store.section(LabelsSection).evaluator
-        return [evaluator.of_model(model).metrics() for model in self.pair.models()]
+        return [evaluator.of_model(model).metrics() for model in self.models()]
 
     def draw(self, analysis: Analysis) -> None:
         section = self.store.section(LabelsSection)

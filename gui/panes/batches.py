@@ -42,11 +42,10 @@ class BatchPane(Pane):
         self.remove = flat_button(_("Remove"), self._remove, _("Take this batch off the page"))
         self.header.addLayout(across(None, self.picker, self.remove), 1)
         self.offer_to_resume()
-        self.sentences, scrolling = Paragraph(pixels=12), Scrolling()
+        self.sentences = Paragraph(pixels=12)
         titles = _("Saved bounds"), _("Decisions"), _("Scores")
         self.tables = {title: ResultTableView(title) for title in titles}
-        scrolling.fill(down(self.sentences, *self.tables.values(), None))
-        self.fill(down(scrolling))
+        self.fill(down(Scrolling(down(self.sentences, *self.tables.values(), None))))
 
     def subject(self) -> object:
         return self.store.state.batch

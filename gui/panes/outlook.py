@@ -1,7 +1,5 @@
 """What the threshold will do, in sentences and in metrics with their intervals."""
 
-from PySide6.QtWidgets import QWidget
-
 from engine.analysis.analysis import Analysis
 from engine.analysis.results import if_ready
 from engine.base.translation import _
@@ -28,14 +26,8 @@ class OutlookPane(Pane):
             _("Metrics with their intervals"), row_height=21, widths=(0, 66, 120)
         )
         # The answer comes first and the small print last. They scroll as one with the table.
-        content = QWidget()
-        content.setLayout(
-            down(self.total, self.cases, self.caution, self.table, self.details, None)
-        )
-        scrolling = Scrolling(content)
-        for part in (content, scrolling.viewport()):
-            part.setAutoFillBackground(False)
-        self.fill(down(scrolling))
+        content = down(self.total, self.cases, self.caution, self.table, self.details, None)
+        self.fill(down(Scrolling(content)))
 
     def mark(self, analysis: Analysis) -> None:
         section = self.store.section(ThresholdSection)

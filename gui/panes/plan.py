@@ -52,9 +52,7 @@ class PlanPane(Pane):
         super().__init__(store, _("More labels"))
         self.header.addStretch()
         self.form = PlanForm(lambda goal: store.section(PlanSection).plan(goal))
-        scrolling = Scrolling()
-        scrolling.fill(down(self.form))
-        self.fill(down(scrolling))
+        self.fill(down(Scrolling(down(self.form))))
 
     def mark(self, analysis: Analysis) -> None:
         self.form.follow()

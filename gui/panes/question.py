@@ -17,7 +17,7 @@ from engine.documents.revising import OpenQuestion
 from engine.sections.dataset.options import NAMES, describe_answer
 
 from .. import theme
-from ..dialogs.files import file_to_read
+from ..dialogs.files import file_to_read, start_beside
 from ..files.documents import Documents
 from ..state.store import Store
 from ..widgets.basics import Scrolling, button, down, label
@@ -65,7 +65,7 @@ class QuestionPane(Pane):
         self.cancel = button(_("Cancel"), documents.drop_question)
         self.header.addStretch()
         self.header.addWidget(self.cancel)
-        self._list = Scrolling()
+        self._list = Scrolling(down())
         self.fill(down(self._list))
 
     def refresh(self) -> None:
@@ -110,6 +110,7 @@ class QuestionPane(Pane):
 
     def _batch_card(self, batch: Path) -> Card:
         def check() -> None:
+            start_beside(batch)
             if saved := file_to_read(self, _("Choose the saved analysis"), "*.limen"):
                 self._documents.open(Request(saved, other_data=batch))
 

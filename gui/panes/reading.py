@@ -240,7 +240,7 @@ class AccountsPane(Pane):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Rows and notes"))
-        self._text = Scrolling()
+        self._text = Scrolling(down())
         self._text.setMinimumHeight(theme.scaled(100))
         self.fill(down(self._text))
 

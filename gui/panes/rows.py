@@ -49,7 +49,7 @@ class RowsPane(Pane):
         self.search = SearchField(_("Search the rows"), _("Search"))
         self.search.setToolTip(_("List only the rows with this text in some column (Ctrl+F)"))
         self.search.textChanged.connect(lambda text: store.update(search=text))
-        self.search.left.connect(self.focus_rows)
+        self.search.left.connect(lambda: self.view.setFocus())
         self.header.addStretch()
         for control in (self.clear, self.export, self.label_errors, self.as_table, self.search):
             self.header.addWidget(control)
@@ -73,13 +73,6 @@ class RowsPane(Pane):
     @property
     def listing(self) -> Listing | None:
         return self.view.listing
-
-    def focus_search(self) -> None:
-        self.search.setFocus()
-        self.search.selectAll()
-
-    def focus_rows(self) -> None:
-        self.view.setFocus()
 
     def is_wanted(self, analysis: Analysis) -> bool:
         return not self.needs_selection or self.store.state.selection is not None

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.results import Pace
@@ -14,6 +13,7 @@ from engine.codegen.dialects import DIALECTS
 from engine.documents.shipping import Shipment
 from engine.sections.shipping import describe_output, name_shipped
 
+from ..files.exporting import copy_text
 from ..files.shipping import apply_to_new_rows
 from ..state.store import Store
 from ..widgets.basics import Choice, Paragraph, across, button, code_view, down, label, offer
@@ -23,10 +23,8 @@ from ..widgets.pane import Pane
 class DecisionPane(Pane):
     def __init__(self, store: Store, save: Callable[[], None]) -> None:
         super().__init__(store, _("The decision"))
-        self.ships, self._ships_label = (
-            Choice(_("What ships"), self._ship),
-            label(_("Ships"), "muted"),
-        )
+        self.ships = Choice(_("What ships"), self._ship)
+        self._ships_label = label(_("Ships"), "muted")
         self.output = Paragraph()
         self.save = button(_("Save the analysis"), save)
         self.apply = button(_("Apply to &new rows…"), partial(apply_to_new_rows, self, store))
@@ -97,8 +95,7 @@ class CodePane(Pane):
     def _copy(self) -> None:
         self.refresh()  # so that the code of an older decision is never copied
         if self.copy.isEnabled():
-            QApplication.clipboard().setText(self._text)
-            self.store.update(status=_("Copied the code"))
+            copy_text(self.store, _("Copied the code"), self._text)
 
 
 class SqlPane(CodePane):

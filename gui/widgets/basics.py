@@ -313,6 +313,15 @@ def _add_parts(layout: QBoxLayout, parts: Sequence[LayoutPart], spacing: int) ->
     return layout
 
 
+def card(layout: QLayout, style: str, *margins: int) -> QFrame:
+    """Return a frame around a layout. `style` names its rules in the theme."""
+    frame = QFrame()
+    frame.setObjectName(style)
+    frame.setLayout(layout)
+    layout.setContentsMargins(*margins)
+    return frame
+
+
 def offer(action: QPushButton, about: str) -> QBoxLayout:
     """Return a button above a sentence on what it does."""
     return down(across(action, None), label(about, "muted", wraps=True, pixels=12), spacing=3)
@@ -348,13 +357,16 @@ class Paragraph(QLabel):
 class Scrolling(QScrollArea):
     """A page that scrolls when it cannot fit, so that the window never outgrows the screen."""
 
-    def __init__(self, content: QWidget | None = None) -> None:
+    def __init__(self, content: QWidget | QLayout) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab scrolls to whatever it reaches
         for bar in (self.horizontalScrollBar(), self.verticalScrollBar()):
             bar.setObjectName("page_bar")  # darker, as the only sign that there is more
-        self.setWidget(content or QWidget())
+        if isinstance(content, QLayout):
+            self.fill(content)
+        else:
+            self.setWidget(content)
 
     def fill(self, layout: QLayout) -> None:
         """Show this in place of what was there, on the background of the pane behind."""

@@ -79,7 +79,7 @@ def _on_shared_rows(screen, names, of_all_classes):
 
 
 def _check_agreement(screen, pane):
-    names = pane.pair.first.currentText(), pane.pair.second.currentText()
+    names = pane.first.currentText(), pane.second.currentText()
     of_a, of_b = _on_shared_rows(screen, names, (None, "both") in pane.cells)
     a, b = of_a.is_right, of_b.is_right
     kinds = {"both": a & b, "only_a": a & ~b, "only_b": ~a & b, "neither": ~a & ~b}

@@ -62,7 +62,7 @@ def test_every_cell_leads_to_its_rows_and_all_fits(make, has_folds, app, tmp_pat
     assert all(" to " in row["Adjusted interval"] for row in cells_of(pane.table))
     assert not pane.table.verticalScrollBar().isVisible()
     assert_nothing_is_cut_short(app)
-    app.pick_at(pane.pair.first, 0)
+    app.pick_at(pane.first, 0)
     assert pane.reason.text() == "Pick two different models."
 
 
@@ -115,11 +115,11 @@ def test_markers_with_different_gaps_are_ranked_and_tested_under_one_rule(app, t
     assert [row["Verdict"] for row in rows] == ["Leads", "Could be the best", "▼ Worse"]
     best, second, last = (row["Model"] for row in rows)
     assert last == "poor_score" and app.answer.startswith(f"{best} leads in ROC AUC")
-    assert (pane.pair.first.currentText(), pane.pair.second.currentText()) == (best, second)
+    assert (pane.first.currentText(), pane.second.currentText()) == (best, second)
     app.store.apply_rule(Rule("recall", 0.9))
     app.use("Decide", "Rule", "All models")
     app.command("Compare")
     pane = app.pane("Who is right")
-    app.pick(pane.pair.second, "poor_score")
+    app.pick(pane.second, "poor_score")
     assert f"{best} raises fewer false alarms, beyond chance" in pane.verdict.text()
     assert_nothing_is_cut_short(app)

@@ -126,8 +126,8 @@ def test_three_cross_validated_models_are_compared_from_one_long_file(app, answe
     }
     assert all(0.8 <= recall_score(truth, own) < 0.82 for own in calls.values())
     pair = app.pane("Who is right")
-    app.pick(pair.pair.first, "logistic")
-    app.pick(pair.pair.second, "boosted")
+    app.pick(pair.first, "logistic")
+    app.pick(pair.second, "boosted")
     assert app.answer.startswith("boosted") and "boosted raises fewer" in pair.verdict.text()
     app.click(pair.cells[False, "only_b"])
     spared = (truth == 0) & calls["logistic"] & ~calls["boosted"]
