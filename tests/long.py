@@ -3,6 +3,7 @@
 # Simulations, walks through the window, child processes and training.
 WHOLE = """
     test_a_batch_needs_only_the_model_that_shipped
+    test_a_batch_opened_by_itself_leads_to_its_saved_analysis
     test_a_bound_is_added_to_an_aim_undone_and_removed
     test_a_click_makes_a_finding_the_filter
     test_a_click_picks_a_point_and_a_drag_moves_the_threshold
@@ -24,6 +25,7 @@ WHOLE = """
     test_a_large_report_has_hundreds_of_stops_in_under_500_kb
     test_a_lazy_frame_is_saved_as_its_counts
     test_a_line_that_runs_far_off_the_plot_is_still_exported
+    test_a_merged_patient_is_one_blank_and_keeps_a_result_in_words
     test_a_name_that_looks_like_markup_stays_text
     test_a_new_language_keeps_the_step_and_what_was_done
     test_a_new_threshold_never_shows_the_old_differences
@@ -57,6 +59,7 @@ WHOLE = """
     test_a_tuned_cut_remembers_its_rows_through_a_slice
     test_a_wide_table_leads_with_each_kind_of_column_and_finds_the_rest
     test_a_workbook_with_a_codebook_opens_and_its_sheet_can_be_picked_again
+    test_a_yes_or_no_outcome_is_offered_first_however_untidy
     test_adding_noise_to_a_marker_seldom_wins
     test_all_models_can_be_set_to_one_recall
     test_an_analysis_whose_data_is_gone_checks_batches
@@ -124,6 +127,7 @@ WHOLE = """
     test_pasted_work_comes_back_after_a_kill
     test_ratios_of_crossed_slices_follow_a_drag_and_are_saved
     test_save_asks_before_it_replaces_another_windows_work
+    test_stacked_panes_of_data_keep_their_rows
     test_text_grows_and_is_remembered_and_a_click_still_lands
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
     test_the_bounds_hold_where_the_truth_hides_within_the_cells
