@@ -45,7 +45,8 @@ class Cutter:
     def cell(self, score: nw.Expr) -> nw.Expr:
         if self.per_unit is None:
             return score
-        terms = [(score * self.per_unit).floor()]
+        limit = min(1e18 / self.per_unit, 1e308)  # Spark's floor is a 64-bit integer
+        terms = [(score.clip(-limit, limit) * self.per_unit).floor()]
         for low, high in self.zooms:  # each from 0, or a large term would swallow a small one
             per_unit = _per_unit(low, high)
             terms.append((score.clip(low, high) * per_unit).floor() - math.floor(low * per_unit))
