@@ -30,6 +30,7 @@ def apply(
     *,
     model: str | None = None,
     out: Location | None = None,
+    stream: bool = False,
     trust_scale: bool = False,
     **choices: Any,
 ) -> Any:
@@ -48,7 +49,8 @@ def apply(
         Which of several models, unless `of_model` or `rank_by` has chosen one.
     out
         A `.csv`, `.tsv`, `.csv.gz`, `.parquet`, `.jsonl` or `.xlsx` file to write the result to.
-        If `data` is a path too, it is decided a block at a time, and nothing is returned.
+    stream
+        Whether only to write `out` and return nothing, so that a file of any size fits in memory.
     trust_scale
         Whether to go on though the scores seem to be on another scale than the analysis's.
     **choices
@@ -81,7 +83,7 @@ def apply(
     try:
         if out is not None:
             frame, applied = None, shipment.write(new, Path(out), options, trust_scale)
-        if out is None or isinstance(new, Table):
+        if out is None or not stream:
             frame, applied = shipment.apply(new, options, trust_scale)
     except Question as asked:
         raise in_keywords(asked) from None

@@ -150,7 +150,7 @@ def test_no_two_spellings_become_one_number(ending, keep, saved_as, tmp_path):
         "250.00,1,250.00,007,1234567890123456789012,3,0.25\n"
         "250.0,1.0,250.0,7,1234567890123456789013,4,0.75\n"
     )
-    apply(keep(PLAIN), new, out=(out := tmp_path / f"out{ending}"))
+    assert "decision" in apply(keep(PLAIN), new, out=(out := tmp_path / f"out{ending}")).columns
     assert rows_in(out) == [
         ("250.00", "1", "250.00", "007", "1234567890123456789012", 3, 0.25, 0),
         ("250.0", "1.0", "250.0", "7", "1234567890123456789013", 4, 0.75, 1),

@@ -105,7 +105,7 @@ def test_a_folder_of_lists_may_start_and_end_blank(in_small_blocks, tmp_path):
     new = pl.DataFrame({"score": lists}).with_row_index().with_columns(day=pl.col("index") // 700)
     new.write_parquet(tmp_path / "new", partition_by="day")
     in_small_blocks()
-    assert apply(analysis, tmp_path / "new", out=tmp_path / "out.parquet") is None
+    assert apply(analysis, tmp_path / "new", out=tmp_path / "out.parquet", stream=True) is None
     decisions = pl.Series([*[None] * ROWS, 2, 0, *[None] * ROWS])
     assert pl.read_parquet(tmp_path / "out.parquet").equals(new.with_columns(decision=decisions))
 
