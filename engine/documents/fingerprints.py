@@ -2,22 +2,25 @@
 
 A file's hash changes when it is merely saved anew, and its name when it is copied. The scores
 survive both, and any reordering or correction of labels. Where they tie too often to tell, runs
-of consecutive scores do, since no new batch comes in the same order.
+of consecutive scores do, since no new batch comes in the same order. Nor does one have
+all but the same count of each class at each score.
 """
 
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Mask
 
 _MOST_SCORES = 100
 _MOST_DECIMALS, _LONGEST_RUN = 9, 64
 _FIRST_LOOK = 1000
 _DEVIATIONS = 3
 _FEWEST_FOUND = 3
+_TOO_ALIKE = math.log(0.001)
 _EXACT, _SIX_DIGITS = 1e-12, 5e-6
 """How far a score may move, as a share of itself, in being written and read again."""
 
@@ -31,20 +34,30 @@ class FitFingerprint:
     """A sample of their scores, spread evenly over the ranks."""
     runs: tuple[float, ...] = ()
     """A sample of the hashes of their runs, if most scores are tied."""
+    tally: tuple[tuple[float, bool, int], ...] = ()
+    """How many rows have each score, among the negatives and the positives, if those are few."""
 
     @staticmethod
-    def of(of_class: str, scores: Floats) -> "FitFingerprint | None":
+    def of(
+        of_class: str, scores: Floats, is_positive: Mask | None = None
+    ) -> "FitFingerprint | None":
         if not len(ranked := _in_order(scores)):
             return None
         fingerprint = FitFingerprint(of_class, len(ranked), _sample(ranked))
-        runs = _sample(fingerprint._runs_in(scores)) if are_tied(scores) else ()
-        return replace(fingerprint, runs=runs)
+        if not are_tied(scores):
+            return fingerprint
+        tally = tuple((*cell, count) for cell, count in _tally(scores, is_positive).items())
+        return replace(fingerprint, runs=_sample(fingerprint._runs_in(scores)), tally=tally)
 
     @property
     def is_sound(self) -> bool:
-        return 0 < len(self.scores) <= self.rows < 2**63 and all(map(math.isfinite, self.scores))
+        return (
+            0 < len(self.scores) <= self.rows < 2**63
+            and all(map(math.isfinite, self.scores))
+            and all(count > 0 for *_cell, count in self.tally)
+        )
 
-    def share_of(self, scores: Floats) -> float | None:
+    def share_of(self, scores: Floats, is_positive: Mask | None = None) -> float | None:
         """Estimate the share of these rows that were fitted on; `None` if ties hide it."""
         if not len(ranked := _in_order(scores)):
             return 0
@@ -53,7 +66,18 @@ class FitFingerprint:
         # Runs overlap, so that a few are found by luck; and none are in the same rows reordered.
         in_runs = self.runs and not share and _still_there(self.runs, self._runs_in(scores), 0, 0)
         share = in_runs if in_runs and in_runs > 0.5 else share
+        if not share and self.tally and self._is_too_alike(_tally(scores, is_positive)):
+            share = 1
         return share and min(share * self.rows / len(ranked), 1)
+
+    def _is_too_alike(self, new: Counter[tuple[float, bool]]) -> bool:
+        """Whether the counts agree far better than those of two samples would, by chi-square."""
+        old = Counter({(score, is_positive): count for score, is_positive, count in self.tally})
+        cells = old + new
+        statistic = sum((abs(old[cell] - new[cell]) + 0.5) ** 2 / cells[cell] for cell in cells)
+        half = (len(cells) - 2) / 2  # a design may fix the size of each class
+        # The first term of the lower tail's series, which errs on the safe side.
+        return half > 0 and half * math.log(statistic / 2) - math.lgamma(half + 1) < _TOO_ALIKE
 
     def _runs_in(self, scores: Floats) -> Floats:
         """Return the hashes of runs so long that they seldom recur; none of ordered scores."""
@@ -67,6 +91,20 @@ class FitFingerprint:
         for lag in range(min(math.ceil(length), _LONGEST_RUN)):
             hashes = (hashes ^ (hashes >> 32) ^ np.roll(bits, lag)) * np.uint64(0x9E3779B97F4A7C15)
         return np.sort(hashes >> 32).astype(float)
+
+
+def _tally(scores: Floats, is_positive: Mask | None) -> Counter[tuple[float, bool]]:
+    tally = Counter[tuple[float, bool]]()
+    for side in () if is_positive is None else (False, True):
+        values, counts = np.unique(
+            scores[np.isfinite(scores) & (is_positive == side)], return_counts=True
+        )
+        if len(values) > _MOST_SCORES:
+            return Counter()
+        tally.update(
+            {(float(value), side): int(n) for value, n in zip(values, counts, strict=True)}
+        )
+    return tally
 
 
 def are_tied(scores: Floats) -> bool:

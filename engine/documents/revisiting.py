@@ -19,7 +19,7 @@ from ..analysis.one_vs_rest import OneVsRest, within
 from ..analysis.policy import Recalibration
 from ..analysis.settings import Settings
 from ..base import display
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Mask
 from ..base.errors import Problem
 from ..base.progress import Progress
 from ..base.translation import _
@@ -42,7 +42,7 @@ def fingerprint_of(dataset: Dataset, decision: Decision, model: int) -> FitFinge
     subsets, target = set(decision.models[model].fitted_subsets), decision.main_target
     if dataset.counting or not subsets:  # any batch's cells have much the same means
         return None
-    return FitFingerprint.of(target, _scores(dataset, model, target, subsets))
+    return FitFingerprint.of(target, *_scores(dataset, model, target, subsets))
 
 
 def formula_fingerprint(study: Study, model: Model) -> FitFingerprint | None:
@@ -158,12 +158,12 @@ def _share(
         return None
     with suppress(Problem):  # a filter no longer suits its column
         if fingerprint.of_class in dataset.classes:
-            return fingerprint.share_of(_scores(dataset, model, fingerprint.of_class, subsets))
+            return fingerprint.share_of(*_scores(dataset, model, fingerprint.of_class, subsets))
     return 0
 
 
-def _scores(dataset: Dataset, model: int, target: str, subsets: set[Subset]) -> Floats:
-    """Return the model's scores on the subsets' labelled rows, in the order of any id column."""
+def _scores(dataset: Dataset, model: int, target: str, subsets: set[Subset]) -> tuple[Floats, Mask]:
+    """Return the scores and truth of the subsets' labelled rows, in the order of any id."""
     members = np.zeros(len(dataset), bool)
     for subset in subsets:
         rows = within(subset.rows(dataset), dataset.labelled)
@@ -172,5 +172,6 @@ def _scores(dataset: Dataset, model: int, target: str, subsets: set[Subset]) -> 
     scores = dataset.models[model].scores_for(dataset.classes.index(target), rows)
     ids = [c.name for c in dataset.roles if c.role is Role.ID and c.name in dataset.columns.names]
     if ids and are_tied(scores):  # only then does the order matter, and the ids may be slow to read
-        scores = scores[dataset.columns.cells(ids[0], rows).arg_sort().to_numpy()]
-    return scores
+        order = dataset.columns.cells(ids[0], rows).arg_sort().to_numpy()
+        scores, rows = scores[order], rows[order]
+    return scores, dataset.is_of(dataset.classes.index(target), rows)

@@ -112,6 +112,19 @@ def test_tied_scores_take_neither_new_rows_for_old_nor_old_for_new(rows):
         assert not FitFingerprint.of("1", np.sort(old)).share_of(np.sort(new))
 
 
+@pytest.mark.parametrize("rows", [200, 5000])
+def test_sorted_ratings_are_known_again_by_their_counts(rows):
+    random, mistaken, found = np.random.default_rng(0), 0, 0
+    for _ in range(200):
+        truths = random.random((2, rows)) < 0.4
+        old, new = np.sort(random.binomial(4, 0.35 + 0.3 * truths) + truths / 2)
+        trace = FitFingerprint.of("1", old // 1, old % 1 > 0)
+        edited = np.delete(old, random.integers(rows, size=rows // 200))
+        found += (trace.share_of(edited // 1, edited % 1 > 0) or 0) >= 0.8
+        mistaken += bool(trace.share_of(new // 1, new % 1 > 0))
+    assert found >= 180 and mistaken <= 2
+
+
 def test_a_split_that_is_gone_leaves_it_frozen_with_a_warning(kept, file, report):
     before = kept(OLD.with_columns(split=np.resize(["valid", "test"], len(OLD))))
     found = report(kept.path, "--data", file(OLD, "pooled.csv"))
