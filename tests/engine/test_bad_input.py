@@ -59,10 +59,17 @@ def test_a_small_archive_of_a_huge_table_is_refused(pack, refusal, saved_as, mon
     assert "200 times its size" in refusal(saved_as(pack(b"1,0.5\n" * 3_000_000)))
 
 
-def test_a_table_past_the_memory_at_hand_is_refused_unread(refusal, tmp_path, monkeypatch):
-    pl.select(label=pl.repeat(1, 4_000_000), score=0.5).write_parquet(tmp_path / "big.parquet")
-    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=200e6))
-    assert "GROUP BY" in refusal(tmp_path / "big.parquet")
+def test_a_table_past_the_memory_at_hand_is_counted_or_else_refused_unread(
+    report, refusal, tmp_path, monkeypatch
+):
+    table = pl.select(label=pl.int_range(40_000) % 2, score=0.5)
+    table.write_parquet(tmp_path / "big.parquet")
+    table.write_ndjson(tmp_path / "big.jsonl")
+    monkeypatch.setattr(limits, "_SMALL", 1 << 19)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1e6))
+    counted = report(tmp_path / "big.parquet")
+    assert (counted["models"][0]["tp"], counted["rows"]) == (20_000, 2)
+    assert "GROUP BY" in refusal(tmp_path / "big.jsonl")
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -46,7 +46,7 @@ def test_clinical_words_agree_in_gender():
         assert _("No row is positive or predicted positive.").startswith("Ningún paciente es")
         assert _("Cost of a false alarm") == "Costo de un falso positivo"
         assert (_("Precision"), _("Threshold"), _("Score")) == ("VPP", "Punto de corte", "Marcador")
-        assert ngettext("{n} row", "{n} rows", 1, n="fila") == "fila paciente"
+        assert ngettext("{count} row", "{count} rows", 1, count="fila") == "fila paciente"
     with speaking(Vocabulary(True)):
         assert _("the column that names a case") == "la columna que identifica una observación"
 
