@@ -123,6 +123,9 @@ Section Uninstall
     Delete "$LOCALAPPDATA\Limen\Limen\errors.log"
     RMDir "$LOCALAPPDATA\Limen\Limen"
     RMDir "$LOCALAPPDATA\Limen"
+    ; Unsaved work is the user's, so its folders go only if they are empty.
+    RMDir "$LOCALAPPDATA\State\limen\recovery"
+    RMDir "$LOCALAPPDATA\State\limen"
 
     Delete "${UNINSTALLER}"
     RMDir "$INSTDIR"
