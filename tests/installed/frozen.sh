@@ -8,7 +8,7 @@ limen=$(realpath "${1:-dist/Limen/Limen}")
 here=$(realpath "$(dirname "$0")")
 pictures=${PICTURES:+$(realpath "$PICTURES")}
 home=$(mktemp -d)
-folder=$home/
+folder=$home/ header_y=153
 cd "$home"
 trap 'jobs -p | xargs -r kill 2>/dev/null; rm -rf "$home"' EXIT
 

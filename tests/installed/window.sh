@@ -3,6 +3,7 @@
 #     app        the window's process
 #     folder     that folder as the app spells it, with its last slash
 #     home       where errors.log would appear
+#     header_y   how far down the screen the top panes have their buttons
 #     pictures   where screenshots go, if anywhere
 
 look() { if [[ $pictures ]]; then import -window root "$pictures/$1.png"; fi; }
@@ -22,7 +23,12 @@ await() { # a description, then a command that will succeed once it has happened
     done
     fail "$1"
 }
-in_front() { xdotool getactivewindow getwindowname | grep -q "$1"; }
+in_front() { # Wine's file dialogs leave no window active when they close
+    xdotool getactivewindow getwindowname ||
+        xdotool search --onlyvisible --name "$1" windowactivate
+    xdotool getactivewindow getwindowname | grep -q "$1"
+}
+has_closed() { ! xdotool search --onlyvisible --name "^$1"; }
 gone() { ! kill -0 "$app"; }
 ticks() { awk '{ print $14 + $15 }' "/proc/$app/stat"; }
 at_rest() { local before; before=$(ticks); sleep 0.7; (($(ticks) - before < 2)); }
@@ -43,6 +49,8 @@ asks_for() { # a title, and the name of the file to answer with
     await "asks: $1" in_front "$1"
     xdotool key ctrl+a
     xdotool type "$folder$2"$'\r'
+    await "takes $2" has_closed "$1" >/dev/null
+    in_front Limen &>/dev/null || true # unless another question follows
 }
 open_file() {
     xdotool key ctrl+o
@@ -98,7 +106,7 @@ use_help() {
 combine() {
     open_file fives.csv
     shows "Two models" key ctrl+3
-    xdotool mousemove 1280 153 click 1
+    xdotool mousemove 1280 "$header_y" click 1
     await "offers to combine" in_front "Combine models"
     xdotool key Return
     await "closes it" in_front fives.csv >/dev/null
@@ -124,8 +132,8 @@ hand_over() {
     xdotool key ctrl+e
     asks_for "Export report" from-window.html
     await "writes the live report" grep -q DecompressionStream from-window.html
-    shows "Its paper" mousemove 126 153 click 1
-    xdotool mousemove 940 153 click 1
+    shows "Its paper" mousemove 126 "$header_y" click 1
+    xdotool mousemove 940 "$header_y" click 1
     asks_for "Save the paper" from-window.zip
     await "writes the paper" holds from-window.zip from-window.docx
     check "writes its figures" holds from-window.zip "Figure 1.tif"

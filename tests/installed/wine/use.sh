@@ -9,7 +9,7 @@ user=$drive/users/$(id -un)
 installed=$user/AppData/Local/Programs/Limen
 shortcut="$user/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Limen.lnk"
 classes='HKCU\Software\Classes'
-home=$user/AppData pictures=$cache/shots folder='C:\my data\'
+header_y=171 home=$user/AppData pictures=$cache/shots folder='C:\my data\'
 . "$here/../window.sh"
 
 windows() { : | wine "$@" 2>&1 | tr -d '\r'; }
