@@ -68,8 +68,8 @@ def test_a_table_past_the_memory_at_hand_is_counted_or_else_refused_unread(
     monkeypatch.setattr(limits, "_SMALL", 1 << 19)
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1e6))
     counted = report(tmp_path / "big.parquet")
-    assert (counted["models"][0]["tp"], counted["rows"]) == (20_000, 2)
-    assert "GROUP BY" in refusal(tmp_path / "big.jsonl")
+    assert counted["models"][0]["tp"] == 20_000 and "count" in " ".join(counted["notes"]).lower()
+    assert "too large for memory" in refusal(tmp_path / "big.jsonl")
 
 
 @pytest.mark.parametrize("seed", range(8))
