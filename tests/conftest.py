@@ -35,6 +35,8 @@ def pytest_xdist_setupnodes():
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
+    # It takes minutes, for which the other workers would otherwise stand idle at the end.
+    items.sort(key=lambda test: test.name != "test_every_control_can_be_used")
     earlier_cases = Counter()
     for test in items:
         if test.get_closest_marker("database") or test.get_closest_marker("browser"):

@@ -160,7 +160,8 @@ def _describe(merging: Merging, order: str | None, mixed: int, varied: list[str]
         order=f"“{order}”" if order else _("their place in the file"),
     )
     if mixed:
-        yield _(_ANY if _any_positive_counts(merging) else _FIRST, count=display.count(mixed))
+        text = _ANY if _any_positive_counts(merging) else _FIRST
+        yield _(text, count=display.count(mixed))
     if changing := [name for name in dataset.columns.spare if name in varied]:
         yield _("These vary among the records: {names}.", names=display.listing(changing))
 
