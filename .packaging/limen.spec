@@ -17,7 +17,7 @@ from gui.app.launcher import DOCUMENT_TYPES, save_icon
 
 # What our libraries can use if it is there, and Limen never asks them to.
 UNUSED_MODULES = """
-    IPython matplotlib mypy pandas pyarrow pytest readline rich setuptools tkinter
+    IPython attr attrs duckdb matplotlib mypy pandas pyarrow pytest readline rich setuptools tkinter
     PIL._avif PIL._imagingcms PIL._imagingft PIL._imagingtk PIL._webp PIL.ImageQt
     lxml.html lxml.isoschematron lxml.objectify
     PySide6.QtDBus PySide6.QtNetwork PySide6.QtTest PySide6.QtUiTools
