@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.costs import row_losses
+from ..analysis.costs import policy_cost, row_losses
 from ..analysis.one_vs_rest import OneVsRest
 from ..base.arrays import Floats, Ints, pick
 from ..base.progress import Progress, silent
@@ -180,7 +180,9 @@ def compare_costs(a: Analysis, b: Analysis, totals: Sequence[Estimate]) -> Diffe
     """
     shared = rows_in_both(a.sample.rows, b.sample.rows)
     if not all(are_the_same_rows(model.sample.rows, shared) for model in (a, b)):
-        return Difference(math.nan)
+        # Their intervals are of other rows, so the gap on the shared ones has no test.
+        costs = [policy_cost(m.sample.on(shared), m.policy, m.conditions) for m in (a, b)]
+        return Difference(costs[0] - costs[1], is_of_costs=True)
     ours, theirs = totals
     gap = Difference(ours.value - theirs.value, is_of_costs=True)
     (rows, _costs, x), (*_same, y) = (row_losses(m.sample, m.policy, m.conditions) for m in (a, b))

@@ -135,6 +135,18 @@ def test_a_draw_goes_by_the_score_so_that_its_estimate_can_be_made_again(file, l
     assert plain["limen_stratum"].equals(ranked["limen_stratum"])
 
 
+def test_models_that_scored_different_rows_differ_in_cost_on_those_that_they_share():
+    frame = payments(rows=200).with_columns(
+        other=pl.when(pl.int_range(200) >= 50).then(pl.col("score") / 2)
+    )
+    dataset = load(frame, scores=("score", "other"))
+    analysis = analyse(dataset, threshold=0.15, conditions=Conditions(15, "amount"))
+    [pair], shared = summarise(analysis)["comparisons"], frame[50:]
+    ours, theirs = (cost_of(shared, shared[name].to_numpy() >= 0.15) for name in ("score", "other"))
+    assert pair["total_cost_difference"] == pytest.approx(ours - theirs)
+    assert pair["total_cost_difference_interval"] is None
+
+
 def test_equal_models_seldom_differ_in_cost():
     winners = 0
     for seed in range(200):
