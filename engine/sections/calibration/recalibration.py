@@ -65,9 +65,9 @@ def describe_recalibration(analysis: Analysis) -> list[str]:
 
 def describe_probabilities_at_thresholds(analysis: Analysis) -> list[str]:
     policy = analysis.settings.policy
-    at_each = (probability_at(analysis, value) for value in (policy.thresholds if policy else ()))
+    at_each = [probability_at(analysis, value) for value in (policy.thresholds if policy else ())]
     match [display.percent(share) for share in at_each if share is not None]:
-        case [share]:
+        case [share] if len(at_each) == 1:  # or a rule-out threshold would pass for the other
             return [_("The threshold stands for a probability of {share}.", share=share)]
         case [low, high]:
             text = N_("The thresholds stand for probabilities of {low} and {high}.")
