@@ -82,8 +82,7 @@ class Toolbar(QWidget):
         if self._shown != (analysis.sample, target):
             self._shown = analysis.sample, target
             self._show_data(analysis)
-        if analysis.has_threshold:
-            self.direction.select(analysis.policy.lower_is_positive)
+        self.direction.select(analysis.has_threshold and analysis.policy.lower_is_positive)
         self.threshold.show_value(analysis.threshold if analysis.has_threshold else None)
 
     def _show_data(self, analysis: Analysis) -> None:
