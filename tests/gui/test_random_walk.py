@@ -63,10 +63,9 @@ class Walk:
     def request(self):
         richest = ["gaps", "stacked", "folds", "splits", "class folds"]
         name = self.dice.choice([*self.tables, *richest * 3])
-        return Request(
-            self.folder / f"{name}.csv",
-            ReadOptions(weight="w" * ("w" in self.tables[name]) or None),
-        )
+        weight = "w" * ("w" in self.tables[name]) or None
+        score_of = "positive" if name == "separable" else None  # or its direction is asked about
+        return Request(self.folder / f"{name}.csv", ReadOptions(weight=weight, score_of=score_of))
 
     def do_open(self):
         for _ in range(self.dice.choice([1, 1, 3])):  # only the last may show
