@@ -20,7 +20,6 @@ from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
-from .combining import remerged
 from .costs import policy_cost
 from .decider import Decider
 from .decision import Decision, ModelPolicies, Target
@@ -29,6 +28,8 @@ from .fitting import fit_at_once, fit_settings
 from .one_vs_rest import OneVsRest
 from .policy import Abstaining, FittedPolicy, Recalibration
 from .recounting import inexact_thresholds, recounted
+from .remerging import remerged
+from .savings import are_savings_outdated, with_savings_renewed
 from .settings import Settings
 
 CLEARLY_REVERSED = 0.4
@@ -60,6 +61,8 @@ class Analysis:
         fitted = fit_settings(settings, evaluation, progress)
         if inexact := inexact_thresholds(dataset, fitted):
             return Analysis.of(recounted(dataset, inexact, progress), settings, None, progress)
+        if are_savings_outdated(dataset, fitted):
+            return Analysis.of(*with_savings_renewed(evaluation, fitted), None, progress)
         return Analysis(evaluation, fitted)
 
     def can_adopt(self, settings: Settings) -> bool:
@@ -68,6 +71,7 @@ class Analysis:
         return (
             not any(spec.needs_rows for spec in settings.requests.values())
             and not inexact_thresholds(self.dataset, settings)
+            and not are_savings_outdated(self.dataset, settings)
             and (settings.view.target, settings.subset) == (old.view.target, old.subset)
             and settings.conditions.prevalence == old.conditions.prevalence
             and settings.conditions.cost_columns == old.conditions.cost_columns

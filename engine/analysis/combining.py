@@ -14,19 +14,22 @@ from ..base.numerals import Mark
 from ..base.progress import Progress, silent
 from ..base.spelling import unused_name
 from ..base.translation import _
-from ..dataset.combination import check_logarithm, combined_scores, features, predictor_of
-from ..dataset.combine import on_rows
+from ..dataset.combination import (
+    check_logarithm,
+    combined_scores,
+    features,
+    predictor_of,
+    scores_of_features,
+)
 from ..dataset.dataset import Dataset, Sampling, Task
 from ..dataset.expected_saving import savings_in, with_savings
 from ..dataset.formulas import Combination, Fit, Predictor
-from ..dataset.merging import merged
 from ..dataset.model import Model
 from ..dataset.roles import Role
 from ..dataset.subset import Subset
 from ..metrics.scales import ScoreScale
 from .cross_fitting import assign_folds
 from .one_vs_rest import OneVsRest
-from .settings import Settings
 
 COMBINED = "combined"
 """The model's name. Programs ask for it, so it is not translated."""
@@ -156,7 +159,7 @@ def with_combination(
     formula = inputs.formula(dataset.positive, to_raw @ line)
     covariance, freedom = design.covariance(line, sample.sampling)
     errors = np.sqrt(np.diag(to_raw @ covariance @ to_raw.T)).tolist()
-    scores = combined_scores(formula, dataset.columns, mark)
+    scores = scores_of_features(formula, inputs.matrix.T)
     scores[rows] = _out_of_fold(design, line, sample, raw, progress)
     fit = Fit(rows, is_judged, cautions, errors, freedom)
     return _with_model(dataset, Model("", "", scores, combination=formula, fit=fit))
@@ -166,29 +169,6 @@ def with_formula(dataset: Dataset, combination: Combination, mark: Mark | None) 
     """Return new data with a model by a formula that was fitted elsewhere."""
     scores = combined_scores(combination, dataset.columns, mark)
     return _with_model(dataset, Model("", "", scores, combination=combination))
-
-
-def remerged(dataset: Dataset, settings: Settings) -> Dataset:
-    """Return merged records as the settings' positive class and directions call for."""
-    if not (old := dataset.merging) or old.how == "first" or dataset.has_many_classes:
-        return dataset
-    positive, last = settings.decision.positive, dataset.models[-1]
-    lower = {dataset.models[i].id for i, target in settings.reversed_targets if target == positive}
-    lower &= {model.id for model in dataset.read_models if old.how == "highest"}
-    if positive == old.positive and lower == old.lower:
-        return dataset
-    if dataset.strata:
-        raise Problem(_("Merged records with an estimate keep their class and their directions."))
-    new = merged(replace(old, positive=positive, lower=frozenset(lower)))
-    if (rows := dataset.columns.rows) is not None:  # follow-up has left some out
-        new = on_rows(new, rows)
-    truth = dataset.truth if dataset.follow_up else new.truth
-    new = replace(dataset, truth=truth, models=new.models, columns=new.columns, merging=new.merging)
-    if last.combination and last.fit:
-        new = with_combination(new, [term.term for term in last.combination.predictors], old.mark)
-    elif last.combination:
-        new = with_formula(new, last.combination, old.mark)
-    return with_savings(new, savings_in(dataset))
 
 
 def _with_model(dataset: Dataset, model: Model) -> Dataset:

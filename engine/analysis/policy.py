@@ -50,9 +50,9 @@ class PolicySpec:
     @property
     def needs_rows(self) -> bool:
         """Whether fitting it takes a pass over the rows, as a number set by hand does not."""
-        parts = self.threshold, self.rule_out, self.calibrate, self.abstain_under
-        is_fitted = any(isinstance(part, Rule | ConfidenceRule | Refit | str) for part in parts)
-        return is_fitted or self.lower_is_positive is not KEEP
+        parts = self.threshold, self.rule_out, self.abstain_under
+        is_fitted = any(isinstance(part, Rule | ConfidenceRule | Refit) for part in parts)
+        return is_fitted or (self.calibrate, self.lower_is_positive) != (KEEP, KEEP)
 
     def then(self, later: "PolicySpec") -> "PolicySpec":
         """Return both requests as one. The later wins where both mention a part."""

@@ -1,7 +1,8 @@
 """Reading the columns that a logistic regression combines, and scoring rows by its formula."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -78,11 +79,15 @@ def check_logarithm(predictor: Predictor, columns: Columns, mark: Mark | None) -
 
 def combined_scores(combination: Combination, columns: Columns, mark: Mark | None) -> Floats:
     """Return each row's probability; NaN where it lacks a predictor."""
+    values = (features(predictor, columns, mark) for predictor in combination.predictors)
+    return scores_of_features(combination, chain.from_iterable(values))
+
+
+def scores_of_features(combination: Combination, values: Iterable[Floats]) -> Floats:
+    """Return the probabilities, summed term by term as the generated code sums them."""
     logits: Floats = np.array(combination.intercept)
-    for predictor in combination.predictors:
-        values = features(predictor, columns, mark)
-        for coefficient, feature in zip(predictor.coefficients, values, strict=True):
-            logits = logits + coefficient * feature
+    for (_name, coefficient), feature in zip(combination.coefficients, values, strict=True):
+        logits = logits + coefficient * feature
     with np.errstate(invalid="ignore"):
         return np.asarray(ScoreScale.LOGIT.to_probability(logits))
 

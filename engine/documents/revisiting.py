@@ -13,10 +13,11 @@ from functools import partial
 import numpy as np
 
 from ..analysis.calibrating import CalibrationRows
-from ..analysis.combining import remerged, with_formula
+from ..analysis.combining import with_formula
 from ..analysis.decision import Decision, ModelPolicies, Target
 from ..analysis.one_vs_rest import OneVsRest, within
 from ..analysis.policy import Recalibration
+from ..analysis.remerging import remerged
 from ..analysis.settings import Settings
 from ..base import display
 from ..base.arrays import Floats, Mask

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.ranking_by_saving import (
-    is_ranked_by_saving,
     offers_saving,
     ranked_by_saving,
     unranked_by_saving,
 )
 from engine.base.translation import N_, _
+from engine.dataset.expected_saving import savings_in
 from engine.decisions.bands import either, first_rule_out
 from engine.decisions.rules import Rule
 from engine.sections.band.section import clearing_operator
@@ -89,7 +89,7 @@ class RulePane(FormPane):
             self.rule_out.show_value(band.rule_out)
         self.conditions.follow()
         self.saving.setVisible(offers_saving(analysis))
-        self.saving.setChecked(is_ranked_by_saving(analysis))
+        self.saving.setChecked(bool(savings_in(analysis.dataset)))
         if begun := self.store.state.begun_rule:
             self.store.update(begun_rule=None)
             self.form.begin(begun)

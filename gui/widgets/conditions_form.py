@@ -1,15 +1,11 @@
 """The costs and the prevalence where the model will be used."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QLayout, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.ranking_by_saving import ranked_under
 from engine.base import display
 from engine.base.translation import _
 from engine.dataset.costs import cost_candidates, find_cost_column
-from engine.dataset.expected_saving import savings_in
 from engine.metrics.conditions import AS_IN_FILE, Conditions
 
 from ..state.store import Store
@@ -82,7 +78,4 @@ class ConditionsForm(QWidget):
             for column in filter(None, conditions.cost_columns):
                 find_cost_column(self.store.analysis.dataset.columns, column)
             self._show(conditions)
-            if savings_in(self.store.analysis.dataset) and any(conditions.cost_columns):
-                self.store.derive(partial(ranked_under, conditions))
-            else:
-                self.store.edit(lambda settings: settings.with_conditions(conditions))
+            self.store.edit(lambda settings: settings.with_conditions(conditions))

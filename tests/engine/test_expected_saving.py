@@ -1,5 +1,7 @@
 """Ranking by expected saving: a derived model that is judged, compared and shipped."""
 
+from itertools import chain
+
 import numpy as np
 import polars as pl
 import pytest
@@ -105,12 +107,25 @@ def test_a_new_month_is_scored_by_the_saved_formula(file, report, tmp_path):
     assert saving["total_cost"] == pytest.approx(cost_of(month, savings(month) >= 0))
 
 
-def test_a_saved_formula_stays_under_other_costs_and_says_so(file, report, limen, tmp_path):
-    saved = tmp_path / "fraud.limen"
-    report(file(payments()), *COSTS, "--save", saved)
-    for more, is_stale in ((), True), (("--rank-by", "saving"), False):
-        text = " ".join(limen("report", saved, "--cost-fp", 200, *more).out.split())
-        assert ("made for other costs" in text) == ("(1 − p) × 15," in text) == is_stale
+def test_a_saved_formula_follows_a_new_cost_and_a_new_calibrator(file, report, tmp_path):
+    saved, path = tmp_path / "fraud.limen", file(payments())
+    rule = "--choose", "flagged<=10%"
+    report(path, *COSTS, *rule, "--save", saved)
+    for change in {"--cost-fp": 200}, {"--calibrate": "isotonic"}, {"--prevalence": 0.02}:
+        options = dict(zip(COSTS[::2], COSTS[1::2], strict=True)) | change
+        followed = report(saved, *chain(*change.items()))
+        afresh = report(path, *rule, *chain(*options.items()))
+        assert followed["models"][0]["roc_auc"] != report(saved)["models"][0]["roc_auc"]
+        for key in "threshold", "tp", "roc_auc":
+            assert followed["models"][0][key] == afresh["models"][0][key]
+
+
+def test_a_new_month_does_not_move_a_formula_that_was_shifted(file, report, tmp_path):
+    saved, frame = tmp_path / "fraud.limen", payments()
+    before = report(file(frame), *COSTS, "--prevalence", 0.02, "--save", saved)["models"][0]
+    month = pl.concat([frame, frame.filter(label=0).with_columns(score=0.0)])
+    after = report(saved, "--data", file(month, "month.csv"))["models"][0]
+    assert (after["tp"], after["fp"]) == (before["tp"], before["fp"])
 
 
 @pytest.mark.parametrize("elsewhere", [None, 0])

@@ -133,6 +133,22 @@ def test_ranking_by_saving_adds_a_model_that_outlives_a_reload_and_is_undone(sho
     assert shop.analysis.evaluation.model_names == ["score"]
 
 
+def test_a_saving_follows_its_models_calibrator_which_it_cannot_lose(shop):
+    def recalibrate(method):
+        shop.store.edit(lambda settings: settings.with_recalibration(method))
+        shop.settle()
+        return shop.analysis.dataset.models[0].saving
+
+    recalibrate("platt")
+    shop.click(shop.pane("Rule").saving)
+    shop.store.show_model(1)
+    platt = shop.analysis.calibrator
+    assert recalibrate("isotonic").calibrator == shop.analysis.calibrator != platt
+    assert recalibrate(None).calibrator.knots and "Stop ranking" in shop.notices
+    shop.command("Undo")
+    assert shop.analysis.dataset.models[0].saving.calibrator == platt
+
+
 def test_a_saving_keeps_its_band_and_its_rule_when_a_cost_changes(shop):
     rule = shop.pane("Rule")
     shop.store.edit(lambda settings: settings.with_recalibration("platt"))

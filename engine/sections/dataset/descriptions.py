@@ -7,7 +7,6 @@ import numpy as np
 
 from ...analysis.analysis import Analysis
 from ...analysis.one_vs_rest import within
-from ...analysis.ranking_by_saving import is_ranked_by_saving
 from ...base import display
 from ...base.arrays import pick
 from ...base.translation import N_, _, ngettext
@@ -110,7 +109,7 @@ def describe_formula(analysis: Analysis) -> str:
         else N_("{model} is {formula}, where p is {base}.")
     )
     sentence = _(text, model=analysis.name, formula=saving, base=base.name)
-    if is_ranked_by_saving(analysis):
+    if any(analysis.conditions.cost_columns):
         return sentence
     return f"{sentence} {_('It was made for other costs than those in force.')}"
 
