@@ -116,7 +116,8 @@ def test_a_saved_formula_follows_a_new_cost_and_a_new_calibrator(file, report, t
         followed = report(saved, *chain(*change.items()))
         afresh = report(path, *rule, *chain(*options.items()))
         assert followed["models"][0]["roc_auc"] != report(saved)["models"][0]["roc_auc"]
-        for key in "threshold", "tp", "roc_auc":
+        # A rule that the prevalence outdates leaves its threshold, as for any saved model.
+        for key in ("roc_auc",) if "--prevalence" in change else ("roc_auc", "threshold", "tp"):
             assert followed["models"][0][key] == afresh["models"][0][key]
 
 
