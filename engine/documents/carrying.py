@@ -75,7 +75,8 @@ def carry_over(
     if lost := list(_losses(old.analysis, analysis)):
         text = _("Dropped, as the data no longer allows it: {lost}.", lost=display.listing(lost))
         mismatches = (text, *mismatches)
-    return Document(replace(study, copied_from=old.study.copied_from), analysis, mismatches)
+    study = replace(study, dataset=analysis.dataset, copied_from=old.study.copied_from)
+    return Document(study, analysis, mismatches)
 
 
 def _with_derived_models(study: Study, old_dataset: Dataset) -> Study:

@@ -149,6 +149,16 @@ def test_a_saving_follows_its_models_calibrator_which_it_cannot_lose(shop):
     assert shop.analysis.dataset.models[0].saving.calibrator == platt
 
 
+def test_the_saving_that_ships_has_the_calibrator_of_the_edited_rows(shop):
+    shop.store.edit(lambda settings: settings.with_recalibration("platt"))
+    shop.click(shop.pane("Rule").saving)
+    before, path = shop.analysis.of_model(1).calibrator, shop.store.study.main.table.path
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:-10]))
+    shop.command("Reload")
+    shipped = shop.store.study.source_of(0).saving.calibrator
+    assert shipped == shop.analysis.of_model(1).calibrator != before
+
+
 def test_a_saving_keeps_its_band_and_its_rule_when_a_cost_changes(shop):
     rule = shop.pane("Rule")
     shop.store.edit(lambda settings: settings.with_recalibration("platt"))
