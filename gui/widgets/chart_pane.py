@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QWidget, QWidgetItem
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
@@ -163,12 +163,12 @@ class ChartPane(Pane):
 
     def _place_legend(self) -> None:
         """Put the legend beside the title if it fits there, and otherwise under it."""
-        items = map(self.header.itemAt, range(self.header.count()))
-        taken = self.enlarge.sizeHint().width() + sum(
-            item.sizeHint().width() + 6
-            for item in items
-            if item and item.widget() and item.widget() is not self.legend
-        )
+        # Never `itemAt`. PySide keeps the address of an item that Qt has deleted, takes the next
+        # object there for that item, and crashes.
+        parts = (part for part in self.children() if isinstance(part, QWidget))
+        tools = (part for part in parts if self.header.indexOf(part) >= 0 and part != self.legend)
+        taken = sum(QWidgetItem(tool).sizeHint().width() + 6 for tool in tools)
+        taken += self.enlarge.sizeHint().width()
         room = self.width() - 22
         self.legend.fit(room)
         is_below = bool(self.legend.entries) and sum(self.legend.widths()) + taken > room

@@ -3,6 +3,8 @@
 from statistics import harmonic_mean
 
 import numpy as np
+from PySide6.QtWidgets import QSpacerItem, QTabBar, QWidgetItem
+from shiboken6 import getAllValidWrappers
 
 from engine.charts.shapes import Line
 from tests.gui.figures import svg_of
@@ -51,3 +53,12 @@ def test_each_of_nineteen_columns_is_named(app, saved_as):
     [pane] = (one for one in app.panes() if type(one).__name__ == "ClassMatrixPane")
     assert [name for _x, name in pane.plot.chart.turned_ticks(pane.plot.view)] == names
     assert all(svg_of(pane).count(f">{name}<") == 2 for name in names)
+
+
+def test_python_holds_no_item_of_a_layout(app):
+    """Qt deletes one when the tabs move, and PySide would take the next object there for it."""
+    app.command("Twelve digits")
+    app.command("Decide")
+    app.pane("Lift")
+    kinds = {type(wrapper) for wrapper in getAllValidWrappers()}
+    assert QTabBar in kinds and not kinds & {QWidgetItem, QSpacerItem}
