@@ -13,8 +13,8 @@ from engine.decisions.rules import Rule
 from engine.documents.typed_counts import counts_table
 from engine.metrics.counts import Counts
 from gui.pages.answer import Answer
+from tests.engine.role_tables import ASKS
 from tests.engine.test_label_reading import LABELS, P, Y, columns, names, written
-from tests.engine.test_roles import ASKS
 from tests.gui.data_page import (
     answer_with,
     give_role,
