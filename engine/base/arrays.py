@@ -51,11 +51,11 @@ def those_of(rows: Ints | None, members: Mask) -> Ints:
 
 
 def count_codes(codes: Ints, length: int, counts: Weights | None = None) -> Floats:
-    """Return `np.bincount` by batches: at once, it copies every code and stalls other threads."""
+    """Return what `np.bincount` does, which copies every code and stalls other threads."""
     totals = np.zeros(length)
     for start in range(0, len(codes), _BATCH):
         rows = slice(start, start + _BATCH)
-        totals += np.bincount(codes[rows], None if counts is None else counts[rows], length)
+        np.add.at(totals, codes[rows], 1.0 if counts is None else counts[rows].astype(float))
     return totals
 
 

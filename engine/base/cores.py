@@ -1,13 +1,17 @@
-"""Using a second core. NumPy lets other threads run while it works on an array."""
+"""Using more cores. NumPy and Polars let other threads run while they work on an array."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
+
+import polars as pl
 
 A = TypeVar("A")
 B = TypeVar("B")
 
 MIN_ROWS_FOR_THREAD = 500_000
+_MOST_THREADS = 4
 
 
 def both(first: Callable[[], A], second: Callable[[], B], rows: int) -> tuple[A, B]:
@@ -17,3 +21,23 @@ def both(first: Callable[[], A], second: Callable[[], B], rows: int) -> tuple[A,
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(second)
         return first(), future.result()
+
+
+def in_parallel(
+    work: Callable[[A], B], items: Iterable[A], rows: int = MIN_ROWS_FOR_THREAD
+) -> Iterator[B]:
+    """Map in order, and on several threads if each item has enough `rows` to gain.
+
+    Only a few items are begun ahead, so one can be read while another is worked on, and a caller
+    that stops early does not wait for the rest.
+    """
+    if rows < MIN_ROWS_FOR_THREAD:
+        yield from map(work, items)
+        return
+    threads, begun = min(pl.thread_pool_size(), _MOST_THREADS), deque[Future[B]]()
+    with ThreadPoolExecutor(threads, "limen worker") as pool:
+        for item in items:
+            begun.append(pool.submit(work, item))
+            if len(begun) > threads:
+                yield begun.popleft().result()
+        yield from (future.result() for future in begun)

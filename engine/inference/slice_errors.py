@@ -37,7 +37,7 @@ class Errors:
 
     def on(self, members: Mask) -> "Errors":
         arrays = self.is_wrong, self.classes, self.weights, self.clusters, self.is_fixed
-        return Errors(*(array if array is None else array[members] for array in arrays))  # type: ignore[arg-type]
+        return Errors(*(array if array is None else array.compress(members) for array in arrays))  # type: ignore[arg-type]
 
     def against(self, was_wrong: Mask) -> "Errors":
         """Return the regressions: the errors that a baseline did not make."""

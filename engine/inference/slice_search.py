@@ -15,6 +15,7 @@ from itertools import combinations, groupby
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, pick
+from ..base.cores import in_parallel
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from .paired import SIGNIFICANCE
@@ -165,9 +166,12 @@ class _Search:
 
     def _first_count(self, column_sets: Sequence[tuple[int, ...]], stage: str) -> list[_Table]:
         tables = []
+        uncounted = [chosen for chosen in column_sets if chosen not in self.pair_counts]
+        counted = in_parallel(self._count, uncounted, len(self.is_explained))
         for done, chosen in enumerate(column_sets):
             self.progress(stage, done / len(column_sets))
-            tallies = self._tally(chosen, None)
+            counts = self.pair_counts[chosen] if chosen in self.pair_counts else next(counted)
+            tallies = self._tally(chosen, counts)
             for scope in (self.whole, *self.classes):
                 sizes = tallies[:, scope.cells].sum(1)
                 indices = np.flatnonzero(
@@ -208,7 +212,7 @@ class _Search:
     def _shape(self, chosen: Sequence[int]) -> list[int]:
         return [*(self.columns[index].terms.shape[1] for index in chosen), len(self.errors.totals)]
 
-    def _count(self, chosen: Sequence[int], rows: Ints | None) -> Floats:
+    def _count(self, chosen: Sequence[int], rows: Ints | None = None) -> Floats:
         """Count the cases in those rows by the bin of each of those columns, and by cell."""
         errors, shape = self.errors, self._shape(chosen)
         first, *others = (pick(self.columns[column].codes, rows) for column in chosen)
@@ -221,24 +225,33 @@ class _Search:
             for codes, size in zip(others, shape[1:], strict=True):
                 index *= size
                 index += codes[chunk]
-            counts += np.bincount(index, None if weights is None else weights[chunk], len(counts))
+            np.add.at(counts, index, 1.0 if weights is None else weights[chunk].astype(float))
         return counts.reshape(shape)
 
     def _count_pairs_together(self, paired: Sequence[int]) -> None:
         """Count four columns in one pass where they have few bins, since that gives six pairs."""
         couples = list(zip(paired[::2], paired[1::2], strict=False))
-        for four in (left + right for left, right in combinations(couples, 2)):
-            if math.prod(self._shape(four)) <= min(_MAX_JOINT_CELLS, len(self.is_explained) / 4):
-                self.progress(_("Trying pairs of columns"), None)
-                counts = self._count(four, None)
-                for a, b in combinations(range(4), 2):
-                    self.pair_counts[four[a], four[b]] = counts.sum(tuple({0, 1, 2, 3} - {a, b}))
+        fours = (left + right for left, right in combinations(couples, 2))
+        rows = len(self.is_explained)
+        small = (
+            four
+            for four in fours
+            if math.prod(self._shape(four)) <= min(_MAX_JOINT_CELLS, rows / 4)
+        )
+        for counts in in_parallel(self._count_pairs_of, small, rows):
+            self.progress(_("Trying pairs of columns"), None)
+            self.pair_counts |= counts
 
-    def _tally(self, chosen: tuple[int, ...], rows: Ints | None) -> Floats:
-        """Count the cases of every slice by those columns in those rows, as (slices, cells)."""
-        terms, shape = self._terms_of(chosen), self._shape(chosen)
-        is_counted = rows is None and chosen in self.pair_counts
-        counts = self.pair_counts[chosen] if is_counted else self._count(chosen, rows)
+    def _count_pairs_of(self, four: tuple[int, ...]) -> dict[tuple[int, ...], Floats]:
+        counts, axes = self._count(four), dict(zip(four, "abcd", strict=True))
+        return {
+            (first, second): np.einsum(f"abcde->{axes[first]}{axes[second]}e", counts)
+            for first, second in combinations(four, 2)
+        }
+
+    def _tally(self, chosen: tuple[int, ...], counts: Floats) -> Floats:
+        """Add counts by bin into the cases of every slice by those columns, as (slices, cells)."""
+        terms, shape = self._terms_of(chosen), counts.shape
         tallies = terms[0].astype(float) @ counts.reshape(shape[0], -1)
         if len(terms) == 2:
             tallies = terms[1].astype(float) @ tallies.reshape(-1, *shape[1:])
@@ -297,7 +310,7 @@ class _Search:
         with_slices = (table for table in tables if len(table.indices))
         for chosen, in_each_scope in groupby(with_slices, lambda table: table.columns):
             self.progress(_("Testing the worst slices"), None)
-            explained = self._tally(chosen, rows)
+            explained = self._tally(chosen, self._count(chosen, rows))
             for table in in_each_scope:
                 rest = table.unexplained - explained[table.indices]
                 evidence = table.scope.errors.evidence(rest[:, table.scope.cells])

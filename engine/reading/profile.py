@@ -30,6 +30,8 @@ class Profile:
 
     @cached_property
     def _read(self) -> tuple[Floats, int]:
+        if self.cells.dtype == pl.String and not self.cells.str.contains("(?i)[0-9]|inf").any():
+            return np.full(len(self.cells), np.nan), 0  # which spares trying each way to write one
         values, junk = guess_numbers(self.cells)
         # With no plain number among them, "<5" and ">5" are classes.
         is_mixed = junk is not None and not np.isnan(values).all()

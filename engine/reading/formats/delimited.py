@@ -7,19 +7,18 @@ the same cells whichever of its columns are parsed; any other is parsed whole, a
 import codecs
 import io
 import re
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
 from ...base.arrays import Ints
+from ...base.cores import in_parallel
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...dataset.cells import SAMPLE_ROWS, FileCells, sample_rows
@@ -32,10 +31,6 @@ from .header import is_number
 from .one_column import read_one_column
 from .text_layout import HEAD_BYTES, TextLayout, layout_of
 
-T = TypeVar("T")
-U = TypeVar("U")
-
-_MOST_THREADS = 4
 _LINE_BYTES = 512
 """A small buffer, since a sample seeks to each of its lines."""
 _WEKA = re.compile(rb"inst# +actual +predicted +error")
@@ -146,7 +141,7 @@ class _BlockReader:
         limits.check_shape(self.size / layout.bytes_a_row, len(names), layout.name)
         with self.open() as file:
             texts = blocks_of(file, layout.offset)
-            for block in _in_parallel(lambda text: self._skim(*text, names), texts):
+            for block in in_parallel(lambda text: self._skim(*text, names), texts):
                 progress(_("Reading {name}", name=layout.name), block.span.start / self.size)
                 blocks.append(block)
         frame = self._joined(blocks, [block.frame for block in blocks], names)
@@ -157,7 +152,7 @@ class _BlockReader:
     ) -> pl.DataFrame:
         """Read every row of more columns."""
         layout, frames = self.layout, list[pl.DataFrame]()
-        for frame in _in_parallel(lambda b: layout.typed(self._cells(b, names, layout)), blocks):
+        for frame in in_parallel(lambda b: layout.typed(self._cells(b, names, layout)), blocks):
             progress(_("Reading {name}", name=layout.name), len(frames) / len(blocks))
             frames.append(frame)
         return self._joined(blocks, frames, names)
@@ -206,7 +201,7 @@ class _BlockReader:
                 columns[name] = pl.concat(p if p.count() else p.cast(kind) for p in parts)
         if mixed := [name for name in names if name not in columns]:
             layout = self.layout.as_text
-            texts = _in_parallel(lambda block: self._cells(block, mixed, layout), blocks)
+            texts = in_parallel(lambda block: self._cells(block, mixed, layout), blocks)
             columns |= self.layout.typed(pl.concat(texts)).to_dict()
         return pl.DataFrame([columns[name] for name in names])
 
@@ -219,17 +214,6 @@ class _BlockReader:
         if block.offsets is None or (frame := parse(text, layout, names)) is None:
             frame = read_block(text, layout, names).frame
         return _only(frame, names)
-
-
-def _in_parallel(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
-    """Map in order, a few at a time, so that one block is read while another is parsed."""
-    threads, begun = min(pl.thread_pool_size(), _MOST_THREADS), deque[Future[U]]()
-    with ThreadPoolExecutor(threads, "limen block") as pool:
-        for item in items:
-            begun.append(pool.submit(work, item))
-            if len(begun) > threads:
-                yield begun.popleft().result()
-        yield from (future.result() for future in begun)
 
 
 def _has_lone_return(text: bytes) -> bool:

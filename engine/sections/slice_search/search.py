@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ...analysis.analysis import Analysis
 from ...analysis.one_vs_rest import within
 from ...base.arrays import Ints, Mask, pick
+from ...base.cores import in_parallel
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...dataset.subset import Filter, Subset
@@ -123,16 +125,16 @@ def _columns(
     restatements = LeakyColumns(analysis, rows, errors)
     columns: list[SearchColumn] = []
     ungrouped, restating, beyond_limit = [], [], []
-    for done, name in enumerate(names):
+    cut = partial(search_column, dataset.columns, rows=rows, counts=errors.counts)
+    for done, column in enumerate(in_parallel(cut, names, len(errors.is_wrong))):
         progress(_("Cutting the columns into slices"), done / len(names))
         if len(columns) == most:
             beyond_limit = names[done:]
             break
-        column = search_column(dataset.columns, name, rows, errors.counts)
         if column is None:
-            ungrouped.append(name)
+            ungrouped.append(names[done])
         elif restatements.include(column):
-            restating.append(name)
+            restating.append(names[done])
         elif np.ptp(column.binned.codes):
             columns.append(column)
     return columns, (ungrouped, restating, beyond_limit)
