@@ -30,11 +30,9 @@ WHOLE = """
     test_a_new_language_keeps_the_step_and_what_was_done
     test_a_new_threshold_never_shows_the_old_differences
     test_a_pane_still_fills_the_window_after_the_text_has_grown
+    test_a_paper_counts_rows_and_states_the_grid
     test_a_plain_report_does_not_load_scipy
     test_a_plain_report_imports_neither_qt_nor_scikit_learn_nor_scipy
-    test_a_paper_counts_rows_and_states_the_grid
-    test_the_grid_can_be_turned_on_and_off
-    test_another_reading_of_the_same_columns_does_not_count_again
     test_a_png_has_its_size_in_print_and_is_white_in_the_dark
     test_a_question_about_a_batch_is_answered_by_keyboard
     test_a_question_need_not_be_answered_again
@@ -45,6 +43,7 @@ WHOLE = """
     test_a_rule_outlives_a_stray_click_and_a_look_at_one_class
     test_a_sample_that_misleads_is_mended_by_the_counts
     test_a_saved_analysis_reopens_and_checks_a_new_batch
+    test_a_saved_analysis_reopens_as_it_was_judged
     test_a_score_for_each_class_is_counted_for_one_class
     test_a_script_writes_a_paper_and_a_picture
     test_a_script_writes_the_same_paper
@@ -67,6 +66,7 @@ WHOLE = """
     test_an_example_comes_back_as_itself
     test_an_example_follows_the_language_and_gives_the_same_numbers
     test_an_untouched_example_is_not_unsaved_work
+    test_another_reading_of_the_same_columns_does_not_count_again
     test_apply_flags_what_a_rule_and_a_band_reported
     test_bands_interval_and_caption_are_each_their_own_choice
     test_cancel_stops_it_until_it_is_asked_for
@@ -127,6 +127,7 @@ WHOLE = """
     test_pasted_work_comes_back_after_a_kill
     test_ratios_of_crossed_slices_follow_a_drag_and_are_saved
     test_save_asks_before_it_replaces_another_windows_work
+    test_scikit_learns_repeats_are_counted
     test_stacked_panes_of_data_keep_their_rows
     test_text_grows_and_is_remembered_and_a_click_still_lands
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
@@ -135,6 +136,7 @@ WHOLE = """
     test_the_command_writes_the_reports_numbers_and_its_subgroups
     test_the_example_notebook_runs_in_a_kernel
     test_the_formulas_are_worked_in_the_live_counts_and_pointing_answers_nothing
+    test_the_grid_can_be_turned_on_and_off
     test_the_handle_of_a_tuned_threshold_can_be_nudged_but_a_click_on_it_does_nothing
     test_the_html_report_draws_both_charts
     test_the_interval_of_a_total_with_reviews_covers
@@ -161,6 +163,7 @@ WHOLE = """
     test_two_equal_models_at_equal_recall_get_no_winner
     test_two_windows_do_not_take_up_the_same_work
     test_typing_after_tab_replaces_the_next_cost
+    test_unnamed_repeats_are_asked_about_and_then_count_as_with_an_id
     test_unsaved_work_is_as_it_was_left
     test_what_a_page_needs_is_in_view_after_a_taller_layout
     test_what_is_saved_is_what_was_previewed

@@ -124,6 +124,7 @@ _GROUPS = {
         Option("--model-column", "model_columns", "COL", N_("each value is a model"), repeats=True),
         Option("--split-column", "split_column", "COL", N_("training, validation and test rows")),
         Option("--fold", "fold", "COL", N_("cross-validation folds")),
+        Option("--repeats", "repeats", "N", N_("how many times the folds judge each case"), int),
         Option("--cluster", "cluster", "COL", N_("rows that belong together")),
         Option("--per-cluster", "per_cluster", "first|highest|mean", N_("merge by this score")),
         Option("--order-by", "order_by", "COL", N_("the date or visit that tells which is first")),

@@ -16,7 +16,7 @@ class Answer:
 
     field: str
     """The field of `ReadOptions` that it sets."""
-    value: str | bool | tuple[str, ...] | None = None
+    value: str | int | tuple[str, ...] | None = None
     """The value to set, or `None` if the user must supply one."""
     also: tuple["Answer", ...] = ()
     """The other fields that it sets, where it takes several to reach a whole reading."""

@@ -52,6 +52,8 @@ class ReadOptions:
     """Columns in which each value, or each combination of values, is a model."""
     split_column: str | None = None
     fold: str | None = None
+    repeats: int | None = None
+    """How many times the cross-validation was run on the same cases, where no column tells."""
     cluster: str | None = None
     per_cluster: Literal["first", "highest", "mean"] | None = None
     """The score by which each cluster becomes one row. The highest is the most positive."""
@@ -113,6 +115,8 @@ class ReadOptions:
         _check_scales(self.scales, (*SCALES, BY_RANGE))
         if self.horizon is not None and not 0 < self.horizon < math.inf:
             raise Problem(_("The horizon must be a time above zero."))
+        if self.repeats is not None and self.repeats < 1:
+            raise Problem(_("The number of repeats must be 1 or more."))
         if self.per_cluster not in (None, "first", "highest", "mean"):
             raise Problem(_("A cluster's score is “first”, “highest” or “mean”."))
         if self.unlabelled not in (None, "estimate", "ignore"):
@@ -158,7 +162,7 @@ class ReadOptions:
     def without_design(self) -> "ReadOptions":
         """Return the options for another such table, whose rows may be arranged otherwise."""
         apart = replace(self, cluster=None, per_cluster=None)
-        return replace(apart, model_columns=(), split_column=None, fold=None)
+        return replace(apart, model_columns=(), split_column=None, fold=None, repeats=None)
 
     def overridden(self, newer: "ReadOptions") -> "ReadOptions":
         """Return the options with each field that `newer` gives taken from it."""

@@ -10,6 +10,7 @@ import polars as pl
 from ...base.arrays import Ints
 from ...base.translation import _
 from ...dataset.dataset import Dataset
+from ...dataset.grouping import Grouping
 from .pairing import count, numbered
 
 _REPEAT = re.compile(r"^[^,]+(?=, )|rep[a-z]*[ _.-]?[0-9]+|$", re.IGNORECASE)
@@ -17,12 +18,17 @@ _REPEAT = re.compile(r"^[^,]+(?=, )|rep[a-z]*[ _.-]?[0-9]+|$", re.IGNORECASE)
 _BLOCK = 400
 
 
+def repeat_of_each(folds: Grouping) -> Ints:
+    """Return the number of the repeat that each fold's name gives, which is 0 if none does."""
+    return numbered(pl.Series([_REPEAT.findall(name)[0] for name in folds.names]))
+
+
 def with_repeats(dataset: Dataset) -> Dataset:
     """Return the dataset with the folds of one repeat counted, and each case as a cluster."""
     folds, sampling = dataset.folds, dataset.sampling
     if folds is None:
         return dataset
-    repeat_of_fold = numbered(pl.Series([_REPEAT.findall(name)[0] for name in folds.names]))
+    repeat_of_fold = repeat_of_each(folds)
     repeats, clusters = float(count(repeat_of_fold)), sampling.clusters
     if repeats == 1 and clusters is not None and sampling.cluster_count:
         # Unnamed repeats show in the ids, provided that no fold holds one of them twice.

@@ -1,6 +1,7 @@
 """The rule that explains why a case has several rows: stacked models, tasks or clusters."""
 
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,9 @@ from ..layouts.copies import padding_rows
 from ..layouts.end_to_end import Parts, are_copies, find_parts
 from ..layouts.mixture import Mixture
 from ..layouts.pairing import agree, count, numbered
+from ..layouts.repeated_folds import repeat_of_each
 from ..layouts.repeats import FEWEST_CASES, Repeats
+from ..layouts.unnamed_repeats import likely_repeats, possible_repeats
 from ..limits import MOST_MODELS
 from ..profile import Profile
 from ..schema import Stack
@@ -26,12 +29,14 @@ def find_repeats(draft: Draft) -> None:
     """Find stacked models and clusters, and ask about any sign of further models or tasks."""
     options = draft.options
     draft.update(cluster=options.cluster)
-    if options.pool and not options.model_columns:
+    if options.pool and not (options.model_columns or options.repeats):
         return
     search, outputs = _Search(draft), [name for m in draft.schema.models for name in m.columns]
     if outputs and not (options.pool or options.cluster or options.copies):
         search.check_copies(outputs)
     draft.update(stack=search.find_stack())
+    if options.repeats:
+        search.name_repeats(options.repeats)
     if options.pool:
         return
     mixture = Mixture(search.repeats, search.models)
@@ -41,7 +46,8 @@ def find_repeats(draft: Draft) -> None:
         return
     search.check_grid(mixture.grid_columns())
     # These signs are weaker, and hold only once the truth and the outputs are certain.
-    if draft.schema.label and all(asked.field == "positive" for asked in draft.schema.ambiguities):
+    is_certain = all(asked.field == "positive" for asked in draft.schema.ambiguities)
+    if draft.schema.label and is_certain:
         if column := mixture.balanced_column():
             raise search.ask_about(column, may_be_folds=not draft.schema.folds)
         if PART_COLUMN not in options.model_columns and options.copies != "keep":
@@ -49,6 +55,8 @@ def find_repeats(draft: Draft) -> None:
         if column := mixture.differing_column(cache(search.outcomes)):
             raise search.ask_about(column)
     draft.update(cluster=search.repeats.cluster(search.models))
+    if outputs and is_certain and not (options.repeats or draft.schema.cluster):
+        search.check_unnamed_repeats()
 
 
 class _Search:
@@ -148,6 +156,47 @@ class _Search:
         elif parts.column:
             answers.append(as_feature(parts.column, self.options.features))
         raise question(_describe(parts), *answers, POOL)
+
+    def check_unnamed_repeats(self) -> None:
+        """Ask if the folds look like those of several rounds of cross-validation."""
+        if not (ways := self._possible_repeats()):
+            return
+        is_right, scores = self.outcomes()
+        outputs = is_right.astype(float) if scores is None else scores
+        if likely := likely_repeats(ways, self.repeats, self._kinds, outputs):
+            text = _(
+                "The folds look like those of a cross-validation that was run {count} times on "
+                "the same cases. Counting its rows as new cases would make intervals too narrow.",
+                count=likely[0],
+            )
+            raise question(text, *(Answer("repeats", number) for number in (*likely[:3], 1)))
+
+    def name_repeats(self, number: int) -> None:
+        """Put each fold's repeat in its name, as a column of repeats would have."""
+        folds = self.draft.schema.folds
+        if folds is None or number == 1 or count(repeat_of_each(folds)) == number:
+            return
+        repeats = next((way for way in self._possible_repeats() if count(way) == number), None)
+        if repeats is None:
+            text = _(
+                "The folds do not part into {count} repeats of the same cases. Add a column "
+                "“repeat” that numbers them, or an id.",
+                count=number,
+            )
+            raise question(text, Answer("repeats", 1))
+        columns = pl.Series(repeats + 1), self.repeats.cells(str(folds.column))
+        self.draft.update(folds=Grouping.crossing(columns, len(repeats)))
+        self.repeats = replace(self.repeats, fold=numbered(repeats, folds.codes))
+
+    def _possible_repeats(self) -> list[Ints]:
+        schema = self.draft.schema
+        if schema.folds is None or repeat_of_each(schema.folds).any() or self.draft.table.scan:
+            return []
+        return list(possible_repeats(self.repeats, self._kinds, bool(schema.stack)))
+
+    @cached_property
+    def _kinds(self) -> Ints:
+        return numbered(self.repeats.truth, self.repeats.split, self.models)
 
     def outcomes(self) -> tuple[Mask, Floats | None]:
         """Return which rows are positive, and the first model's scores; or which it gets right."""

@@ -103,6 +103,7 @@ NAMES = {
     **TICKS,
     "class_order": N_("Class order"),
     "positive": N_("Positive class"),
+    "repeats": N_("Repeats of the folds"),
     "sheet": N_("Sheet"),
 }
 """The name of every option that is not a column's role."""
@@ -110,6 +111,7 @@ _WITH_A_VALUE = {
     "model_columns": N_("They are models"),
     "cluster": N_("Repeated measurements"),
     "fold": N_("They are folds"),
+    "repeats": N_("It was run {value} times"),
     "count": N_("It is a count"),
     "class_order": N_("The order is {value}"),
     "positive": N_("{value} is positive"),
@@ -138,6 +140,8 @@ def _describe_part(answer: Answer) -> str:
         return _(TICKS[field])
     if field in ANSWERS and value in ANSWERS[field][1]:
         return _(ANSWERS[field][1][str(value)])
+    if (field, value) == ("repeats", 1):
+        return _("Each row is another case")
     if field in FILES:
         value = Path(str(value)).name
     shown = display.listing(value if isinstance(value, tuple) else [value], 6)
