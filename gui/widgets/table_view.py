@@ -25,7 +25,7 @@ from .basics import LEFT, RIGHT, make_opaque, tip, write
 
 WITH_INTERVAL = 32
 """The height of a row that has intervals under its values."""
-_HEADING, _PADDING, _SWATCH = 28, 13, 18
+_MIN_HEADING, _PADDING, _SWATCH = 28, 13, 18
 _MAX_CONTENT_WIDTH, _MAX_ASKED_WIDTH = 320, 840
 _ROWS_MEASURED = 30
 _WIDEST_INTERVAL = "88.8–100.0%"
@@ -96,6 +96,7 @@ class ResultTableView(QTableView):
         self._widths = tuple(map(theme.scaled, widths))
         self._is_tall = row_height > 30
         self._min_widths: list[int] = []
+        self._fixed_rows: int | None = None
         self._lengths: list[int] = []
         self._names: set[Any] | None = None
         self._painted: tuple[object, list[Any]] | None = None
@@ -114,6 +115,7 @@ class ResultTableView(QTableView):
         header.setHighlightSections(False)
         header.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
         header.sectionClicked.connect(self.sort_by)
         self.clicked.connect(self._pick)
 
@@ -145,6 +147,7 @@ class ResultTableView(QTableView):
         """Fit the columns to the text that they now hold."""
         self._min_widths = [self._min_width(column) for column in range(self.rows.columnCount())]
         self._allocate_widths()
+        self._fit_height()
         self.updateGeometry()
 
     def minimumSizeHint(self) -> QSize:
@@ -230,21 +233,22 @@ class ResultTableView(QTableView):
 
     def fix_height(self, rows: int) -> None:
         """Keep room for so many rows. A scroll bar adds to it, so that it never covers the last."""
-        height = theme.scaled(_HEADING) + rows * self.verticalHeader().defaultSectionSize()
+        self._fixed_rows = rows
+        self._fit_height()
 
-        def fit() -> None:
-            self.setFixedHeight(height + self._bar_height())
-
-        self.horizontalScrollBar().rangeChanged.connect(fit)
-        fit()
+    def _fit_height(self) -> None:
+        if self._fixed_rows is not None:
+            heading = max(self.horizontalHeader().sizeHint().height(), theme.scaled(_MIN_HEADING))
+            rows = self._fixed_rows * self.verticalHeader().defaultSectionSize()
+            self.setFixedHeight(heading + rows + self._bar_height())
 
     def _bar_height(self) -> int:
         bar = self.horizontalScrollBar()
         return bar.sizeHint().height() if bar.maximum() else 0
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._allocate_widths()  # first, or the old widths bring a scroll bar, which resizes again
         super().resizeEvent(event)
-        self._allocate_widths()
 
     def _min_width(self, column: int) -> int:
         table, metrics = self.rows.table, QFontMetrics(theme.font(13))
