@@ -16,7 +16,7 @@ from ...base.files import readable, write_atomic
 from ...base.progress import Progress, silent
 from ...base.translation import N_, _
 from ...charts.figure import Drawing
-from ...charts.raster import rasterise
+from ...charts.raster import bare_png, rasterise
 from ...sections.exports import as_text
 from ...sections.table import ResultTable
 from .contents import PaperOptions, write_paper
@@ -52,12 +52,16 @@ def check_paper_name(path: Path) -> None:
         raise Problem(_("A paper is written as one of {endings}.", endings=endings))
 
 
+def _render(drawing: Drawing, ending: str, dpi: int) -> bytes:
+    return bare_png(drawing, dpi) if ending == ".png" else rasterise(drawing, ending, dpi)
+
+
 def save_paper(
     paper: Paper,
     path: Path,
     inputs: Iterable[Path] = (),
     progress: Progress = silent,
-    render: Callable[[Drawing, str, int], bytes] = rasterise,
+    render: Callable[[Drawing, str, int], bytes] = _render,
 ) -> None:
     """Write the paper in the format that its name ends in. `render` makes a figure's file."""
     check_paper_name(path)
