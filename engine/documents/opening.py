@@ -99,7 +99,9 @@ class Request:
         def gather(progress: Progress) -> Sources:
             test = Unread(self.test) if self.test else None
             added = tuple(map(Unread, self.added))
-            sources = Sources(Unread(self.source or EXAMPLES[0].path, self.choices), test, added)
+            table = self.source or EXAMPLES[0].path
+            main = Unread(table, self.choices, needs_every_column=self.find_slices)
+            sources = Sources(main, test, added)
             files = [self.corrections] if self.corrections else []
             if saved:
                 sources = self._saved_sources(saved, test, added, progress)

@@ -45,6 +45,8 @@ class Unread:
     """Whether it is new data under old choices, and so may lack the splits, folds or clusters."""
     classes: tuple[str, ...] = ()
     """The saved classes, by which such data is read if it lacks the column of labels."""
+    needs_every_column: bool = False
+    """Whether all will be used, as by the slice search, so that one pass is better than two."""
 
 
 Source = Unread | Reading
@@ -249,7 +251,7 @@ def _loaded(source: Source, main: ReadOptions, progress: Progress) -> Source:
     if isinstance(source, Reading) or isinstance(source.table, Table):
         return source
     choices = source.choices or replace(main, sheet=None)
-    first = FirstColumns(choices.columns)
+    first = FirstColumns(choices.columns, source.needs_every_column)
     table = read_table(source.table, choices.sheet, progress, dialect_of(choices), first)
     return replace(source, table=table)
 

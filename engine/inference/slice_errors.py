@@ -54,9 +54,11 @@ class Errors:
     def strata(self) -> Ints:
         """Each row's stratum: its class, pooled with those about as hard if there are very many."""
         classes = self.classes.astype(np.int32)
-        sizes = count_codes(classes, int(classes.max(initial=0)) + 1)
+        length = 2 * int(classes.max(initial=0)) + 2
+        tally = count_codes(2 * classes + self.is_wrong, length).reshape(-1, 2)
+        sizes = tally.sum(1)
         present = np.flatnonzero(sizes)
-        rates = count_codes(classes, len(sizes), self.is_wrong)[present] / sizes[present]
+        rates = tally[present, 1] / sizes[present]
         stratum_of_class = np.zeros(len(sizes), np.uint8)
         count = min(len(present), _MAX_STRATA)
         by_difficulty = present[rates.argsort(kind="stable")]

@@ -13,13 +13,16 @@ from scipy.stats import binomtest, hypergeom
 from engine import Conditions, analyse, load, summarise
 from engine.analysis.analysis import Analysis
 from engine.analysis.settings import Settings
+from engine.base import cores
 from engine.base.progress import Cancelled
 from engine.cli.commands import report
 from engine.dataset.columns import Columns
 from engine.dataset.dataset import Dataset
 from engine.dataset.model import Model
 from engine.dataset.subset import Filter
+from engine.documents.opening import Request
 from engine.inference import slice_search
+from engine.reading.formats import first_columns
 from engine.sections.slice_search.columns import search_column
 from engine.sections.slice_search.section import describe_search, describe_slice, search_notes
 from tests.benchmarks.slice_errors import DESIGNS, false_findings, planted_findings
@@ -176,6 +179,8 @@ AWKWARD = {
     "mixed case": pl.Series(["Cat", "cat ", "dog", "", None, "(missing)"] * 50),
     "plain": pl.Series(["cat", "dog", None] * 100),
     "late value": pl.Series(["cat", "dog"] * 2600 + ["fox"] * 20),
+    "late blank": pl.Series(["cat", "dog"] * 2600 + [None] * 20),
+    "long texts": pl.Series([f"the_same_first_words_{end}_and_last" for end in "abc"] * 100),
     "booleans": pl.Series([True, False, None] * 100),
     "few numbers": pl.Series([1, 2, 5, None] * 75),
     "singles": pl.Series([0.1, 0.7, 0.3] * 100, dtype=pl.Float32),
@@ -328,6 +333,22 @@ def test_it_can_be_stopped_among_the_pairs():
 
     with pytest.raises(Cancelled):
         searched(analyse(opened(planted()[0])), stop)
+
+
+def test_a_large_file_is_read_once_and_searched_on_threads_to_the_same_end(tmp_path, monkeypatch):
+    table, inside = planted()
+    table |= {"age": np.arange(ROWS) % 70, "shop": np.roll(table["plan"], 1)}
+    pl.DataFrame(table).write_csv(path := tmp_path / "planted.csv")
+    alone = searched(Request(path).open().analysis)
+    monkeypatch.setattr(first_columns, "LARGE_BYTES", 0)
+    monkeypatch.setattr(cores, "MIN_ROWS_FOR_THREAD", 0)
+    assert not Request(path).open().analysis.dataset.columns.is_fetched
+    analysis = Request(path, find_slices=True).open().analysis
+    assert analysis.dataset.columns.is_fetched
+    together = searched(analysis)
+    [finding], [expected] = together.findings, alone.findings
+    assert (together.columns, together.tried) == (alone.columns, alone.tried)
+    assert (finding.p, finding.group.estimates.size) == (expected.p, inside.sum())
 
 
 def test_the_command_line_gives_text_json_and_html(tmp_path, capsys):

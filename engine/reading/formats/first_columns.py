@@ -23,10 +23,11 @@ _ROLE_NAMES = (
 class FirstColumns:
     chosen: Collection[str] = ()
     """The columns that the options name, as the user typed them."""
+    will_need_rest: bool = False
 
     def among(self, names: Sequence[str], headings: Sequence[str]) -> list[str]:
         """Return the columns to read now: all, if few would be left out or none stands out."""
-        first = self.likely(names, headings)
+        first = [] if self.will_need_rest else self.likely(names, headings)
         return first if 0 < 2 * len(first) <= len(names) and len(names) > 2 else list(names)
 
     def likely(self, names: Sequence[str], headings: Sequence[str]) -> list[str]:

@@ -13,6 +13,7 @@ import polars as pl
 
 from ...base import display
 from ...base.arrays import Floats, Ints, Weights, pick
+from ...dataset.cells import batches
 from ...dataset.columns import Columns
 from ...dataset.dates import AmbiguousDates, dates_in, holds_dates
 from ...dataset.grouping import MISSING, Grouping, as_texts
@@ -27,6 +28,7 @@ _MOST_VALUES = 100
 _BINS = 10
 _ROWS_FOR_EDGES = 20_000
 _ROWS_FOR_VALUES = 5000
+_LOW_BITS = (1 << 20) - 1
 _MINUTE = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2})"
 
 Filters = tuple[Filter, ...]
@@ -87,12 +89,17 @@ def _plain_groups(cells: pl.Series) -> Grouping | None:
     keys = {name.lower() for name in (*names, MISSING)}
     if not (are_plain and len(names) < len(keys) <= _MOST_VALUES):
         return None
-    codes = cells.cast(pl.Enum(names), strict=False).to_physical()
-    if codes.null_count() > cells.null_count():  # later rows have other values
-        return None
-    if codes.null_count():
-        codes, names = codes.fill_null(len(names)), [*names, MISSING]
-    return Grouping(cells.name, tuple(names), codes.to_numpy())
+    names += [MISSING] * cells.has_nulls()
+    # Texts are hashed eight times as fast as they are looked up, and a few bits tell these apart.
+    hashes = pl.Series(names).replace(MISSING, None).hash().to_numpy()
+    by_low_bits, codes = np.zeros(_LOW_BITS + 1, np.uint8), []
+    by_low_bits[hashes & _LOW_BITS] = range(len(names))
+    for batch in batches(cells.to_frame(), cells.name):
+        hashed = batch.hash().to_numpy()
+        codes.append(by_low_bits.take(hashed.view(np.int64) & _LOW_BITS))
+        if not np.array_equal(hashes.take(codes[-1]), hashed):  # later rows have other values
+            return None
+    return Grouping(cells.name, tuple(names), np.concatenate(codes))
 
 
 def _numbers(cells: pl.Series, counts: Weights | None) -> SearchColumn:

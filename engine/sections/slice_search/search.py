@@ -183,7 +183,7 @@ def _weak_slice(
 
 def _rate(errors: Errors, is_wrong: Mask, rows: Mask) -> float:
     weights = None if errors.weights is None else errors.weights[rows]
-    return float(np.average(is_wrong[rows], weights=weights)) if rows.any() else math.nan
+    return float(np.average(is_wrong.compress(rows), weights=weights)) if rows.any() else math.nan
 
 
 def _class_errors(errors: Errors, members: Mask, true_class: int) -> ClassErrors:
