@@ -29,9 +29,8 @@ def confidences_of(sample: OneVsRest, predicted: Ints | None = None) -> Confiden
     if predicted is None:
         predicted = sample.model.on_rows(sample.rows).winners()
     true = pick(dataset.truth, sample.rows)
-    return Confidences.of(
-        len(dataset.classes), true, predicted, scores, sampling.weights, sampling.shared_clusters
-    )
+    ranking = sample.ranking_by(true == predicted, scores, sampling.weights, scale=None)
+    return Confidences(len(dataset.classes), true, predicted, scores, sampling.weights, ranking)
 
 
 def check_on_scale(least: float, model: Model) -> None:

@@ -62,14 +62,12 @@ class _Samples:
     def _make(self, model: int, target: int, is_lower: bool) -> OneVsRest:
         dataset, outputs = self.dataset, self.dataset.models[model]
         if (known := self.known(target)) is not self.rows:
-            return OneVsRest(
-                dataset, outputs, target, is_lower, within(known, outputs.covered), True
-            )
+            return OneVsRest(dataset, outputs, target, is_lower, within(known, outputs.covered))
         # Labels that are known everywhere share their rows, weights and clusters.
         rows = self._model_rows[model]
         if model not in self._samplings:
             self._samplings[model] = dataset.sampling.on_rows(rows)
-        return OneVsRest(dataset, outputs, target, is_lower, rows, True, self._samplings[model])
+        return OneVsRest(dataset, outputs, target, is_lower, rows, _sampling=self._samplings[model])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,13 @@
 """One model's scores for one class against the rest, on the rows that are being judged."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Mask, pick
+from ..base.arrays import Floats, Ints, Mask, Weights, pick
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..dataset.costs import costs_in, why_no_costs
@@ -41,6 +42,17 @@ def within(rows: Ints | None, covered: Mask | None) -> Ints | None:
     return rows if is_kept.all() else rows[is_kept]
 
 
+def fold_rows(dataset: Dataset, rows: Ints | None, is_slice: bool = False) -> list[Ints]:
+    """Return the rows in each fold that has any, if those folds are enough to show a spread.
+
+    A slice that only straddles two of many, as a month may, is as good as within one.
+    """
+    if dataset.folds is None:
+        return []
+    folds = list(dataset.folds.filled(rows).values())
+    return [] if is_slice and len(folds) == 2 < len(dataset.folds.names) else folds
+
+
 @dataclass(frozen=True, eq=False)
 class OneVsRest:
     """A model's scores for one class against the rest, on some rows that it covers."""
@@ -51,8 +63,7 @@ class OneVsRest:
     lower_is_positive: bool
     rows: Ints | None
     """The rows of the dataset; `None` for all. The arrays below have an element for each."""
-    with_folds: bool = False
-    """Whether its ranking has those of the folds, which widen its intervals."""
+    is_slice: bool = False
     _sampling: Sampling | None = field(default=None, repr=False)
     _unlabelled: list[Floats] = field(default_factory=list, repr=False)
     _order: list[Order] = field(default_factory=list, repr=False)
@@ -66,11 +77,11 @@ class OneVsRest:
     def row_count(self) -> int:
         return self.dataset.size(self.rows)
 
-    def on(self, rows: Ints | None, with_folds: bool = False) -> "OneVsRest":
+    def on(self, rows: Ints | None, is_slice: bool = False) -> "OneVsRest":
         """The same model and class on those of some other rows that it covers."""
         covered = within(within(rows, self.model.covered), self.dataset.known(self.positive))
         subject = self.dataset, self.model, self.positive, self.lower_is_positive
-        return OneVsRest(*subject, covered, with_folds, _unlabelled=self._unlabelled)
+        return OneVsRest(*subject, covered, is_slice, _unlabelled=self._unlabelled)
 
     @property
     def scores(self) -> Floats:
@@ -85,6 +96,11 @@ class OneVsRest:
         return self._sampling or self.dataset.sampling.on_rows(self.rows)
 
     @cached_property
+    def folds(self) -> list["OneVsRest"]:
+        """The sample in each fold. Every ranking of it has theirs, which widen its intervals."""
+        return [self.on(rows) for rows in fold_rows(self.dataset, self.rows, self.is_slice)]
+
+    @cached_property
     def ranking(self) -> Ranking:
         model, sampling = self.model, self.sampling
         scale = ScoreScale.RAW if model.is_hard else model.scale  # which is then its confidence's
@@ -94,13 +110,36 @@ class OneVsRest:
         )  # fmt: skip
         if model.grid:
             ranking = replace(ranking, grid=model.grid.cuts(ranking.sign))
-        ranking = self._stratified(ranking)
-        if not (self.with_folds and self.dataset.folds):
+        folds = self.folds
+        return self._with_folds(self._stratified(ranking), lambda: (f.ranking for f in folds))
+
+    def ranking_by(
+        self,
+        is_positive: Mask,
+        scores: Floats,
+        weights: Weights | None,
+        indices: Ints | None = None,
+        scale: ScoreScale | None = ScoreScale.PROBABILITY,
+    ) -> Ranking:
+        """Rank other scores of its rows, or of those at `indices`, with its clusters and folds."""
+        clusters = self.sampling.shared_clusters
+        clusters = None if clusters is None else pick(clusters, indices)
+
+        def rank(part: Ints | None) -> Ranking:
+            shares, units = (None if a is None else pick(a, part) for a in (weights, clusters))
+            members = pick(is_positive, part), pick(scores, part), shares
+            return Ranking.of(*members, scale=scale, clusters=units)
+
+        if not (self.folds and self.dataset.folds):
+            return rank(None)
+        folds = self.dataset.folds.on_rows(self.rows).on_rows(indices)
+        return self._with_folds(rank(None), lambda: map(rank, folds.filled(None).values()))
+
+    def _with_folds(self, ranking: Ranking, rank_folds: Callable[[], Iterable[Ranking]]) -> Ranking:
+        if not self.folds:
             return ranking
-        folds = tuple(
-            self.on(rows).ranking for rows in self.dataset.folds.filled(self.rows).values()
-        )
-        return replace(ranking, folds=folds, folds_per_repeat=self.dataset.folds_per_repeat)
+        per_repeat = self.dataset.folds_per_repeat
+        return replace(ranking, rank_folds=rank_folds, folds_per_repeat=per_repeat)
 
     def _streamed_ranking(self) -> Ranking | None:
         """Sort scores straight from their file, unless they are wanted row by row anyway."""

@@ -14,7 +14,6 @@ from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.calibrators import Calibrator, Method
 from ..metrics.ranking import Ranking
-from ..metrics.scales import ScoreScale
 from .analysis import Analysis
 from .calibrating import CalibrationRows
 from .cross_fitting import FoldAssignment, joined
@@ -55,19 +54,15 @@ def recalibrated_groups(
     fits = list(_fair_fits(analysis, rows, progress))
     shares = np.concatenate([fit.probabilities(sample.scores[part.indices]) for part, fit in fits])
     indices, _folds, weights = joined([part for part, _fit in fits])
-    clusters, in_dataset = (
-        sample.sampling.shared_clusters,
-        indices if sample.rows is None else sample.rows[indices],
-    )
+    in_dataset = indices if sample.rows is None else sample.rows[indices]
     for group in groups:
-        kept = slice(None) if group is None else np.isin(in_dataset, group, kind="table")
-        yield Ranking.of(
-            sample.is_positive[indices[kept]],
-            shares[kept],
-            None if weights is None else weights[kept],
-            scale=ScoreScale.PROBABILITY,
-            clusters=None if clusters is None else clusters[indices[kept]],
-        )
+        part, kept, positions = sample, None, indices
+        if group is not None:
+            kept = np.flatnonzero(np.isin(in_dataset, group, kind="table"))
+            rows_kept, positions = np.unique(in_dataset[kept], return_inverse=True)
+            part = sample.on(rows_kept, is_slice=True)
+        cases = part.is_positive[positions], pick(shares, kept)
+        yield part.ranking_by(*cases, None if weights is None else pick(weights, kept), positions)
 
 
 def recalibrated_classes(

@@ -129,7 +129,7 @@ class BinaryEvaluator(Evaluator):
         )
 
     def measure(self, rows: Ints | None, is_slice: bool, progress: Progress = silent) -> Estimates:
-        sample = self.analysis.sample.on(rows, with_folds=not is_slice)
+        sample = self.analysis.sample.on(rows, is_slice)
         try:
             costs = sample.row_costs(self.analysis.conditions)
         except Problem:

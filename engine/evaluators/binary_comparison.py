@@ -60,7 +60,7 @@ def compare_rankings(
 
     def side(model: int, rows: Ints | None) -> _Areas:
         sample = samples[model]
-        sample = sample if rows is sample.rows and sample.with_folds else sample.on(rows, True)
+        sample = sample if rows is sample.rows else sample.on(rows)
         folds = sample.ranking.folds
         by_fold = [(fold.roc_auc, fold.average_precision_in(conditions)) for fold in folds]
         pooled = linearised_areas(sample.ranking, sample.as_survey(), conditions)

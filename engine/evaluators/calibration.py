@@ -8,16 +8,17 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..analysis.calibrating import CalibrationRows
 from ..analysis.cross_fitting import FoldAssignment
-from ..base.arrays import Floats, pick
+from ..base.arrays import Floats, listed, pick
 from ..base.progress import Progress
 from ..base.translation import _
 from ..inference.calibration import Reliability, assess_calibration, critical_value, loss_interval
+from ..inference.folds import widened
 from ..metrics.calibration import logarithmic_loss
 from ..metrics.cases import Cases
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.isotonic import ReliabilityCurve, reliability_curve
 from ..metrics.ranking import Ranking, survey_of_rows
-from ..metrics.scales import ScoreScale
+from .comparison import fold_indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +62,8 @@ def assess_confidences(
     is_right = pick(
         analysis.confusion.predicted == pick(analysis.dataset.truth, sample.rows), indices
     )
-    weights, clusters = (cases or sample.sampling).weights, sample.sampling.shared_clusters
-    clusters = None if clusters is None else pick(clusters, indices)
-    ranking = Ranking.of(
-        is_right, top.clip(0, 1), weights, scale=ScoreScale.PROBABILITY, clusters=clusters
-    )
+    weights = (cases or sample.sampling).weights
+    ranking = sample.ranking_by(is_right, top.clip(0, 1), weights, indices)
     reliability = assess_calibration(ranking, AS_IN_FILE, progress)
     losses = "log_loss", "brier"
     intervals = {key: ends for key, ends in reliability.intervals.items() if key not in losses}
@@ -92,6 +90,8 @@ def assess_top_class(
     reliability = assess_confidences(analysis, top, progress, cases)
     ranking, weights = reliability.ranking, (cases or sample.sampling).weights
     rows = Cases.of_rows(ranking.survey or survey_of_rows(len(top), weights, None), AS_IN_FILE)
+    judged = pick(listed(sample.rows, len(sample)), cases.indices if cases else None)
+    folds = [fold for fold in fold_indices(analysis.dataset, judged) if rows.shares[fold].any()]
     metrics, intervals = dict(reliability.figures), dict(reliability.intervals)
     for key, losses in (
         ("log_loss", logarithmic_loss(true_class_probability)),
@@ -100,5 +100,8 @@ def assess_top_class(
         metrics[key] = rows.mean(losses)
         if not reliability.withheld:
             critical = critical_value(min(ranking.class_sizes))
-            intervals[key] = loss_interval(metrics[key], losses, rows, critical)
+            bounds = loss_interval(metrics[key], losses, rows, critical)
+            by_fold = (np.average(losses[fold], weights=rows.shares[fold]) for fold in folds)
+            widest = widened(bounds, metrics[key], by_fold, ranking.folds_per_repeat, (0, np.inf))
+            intervals[key] = widest or bounds
     return replace(reliability, figures=metrics, intervals=intervals)

@@ -89,7 +89,8 @@ class LabelledRows:
             positions[self.rows] = np.arange(len(self.rows))
         labels = (
             LabelRows(
-                sample.ranking,
+                # The folds widen each average once, and not each of its terms too.
+                replace(sample.ranking, rank_folds=tuple) if sample.folds else sample.ranking,
                 threshold,
                 None if len(sample) == self.units.rows else positions[sample.rows],
                 sample.is_positive,

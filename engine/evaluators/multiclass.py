@@ -27,7 +27,6 @@ from .calibration import Calibrations, ObservedShares, assess_confidences, asses
 from .comparison import Comparison, Pair, compare_hits, compare_pairs
 from .estimates import StoredEstimates
 from .evaluator import Columns, Evaluator
-from .groups import fold_groups
 
 _QUICK_CLASSES, _QUICK_SCORES = 30, 100_000
 _MACRO = "macro_precision", "macro_recall", "macro_f1", "macro_roc_auc"
@@ -107,7 +106,7 @@ class MulticlassEvaluator(Evaluator):
     def measure(
         self, rows: Ints | None, is_slice: bool, progress: Progress = silent
     ) -> StoredEstimates:
-        sample = self.analysis.sample.on(rows)
+        sample = self.analysis.sample.on(rows, is_slice)
         if not len(sample):
             return StoredEstimates(0, 0, {})
         confusion, hits = sample.confusion(), sample.hits()
@@ -181,8 +180,8 @@ def _intervals_of(
         averages, of_each["roc_auc"] = area_intervals(confusion, truth, by_class, rows, progress)
         micro = micro_area_interval(confusion.pooled_areas["roc_auc"], truth, by_class, rows)
         overall |= top_k_intervals(confusion, rows) | averages | {"micro_roc_auc": micro}
-    if sample.with_folds and (folds := fold_groups(dataset.folds, sample.rows)):
-        matrices = [confusion, *(sample.on(fold.rows).confusion(progress) for fold in folds)]
+    if sample.folds:
+        matrices = [confusion, *(fold.confusion(progress) for fold in sample.folds)]
         count = dataset.folds_per_repeat
         overall = all_over_folds(overall, [matrix.metrics() for matrix in matrices], count)
         for key, column in of_each.items():

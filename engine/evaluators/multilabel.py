@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.one_vs_rest import within
+from ..analysis.one_vs_rest import fold_rows, within
 from ..analysis.results import Pace, if_ready
 from ..base.arrays import Ints, Mask
 from ..base.progress import Progress, silent
@@ -28,7 +28,7 @@ from .binary import estimates_of
 from .comparison import Comparison, Pair, compare_pairs, over_folds
 from .estimates import BinaryEstimates, StoredEstimates
 from .evaluator import Columns, Evaluator
-from .groups import Group, GroupResult, fold_groups
+from .groups import Group, GroupResult
 from .label_rows import LabelledRows, has_every_label_right, label_samples, out_of_bag
 from .uncertainty import Intervals, optimism_in, optimism_of
 
@@ -124,10 +124,15 @@ class MultilabelEvaluator(Evaluator):
     def _judged(self) -> LabelledRows:
         return LabelledRows(self.analysis, self.rows, list(label_samples(self.analysis)))
 
+    def _intervals(
+        self, labelled: LabelledRows, metrics: LabelMetrics, is_slice: bool, progress: Progress
+    ) -> dict[str, Interval | None]:
+        intervals, _influence = labelled.intervals(metrics, progress)
+        values = [metrics.metrics(), *self._by_fold(labelled.rows, progress, is_slice)]
+        return all_over_folds(intervals, values, self.analysis.dataset.folds_per_repeat)
+
     def _uncertainty(self, metrics: LabelMetrics, progress: Progress) -> LabelUncertainty:
-        intervals, _influence = self._judged().intervals(metrics, progress)
-        values = [metrics.metrics(), *self._by_fold(self.rows, progress)]
-        intervals = all_over_folds(intervals, values, self.analysis.dataset.folds_per_repeat)
+        intervals = self._intervals(self._judged(), metrics, False, progress)
         optimisms, per_label = [], []
         for label in each_label(self.analysis, progress):
             optimisms.append(optimism_of(label))
@@ -164,7 +169,7 @@ class MultilabelEvaluator(Evaluator):
         if not metrics.rows:
             return StoredEstimates(0, 0, metrics.metrics())
         if is_slice:
-            intervals = labelled.intervals(metrics, progress)[0]
+            intervals = self._intervals(labelled, metrics, is_slice, progress)
         else:
             bounds = subset_accuracy_interval(labelled.is_right, labelled.units)
             intervals = {"subset_accuracy": bounds}
@@ -204,9 +209,11 @@ class MultilabelEvaluator(Evaluator):
         is_tuned = self.is_tuned_within(self.analysis.subset.split)
         return _Contender(pooled, labelled.units, self._by_fold(rows, progress), is_tuned)
 
-    def _by_fold(self, rows: Ints | None, progress: Progress) -> list[dict[str, float]]:
-        folds = fold_groups(self.analysis.dataset.folds, rows)
-        return [dict(self.measure(fold.rows, False, progress).values) for fold in folds]
+    def _by_fold(
+        self, rows: Ints | None, progress: Progress, is_slice: bool = False
+    ) -> list[dict[str, float]]:
+        folds = fold_rows(self.analysis.dataset, rows, is_slice)
+        return [dict(self.measure(fold, False, progress).values) for fold in folds]
 
     def compared_by_slice(self, a: int, b: int) -> tuple[str, ...]:
         return ("subset_accuracy",)

@@ -1,8 +1,10 @@
 """The intervals at one threshold, given how the rows were drawn and the cut chosen."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from operator import methodcaller
 
 import numpy as np
 
@@ -24,6 +26,7 @@ from ..inference.resampling import DRAWS
 from ..metrics.cases import Cases
 from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
+from ..metrics.ranking import Ranking
 from ..metrics.registry import METRICS
 from ..metrics.survey import SurveyCounts
 
@@ -43,11 +46,15 @@ class Intervals:
     is_slice: bool = False
     sample: OneVsRest | None = None
     policy: FittedPolicy | None = None
-    """With `sample`, where the matrix came from. A cost by row and a bound on FPR need them."""
+    """With `sample`, where the matrix came from, for folds, a cost by row and a bound on FPR."""
+    counts_in: Callable[[Ranking], Counts] | None = None
+    """How to count the matrix in a fold, if it is not that of a policy's threshold."""
 
     def __post_init__(self) -> None:
         if isinstance(self.counts, SurveyCounts):
             self.counts.moments, self._recall_at_tuned_fpr  # noqa: B018  remembered
+        if self.sample and self.sample.folds:
+            self._with_folds  # noqa: B018
 
     @staticmethod
     def of(analysis: Analysis, optimism: Optimism | None) -> "Intervals":
@@ -68,9 +75,12 @@ class Intervals:
         if self.is_slice:
             value_in = partial(self._value, key)
             bounds = widened_for_slice(bounds, key, value_in, self.counts, self.conditions)
-        if self.sample and self._with_folds and not is_by_row:
-            values = np.ravel(self.conditions.figure(key, self._with_folds)).tolist()
-            bounds = widened_for_folds(bounds, key, values, self.sample.ranking.folds_per_repeat)
+        if bounds and (sample := self.sample) and sample.folds:
+            if is_by_row:
+                values = [self._cost_of(part, self.conditions) for part in (sample, *sample.folds)]
+            else:
+                values = np.ravel(self.conditions.figure(key, self._with_folds)).tolist()
+            bounds = widened_for_folds(bounds, key, values, sample.dataset.folds_per_repeat)
         if bounds is None or self.optimism is None:
             return bounds
         # The bootstrap chose and scored one threshold, with no review.
@@ -89,16 +99,19 @@ class Intervals:
 
     def _value(self, key: str, conditions: Conditions) -> float:
         if key == "cost" and self.sample and self.policy:
-            total = policy_cost(self.sample, self.policy, conditions)
-            return float(ratio(total, self.counts.total))
+            return self._cost_of(self.sample, conditions)
         return float(conditions.figure(key, self.counts))
 
+    def _cost_of(self, sample: OneVsRest, conditions: Conditions) -> float:
+        assert self.policy
+        return float(ratio(policy_cost(sample, self.policy, conditions), sample.ranking.total))
+
     @cached_property
-    def _with_folds(self) -> Counts | None:
+    def _with_folds(self) -> Counts:
         """The matrix and then that of each fold of cross-validation, as arrays."""
-        if not (self.sample and self.policy and (folds := self.sample.ranking.folds)):
-            return None
-        matrices = self.counts, *(fold.at(self.policy.threshold) for fold in folds)
+        assert self.sample
+        counts_in = self.counts_in or methodcaller("at", self.policy and self.policy.threshold)
+        matrices = self.counts, *map(counts_in, self.sample.ranking.folds)
         return Counts(*np.transpose([(m.tp, m.fp, m.fn, m.tn) for m in matrices]))
 
     @cached_property

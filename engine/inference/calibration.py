@@ -24,6 +24,7 @@ from ..metrics.isotonic import ReliabilityCurve, reliability_curve
 from ..metrics.ranking import Ranking
 from .calibration_noise import ConsistencyBand, SamplingNoise, consistency_band
 from .distributions import student_t
+from .folds import widened
 from .rates import Interval, is_enough
 
 FEWEST_CASES = 15
@@ -31,6 +32,13 @@ FEWEST_CASES = 15
 LEAST_OVERLAP = 3
 """The least sum of r (1 − r) over the cases, r being the curve: about a best cut's errors."""
 _TINY = 1e-100
+_LIMITS = {
+    "log_loss": (0.0, math.inf),
+    **dict.fromkeys(("brier", "miscalibration"), (0.0, 1.0)),
+    **dict.fromkeys(("discrimination", "uncertainty"), (0.0, 0.25)),
+}
+
+Lines = dict[str, LogisticFit | None]
 
 
 class Withheld(Enum):
@@ -98,7 +106,7 @@ def assess_calibration(
     """
     progress(_("Checking the probabilities"), 0)
 
-    def fits() -> tuple[ReliabilityCurve, CalibrationBins, Cases, dict[str, LogisticFit | None]]:
+    def fits() -> tuple[ReliabilityCurve, CalibrationBins, Cases, Lines]:
         curve = reliability_curve(ranking, conditions)
         cases = Cases.grouped(ranking, conditions)
         lines = {"intercept": fit_line(cases, False), "slope": fit_line(cases, True)}
@@ -177,13 +185,35 @@ def _gamma_quantile(mean: float, variance: float, z: float) -> float:
     return mean * max(1 - scale**2 + z * scale, 0) ** 3
 
 
+def _terms(reliability: Reliability, lines: Lines, cases: Cases) -> dict[str, Floats]:
+    """Return, for each metric, a value for each case whose mean varies as the metric does.
+
+    That of observed over expected is for its logarithm.
+    """
+    curve, outcomes, squares = reliability.curve, cases.is_positive, squared_loss(cases.chances)
+    curve_losses = (outcomes - curve.observed[curve.run_of(cases.probabilities)]) ** 2
+    spread = (outcomes - reliability.observed) ** 2
+    expected = cases.probabilities / max(reliability.predicted, _TINY)
+    return {
+        "observed_to_expected": outcomes / reliability.observed - expected,
+        **{key: line.influence(cases) for key, line in lines.items() if line},
+        "log_loss": logarithmic_loss(cases.chances),
+        "brier": squares,
+        "miscalibration": squares - curve_losses,
+        "discrimination": spread - curve_losses,
+        "uncertainty": spread,
+    }
+
+
 def _intervals(
-    reliability: Reliability, rows: Cases, lines: dict[str, LogisticFit | None], progress: Progress
+    reliability: Reliability, rows: Cases, lines: Lines, progress: Progress
 ) -> dict[str, Interval]:
     estimates, size = reliability.figures, min(reliability.ranking.class_sizes)
     critical, intervals = critical_value(size), dict[str, Interval]()
+    terms = _terms(reliability, lines, rows)
     if reliability.predicted > _TINY:
-        intervals["observed_to_expected"] = _ratio_interval(reliability, rows, critical)
+        key = "observed_to_expected"
+        intervals[key] = _ratio_interval(reliability, rows, terms[key], critical)
     # A line rests on the cases where the classes overlap, which may be far fewer than either.
     line_critical = critical_value(min(size, 2 * _overlap(reliability.curve, reliability.noise)))
     survey = reliability.ranking.survey
@@ -197,29 +227,44 @@ def _intervals(
             half_width = line_critical * math.sqrt(variance)
             intervals[key] = line.value - half_width, line.value + half_width
     progress(_("Checking the probabilities"), 0.6)
-    losses = logarithmic_loss(rows.chances)
-    intervals["log_loss"] = loss_interval(estimates["log_loss"], losses, rows, critical)
-    low, high = loss_interval(estimates["brier"], squared_loss(rows.chances), rows, critical)
+    for key in ("log_loss", "brier"):
+        low, high = loss_interval(estimates[key], terms[key], rows, critical)
+        intervals[key] = low, min(high, _LIMITS[key][1])
     progress(_("Checking the probabilities"), 0.8)
-    intervals["brier"] = low, min(high, 1.0)
-    return intervals | _decomposition_intervals(reliability, rows, critical)
+    intervals |= _decomposition_intervals(reliability, rows, terms, critical)
+    return _over_folds(intervals, reliability, lines)
 
 
-def _ratio_interval(reliability: Reliability, rows: Cases, critical: float) -> Interval:
+def _over_folds(
+    intervals: dict[str, Interval], reliability: Reliability, lines: Lines
+) -> dict[str, Interval]:
+    """Widen each interval by its terms' mean in each fold, which may be too small to fit."""
+    ranking, conditions, means = reliability.ranking, reliability.conditions, []
+    for fold in ranking.folds:
+        if fold.total and not (conditions.prevalence and fold.why_no_curve):
+            cases = Cases.grouped(fold, conditions)
+            means.append({k: cases.mean(v) for k, v in _terms(reliability, lines, cases).items()})
+    for key, bounds in intervals.items():
+        value, by_fold = reliability.figures[key], (fold[key] for fold in means)
+        scale = _LIMITS.get(key, (-math.inf, math.inf)), key == "observed_to_expected"
+        intervals[key] = widened(bounds, value, by_fold, ranking.folds_per_repeat, *scale) or bounds
+    return intervals
+
+
+def _ratio_interval(
+    reliability: Reliability, rows: Cases, terms: Floats, critical: float
+) -> Interval:
     """Return the interval of observed over expected, by the delta method on its logarithm."""
     observed, predicted = reliability.observed, reliability.predicted
     if rows.has_fixed_prevalence:  # only the mean probability varies, and that is skewed
         low, high = loss_interval(predicted, rows.probabilities, rows, critical)
         return observed / min(high, 1.0), observed / max(low, _TINY)
-    variance, _worst = rows.variance_of_mean(
-        rows.is_positive / observed - rows.probabilities / predicted
-    )
-    stretch = math.exp(critical * math.sqrt(variance))
+    stretch = math.exp(critical * math.sqrt(rows.variance_of_mean(terms)[0]))
     return observed / predicted / stretch, observed / predicted * stretch
 
 
 def _decomposition_intervals(
-    reliability: Reliability, rows: Cases, critical: float
+    reliability: Reliability, rows: Cases, terms: dict[str, Floats], critical: float
 ) -> dict[str, Interval]:
     """Return the intervals of the parts of the Brier score's CORP decomposition.
 
@@ -227,19 +272,15 @@ def _decomposition_intervals(
     their lower ends allow for that, and for one more error like the curve's worst.
     """
     estimates, curve, intervals = reliability.figures, reliability.curve, dict[str, Interval]()
-    curve_losses = (rows.is_positive - curve.observed[curve.run_of(rows.probabilities)]) ** 2
-    worst = rows.variance_of_mean(curve_losses)[1]
+    worst = rows.variance_of_mean(terms["brier"] - terms["miscalibration"])[1]
     if rows.has_fixed_prevalence:  # the heavier class may by luck have no error at all
         worst_positive = reliability.noise.positive_weight * (1 - curve.observed[0]) ** 2
         worst += max(worst_positive, reliability.noise.negative_weight * curve.observed[-1] ** 2)
     excess = 2 * reliability.noise.overfit(curve) + float(worst)
-    for key, losses, ceiling in (
-        ("miscalibration", squared_loss(rows.chances), 1.0),
-        ("discrimination", (rows.is_positive - reliability.observed) ** 2, 0.25),
-    ):
-        half_width = critical * math.sqrt(rows.variance_of_mean(losses - curve_losses)[0])
+    for key in ("miscalibration", "discrimination"):
+        half_width = critical * math.sqrt(rows.variance_of_mean(terms[key])[0])
         low, high = estimates[key] - excess - half_width, estimates[key] + half_width
-        intervals[key] = max(low, 0.0), min(high, ceiling)
+        intervals[key] = max(low, 0.0), min(high, _LIMITS[key][1])
     if not rows.has_fixed_prevalence:
         half_width = critical * math.sqrt(rows.variance_of_mean(rows.is_positive.astype(float))[0])
         intervals["uncertainty"] = _uncertainty_interval(

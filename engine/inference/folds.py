@@ -9,6 +9,9 @@ from ..metrics.registry import METRICS
 from .distributions import student_p, student_t
 from .rates import Interval
 
+_MOST_LOG = 700
+"""About the most whose exponential is finite."""
+
 
 @dataclass(frozen=True)
 class OverFolds:
@@ -51,29 +54,41 @@ class OverFolds:
         return student_p(self.mean / self._standard_error, self.count - 1)
 
 
-def widened_for_folds(
-    bounds: Interval | None, key: str, values: Iterable[float], per_repeat: float
+def widened(
+    bounds: Interval | None,
+    value: float,
+    by_fold: Iterable[float],
+    per_repeat: float,
+    limits: Interval = (0, 1),
+    are_logs: bool = False,
 ) -> Interval | None:
-    """Return a metric's interval, allowing for the luck in training that any folds show.
+    """Return an interval of pooled rows, allowing for the luck in training that any folds show.
 
-    Its `values` are that of the pooled rows, and then each fold's.
+    Only the spread of `by_fold` counts, so they may be the folds' mean influences on the value.
     """
-    (value, *by_fold), (lowest, highest) = values, METRICS[key].range
-    if is_ratio := highest == math.inf and key != "cost":
-        by_fold = [math.log(ratio) for ratio in by_fold if 0 < ratio < math.inf]
     if bounds is None or (spread := OverFolds.of(by_fold, per_repeat)).interval is None:
         return bounds
     shifts = (end - spread.mean for end in spread.interval)
-    low, high = (value * math.exp(shift) if is_ratio else value + shift for shift in shifts)
-    return max(min(bounds[0], low), lowest), min(max(bounds[1], high), highest)
+    low, high = (value * math.exp(min(s, _MOST_LOG)) if are_logs else value + s for s in shifts)
+    return max(min(bounds[0], low), limits[0]), min(max(bounds[1], high), limits[1])
+
+
+def widened_for_folds(
+    bounds: Interval | None, key: str, values: Iterable[float], per_repeat: float
+) -> Interval | None:
+    """Return the same for a metric of the registry, from its pooled value and then each fold's."""
+    (value, *by_fold), limits = values, METRICS[key].range
+    if is_ratio := limits[1] == math.inf and key != "cost":
+        by_fold = [math.log(ratio) for ratio in by_fold if 0 < ratio < math.inf]
+    return widened(bounds, value, by_fold, per_repeat, limits, is_ratio)
 
 
 def curve_over_folds(
     bounds: Interval | None, value: float, ranking: Ranking, metric: Callable[[Ranking], float]
 ) -> Interval | None:
-    """Return the same for a `metric` of a curve, which runs from 0 to 1 as ROC AUC does."""
+    """Return the same for a `metric` of a curve, which runs from 0 to 1."""
     by_fold = (metric(fold) for fold in ranking.folds if not fold.why_no_curve)
-    return widened_for_folds(bounds, "roc_auc", (value, *by_fold), ranking.folds_per_repeat)
+    return widened(bounds, value, by_fold, ranking.folds_per_repeat)
 
 
 def all_over_folds(

@@ -35,18 +35,6 @@ class Confidences:
     ranking: Ranking
     """The scores ranked, with a correct row as a positive and a kept row as flagged."""
 
-    @staticmethod
-    def of(
-        class_count: int,
-        true: Ints,
-        predicted: Ints,
-        scores: Floats,
-        weights: Weights | None = None,
-        clusters: Ints | None = None,
-    ) -> "Confidences":
-        ranking = Ranking.of(true == predicted, scores, weights, clusters=clusters)
-        return Confidences(class_count, true, predicted, scores, weights, ranking)
-
     def matrix_at(self, min_confidence: float) -> Weights:
         """Return the confusion matrix of the kept rows, with a last column for the abstentions.
 

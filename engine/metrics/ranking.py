@@ -6,7 +6,7 @@ times `Ranking.sign`, so that higher always means more positive.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
@@ -77,7 +77,7 @@ class Ranking:
     is_hard: bool = False
     scale: ScoreScale | None = None
     survey: Survey | None = None
-    folds: tuple["Ranking", ...] = ()
+    rank_folds: Callable[[], Iterable["Ranking"]] = field(default=tuple, repr=False)
     folds_per_repeat: float = math.inf
     grid: ScoreGrid | None = None
     _results: dict[object, object] = field(default_factory=dict, init=False, repr=False)
@@ -103,6 +103,10 @@ class Ranking:
             len(scores),
         )
         return Ranking(positives, negatives, sign, is_hard, scale, survey)
+
+    @cached_property
+    def folds(self) -> tuple["Ranking", ...]:
+        return tuple(self.rank_folds())  # sorted only once an interval needs them
 
     @property
     def sides(self) -> tuple[SortedScores, SortedScores]:
@@ -162,7 +166,12 @@ class Ranking:
             return None
         sides = [replace(side, scores=scale.to_probability(side.scores)) for side in self.sides]
         survey = self.survey and replace(self.survey, cuts=scale.to_probability(self.survey.cuts))
-        converted = Ranking(sides[0], sides[1], scale=ScoreScale.PROBABILITY, survey=survey)
+        rank_folds = self.rank_folds
+        converted = Ranking(
+            sides[0], sides[1], scale=ScoreScale.PROBABILITY, survey=survey,
+            rank_folds=lambda: filter(None, (fold.as_probabilities for fold in rank_folds())),
+            folds_per_repeat=self.folds_per_repeat,
+        )  # fmt: skip
         return converted if converted.is_probability else None
 
     def counts(self, fn: Amount, tn: Amount) -> Counts:

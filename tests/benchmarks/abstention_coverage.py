@@ -15,6 +15,7 @@ from scipy.special import ndtr
 from engine.base.errors import Problem
 from engine.decisions.confidence_rules import ConfidenceRule
 from engine.metrics.abstention import Confidences
+from engine.metrics.ranking import Ranking
 from engine.sections.abstention.estimates import tuned_abstention
 
 KEYS = "error", "coverage", "abstained_error"
@@ -62,7 +63,8 @@ def sample(errors, rows, sampling, random):
     if sampling == "weights":
         weights = random.lognormal(0, 1, rows)
     predicted = (luck < errors.chance(scores)).astype(int)
-    return Confidences.of(3, np.zeros(rows, int), predicted, scores, weights, clusters)
+    ranking = Ranking.of(predicted == 0, scores, weights, clusters=clusters)
+    return Confidences(3, np.zeros(rows, int), predicted, scores, weights, ranking)
 
 
 def coverages(design, rows, sampling, samples):

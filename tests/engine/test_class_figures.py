@@ -11,7 +11,7 @@ from engine.metrics.abstention import Confidences, coverage_of, error_of
 from engine.metrics.counts import Counts
 from engine.metrics.multiclass import Confusion
 from engine.metrics.multilabel import LabelMetrics
-from engine.metrics.ranking import accuracy_ranking
+from engine.metrics.ranking import Ranking, accuracy_ranking
 from engine.reports.text import text_report
 from engine.sections.dataset.accounts import describe_judged
 from tests.engine.reporting import report_of
@@ -69,7 +69,9 @@ def test_what_is_kept_is_a_recount_of_the_confident_rows(weights):
     truth, scores = scored()
     predicted, top = scores.argmax(1), scores.max(1)
     least = np.sort(top)[15]
-    found = Confidences.of(5, truth, predicted, top, weights)
+    found = Confidences(
+        5, truth, predicted, top, weights, Ranking.of(truth == predicted, top, weights)
+    )
     calls = np.where(top >= least, predicted, 5)
     matrix = metrics.confusion_matrix(truth, calls, sample_weight=weights)[:5]
     assert found.matrix_at(least) == pytest.approx(matrix)

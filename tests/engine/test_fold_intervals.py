@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 from scipy import special, stats
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
 
 from engine import Conditions, analyse, load, summarise
 
@@ -73,3 +74,90 @@ def test_the_averages_of_several_labels():
         partial(metrics.f1_score, average="macro"), truth, SCORES >= 0.5
     )
     assert model["intervals"]["macro_f1"] == approx(expected)
+
+
+TRUTH, SCORE, HALF = IS_OF[:, 0], SCORES[:, 0], np.arange(2000) // 1000
+BINARY = {"label": TRUTH, "score": SCORE}
+MANY = {"label": CLASS} | {f"prob_{k}": SCORES[:, k] for k in range(3)}
+
+
+def in_first_half(metric):
+    return lambda half, *columns: metric(*(column[half == 0] for column in columns))
+
+
+def first_slice(columns, fold=FOLD, **options):
+    dataset = load(pl.DataFrame(columns | {"fold": fold, "half": np.array(["a", "b"])[HALF]}))
+    return summarise(analyse(dataset, **options), by="half")["models"][0]["slices"][0]
+
+
+def test_a_slice_of_each_task():
+    part = first_slice(BINARY)
+    for intervals, key, metric, output in (
+        (part["intervals"], "recall", metrics.recall_score, SCORE >= 0.5),
+        (part["intervals"], "roc_auc", metrics.roc_auc_score, SCORE),
+        (part["calibration"]["intervals"], "brier", metrics.brier_score_loss, SCORE),
+    ):
+        expected = by_nadeau_and_bengio(in_first_half(metric), HALF, TRUTH, output)
+        assert intervals[key] == approx(expected)
+    accuracy = in_first_half(metrics.accuracy_score)
+    expected = by_nadeau_and_bengio(accuracy, HALF, CLASS, SCORES.argmax(axis=1))
+    assert first_slice(MANY)["intervals"]["accuracy"] == approx(expected)
+    truth = IS_OF | (np.arange(2000) % 19 == 0)[:, None]
+    labels = {f"true_{name}": truth[:, k] for k, name in enumerate("abc")}
+    labels |= {f"score_{name}": SCORES[:, k] for k, name in enumerate("abc")}
+    expected = by_nadeau_and_bengio(accuracy, HALF, truth, SCORES >= 0.5)
+    assert first_slice(labels)["intervals"]["subset_accuracy"] == approx(expected)
+
+
+def test_a_slice_that_only_straddles_two_of_many_folds_is_not_widened():
+    straddling = first_slice(BINARY, np.where(HALF, FOLD, FOLD % 2))
+    assert straddling["intervals"] == first_slice(BINARY, np.where(HALF, FOLD, 0))["intervals"]
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_calibration_and_net_benefit(scale):
+    dataset = load(pl.DataFrame(BINARY | {"score": scale * SCORE, "fold": FOLD}), scales=(
+        "percent" if scale == 100 else "probability",))  # fmt: skip
+    model = summarise(dataset)["models"][0]
+    intervals = model["calibration"]["intervals"]
+    for key, oracle in ("brier", metrics.brier_score_loss), ("log_loss", metrics.log_loss):
+        assert intervals[key] == approx(by_nadeau_and_bengio(oracle, TRUTH, SCORE))
+
+    def slope(y, p):
+        return LogisticRegression(C=1e9).fit(special.logit(p)[:, None], y).coef_.item()
+
+    # The folds' influences stand in for their own fits, to the first order.
+    refitted = by_nadeau_and_bengio(slope, TRUTH, SCORE, highest=None)
+    assert intervals["slope"] == approx(refitted, abs=0.1 * np.ptp(refitted))
+    [point] = (point for point in model["decision_curve"] if point["risk"] == 0.5)
+    expected = by_nadeau_and_bengio(lambda y, p: np.mean((p >= 0.5) * (2 * y - 1)), TRUTH, SCORE)
+    assert point["interval"] == approx(expected)
+
+
+def test_recalibrated_probabilities():
+    def brier_width(fold):
+        dataset = load(pl.DataFrame(BINARY | {"fold": fold, "half": np.array(["a", "b"])[HALF]}))
+        model = summarise(analyse(dataset, calibrate="platt"), by="half")["models"][0]
+        parts = model, model["slices"][0]
+        return np.array([np.ptp(part["calibration"]["intervals"]["brier"]) for part in parts])
+
+    assert (brier_width(FOLD) > 1.5 * brier_width(np.arange(2000) // 5 % 5)).all()
+
+
+def test_a_cost_by_row_and_a_bands_zones():
+    amounts = 1.0 + np.arange(2000) % 7
+    dataset = load(pl.DataFrame(BINARY | {"amount": amounts, "fold": FOLD}), scores=("score",))
+    analysis = analyse(dataset, conditions=Conditions(cost_fn="amount"), rule_out=0.2, rule_in=0.5)
+    model = summarise(analysis)["models"][0]
+    losses = np.where(TRUTH, amounts * (SCORE < 0.5), SCORE >= 0.5)
+    assert model["intervals"]["cost"] == approx(by_nadeau_and_bengio(np.mean, losses, highest=None))
+    cleared = by_nadeau_and_bengio(np.mean, SCORE < 0.2)
+    assert model["band"]["cleared"]["intervals"]["share"] == approx(cleared)
+
+
+def test_the_losses_and_abstention_of_many_classes():
+    model = model_of(MANY, abstain_under=0.6)
+    expected = by_nadeau_and_bengio(metrics.log_loss, CLASS, SCORES, highest=None)
+    assert model["calibration"]["intervals"]["log_loss"] == approx(expected)
+    kept = by_nadeau_and_bengio(np.mean, SCORES.max(axis=1) >= 0.6)
+    assert model["abstention"]["intervals"]["coverage"] == approx(kept)

@@ -14,7 +14,8 @@ from ...decisions.confidence_rules import ConfidenceRule
 from ...decisions.optimism import optimism
 from ...decisions.rules import Rule
 from ...evaluators.uncertainty import Intervals
-from ...inference.rates import Interval, Rate, complement
+from ...inference.folds import widened
+from ...inference.rates import Interval, Rate
 from ...inference.resampling import DRAWS
 from ...metrics.abstention import KEEP_ALL, Confidences
 from ...metrics.conditions import AS_IN_FILE
@@ -66,9 +67,15 @@ class Abstention:
 
     @staticmethod
     def of(confidences: Confidences, least: float, with_intervals: bool = True) -> "Abstention":
-        counts = confidences.ranking.at(least)
-        keys = _SHARES if with_intervals else ()
-        return Abstention(counts, {key: _interval(counts, *_SHARES[key]) for key in keys})
+        ranking, intervals = confidences.ranking, {}
+        counts = ranking.at(least)
+        if with_intervals:
+            parts = [Abstention(part.at(least), {}) for part in (ranking, *ranking.folds)]
+            for key, cells in _SHARES.items():
+                value, *by_fold = (part.share(key) for part in parts)
+                bounds = _interval(counts, *cells)
+                intervals[key] = widened(bounds, value, by_fold, ranking.folds_per_repeat)
+        return Abstention(counts, intervals)
 
     @property
     def kept(self) -> Amount:
@@ -109,11 +116,12 @@ def tuned_abstention(
     expected = optimism(confidences.ranking, binary_rule, AS_IN_FILE, progress, draws)
     if expected is None:
         return abstention
-    widened = Intervals(abstention.counts, AS_IN_FILE, expected)
+    tuned = Intervals(abstention.counts, AS_IN_FILE, expected)
     intervals = dict(abstention.intervals)
     for key, (metric, is_complement) in _AS_METRICS.items():
-        if intervals[key] and (bounds := widened.around(metric)):
-            intervals[key] = complement(bounds) if is_complement else bounds
+        if (fixed := intervals[key]) and (bounds := tuned.around(metric)):
+            low, high = (1 - bounds[1], 1 - bounds[0]) if is_complement else bounds
+            intervals[key] = min(low, fixed[0]), max(high, fixed[1])
     return replace(abstention, intervals=intervals)
 
 

@@ -1,6 +1,7 @@
 """The metrics of a band's three zones, and their intervals."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ...analysis.analysis import Analysis
 from ...decisions.bands import ZONES, Band
@@ -8,6 +9,7 @@ from ...decisions.optimism import Optimism
 from ...evaluators.uncertainty import Intervals
 from ...inference.rates import Interval
 from ...metrics.counts import Counts
+from ...metrics.ranking import Ranking
 from ...metrics.survey import SurveyCounts
 
 ZONE_METRICS = {
@@ -54,7 +56,13 @@ class ZoneIntervals:
             optimisms["review"] = replace(tuned, out_of_bag=between)
         return ZoneIntervals(
             {
-                zone: Intervals(_observed(analysis, band, zone), conditions, optimisms[zone])
+                zone: Intervals(
+                    _observed(analysis, band, zone),
+                    conditions,
+                    optimisms[zone],
+                    sample=analysis.sample,
+                    counts_in=partial(_counts_in, band, zone),
+                )
                 for zone in ZONES
                 if not (zone == "review" and band.is_closed)  # empty on any data, so not in doubt
             }
@@ -62,6 +70,10 @@ class ZoneIntervals:
 
     def around(self, zone: str, key: str) -> Interval | None:
         return self.by_zone[zone].around(ZONE_METRICS[key]) if zone in self.by_zone else None
+
+
+def _counts_in(band: Band, zone: str, fold: Ranking) -> Counts:
+    return Band.of(fold, band.rule_out, band.rule_in).against_rest(zone)
 
 
 def _observed(analysis: Analysis, band: Band, zone: str) -> Counts:

@@ -14,6 +14,7 @@ from ...evaluators.tasks import evaluator_of
 from ...inference.calibration import FEWEST_CASES, Reliability, Withheld
 from ...inference.calibration_noise import ConsistencyBand
 from ...inference.calibration_verdict import verdict_on
+from ...inference.folds import widened
 from ...inference.intervals import net_benefit_interval
 from ...metrics.calibration import MIN_PROBABILITY, net_benefit
 from ...metrics.conditions import Conditions
@@ -203,15 +204,23 @@ def overlaid_decision_curves(analysis: Analysis, results: Results) -> Plots:
 
 def decision_curve(probabilities: Ranking, conditions: Conditions) -> list[Json]:
     """Return the net benefit of flagging from each risk, with its interval, and of flagging all."""
-    return [
-        {
-            "risk": risk,
-            "net_benefit": net_benefit(counts := probabilities.at(risk), risk, conditions),
-            "interval": net_benefit_interval(counts, risk, conditions),
-            "flagging_all": net_benefit(probabilities.counts(0, 0), risk, conditions),
-        }
-        for risk in _RISKS
-    ]
+    curve, per_repeat = [], probabilities.folds_per_repeat
+    for risk in _RISKS:
+        counts, benefit = (
+            probabilities.at(risk),
+            partial(net_benefit, risk=risk, conditions=conditions),
+        )
+        value, bounds = float(benefit(counts)), net_benefit_interval(counts, risk, conditions)
+        by_fold = (float(benefit(fold.at(risk))) for fold in probabilities.folds)
+        curve.append(
+            {
+                "risk": risk,
+                "net_benefit": value,
+                "interval": widened(bounds, value, by_fold, per_repeat, (-math.inf, 1)),
+                "flagging_all": benefit(probabilities.counts(0, 0)),
+            }
+        )
+    return curve
 
 
 def describe_calibration(calibrations: Calibrations) -> str:

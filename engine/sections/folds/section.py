@@ -86,6 +86,6 @@ class FoldsSection(Section):
 
 def about_folds() -> str:
     return _(
-        "The intervals of a model's overall metrics, and of every difference, are widened by the "
-        "corrected resampled t test (Nadeau & Bengio 2003), counting only the folds of one repeat."
+        "The intervals of every metric and difference are widened by the corrected resampled t "
+        "test (Nadeau & Bengio 2003), counting only the folds of one repeat."
     )

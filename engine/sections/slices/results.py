@@ -57,7 +57,7 @@ def calibrate_slices(
     if analysis.recalibration:
         rankings = recalibrated_groups(analysis, rows, progress)
     else:
-        rankings = (analysis.sample.on(members).ranking.as_probabilities for members in rows)
+        rankings = (analysis.sample.on(members, True).ranking.as_probabilities for members in rows)
     calibrations = {}
     for group, ranking in zip(groups, rankings, strict=True):
         conditions = group.estimates.conditions
