@@ -102,13 +102,12 @@ def _interval_ends(least: float, most: float, show: Callable[[float], str]) -> t
     if show in (times, count, brief):  # its ends can be orders of magnitude apart
         return show(low), show(high), unit
     decimals = max(_decimals_in(show(end)) for end in bounds)
-    if (
-        unit
-        and high - low >= 1
-        and all(0.05 < end < 99.95 or end in (0, 100) for end in (low, high))
-    ):
-        decimals = 1  # more would be noise beside so wide an interval
-    if high - low > 1e-9:
+    if unit and (low > 0.05 or low == 0) and (high - low >= 1 or high > 99):
+        # The fewest that tell the ends from each other, and from a 100% that they are not.
+        ends = {round(end, 9) for end in (low, high, 100)}
+        fits = (n for n in range(1, 8) if len({round(end, n) for end in ends}) == len(ends))
+        decimals = next(fits, decimals)
+    elif high - low > 1e-9:
         decimals = max(decimals, -math.floor(math.log10(high - low)))
     return f"{low:.{decimals}f}", f"{high:.{decimals}f}", unit
 
