@@ -1,7 +1,7 @@
 """Fitting a calibrator on some rows, and why it cannot be done."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -87,6 +87,7 @@ class CalibrationRows:
         sample, indices = self.sample, None if part is None else part.indices
         weights = sample.sampling.weights if part is None else part.weights
         classes, scale = pick(self.classes, indices), sample.model.scale
+        slope = 1.0
         if method == "temperature":
             block_scale = scale if self.target is None else ScoreScale.LOGIT
 
@@ -94,14 +95,14 @@ class CalibrationRows:
                 return (gaps_to_top(block, block_scale) for block in self.blocks(indices))
 
             truth = classes.astype(np.int16)
-            return Calibrator(
-                scale, inverse_temperature(gaps, truth, weights, progress, slope_guess)
-            )
+            slope = inverse_temperature(gaps, truth, weights, progress, slope_guess)
+            if prevalence is None or self.target is None:
+                return Calibrator(scale, slope)
         scores = pick(sample.scores, indices)
         ranking = Ranking.of(classes, scores, weights, sample.lower_is_positive, scale=scale)
-        if method == "shift":
+        if method in ("shift", "temperature"):
             assert prevalence is not None
-            return shift(ranking, prevalence)
+            return replace(shift(ranking, prevalence), slope=slope)
         if method == "platt":
             return platt(ranking, prevalence, progress)
         return isotonic(ranking, prevalence)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
+from engine import Conditions, analyse, load, summarise
 from engine.metrics.calibrators import gaps_to_top
 from engine.metrics.scales import ScoreScale
 from engine.metrics.temperature import inverse_temperature
@@ -53,3 +54,13 @@ def test_every_one_of_many_rows_counts(wrong, confidence):
 
 def test_so_many_right_rows_that_their_target_rounds_to_one_are_made_certain():
     assert expit(3 * slope_of([[3, 0]], [0], [10**17])) == pytest.approx(1, abs=1e-15)
+
+
+def test_the_temperature_of_two_classes_follows_an_assumed_prevalence():
+    dice = np.random.default_rng(0)
+    logits = dice.normal(-2, 1.5, 20_000)
+    dataset = load({"label": 1 * (dice.random(20_000) < expit(logits)), "score": expit(2 * logits)})
+    analysis = analyse(dataset, calibrate="temperature", conditions=Conditions(prevalence=0.5))
+    model = summarise(analysis)["models"][0]
+    assert model["recalibration"]["temperature"] == pytest.approx(2, rel=0.05)
+    assert model["calibration"]["predicted"] == pytest.approx(0.5, abs=0.01)
