@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from ..base import display
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
@@ -167,12 +168,14 @@ def fit_policy(spec: PolicySpec, current: FittedPolicy | None, rows: JudgedRows)
     # The default may take a sort, so it is looked up last, if no other threshold has come.
     start = (current or FittedPolicy(math.nan)).with_direction(sample.lower_is_positive)
     policy = replace(start, unmet=None) if _supersedes(spec, start.unmet) else start
-    for fit_part in _with_rule_out, _with_threshold, _with_recalibration:
+    for fit_part in _with_rule_out, _with_threshold, _with_room, _with_recalibration:
         try:
             policy = fit_part(spec, policy, rows)
         except Problem as problem:
             if not spec.may_fail:
                 raise
+            if fit_part is _with_room:
+                policy = replace(policy, rule_out=start.rule_out)
             if fit_part is _with_threshold:
                 policy = replace(policy, unmet=_unmet_rule(str(problem), spec, rows))
             elif policy.unmet is None:
@@ -219,6 +222,27 @@ def _with_rule_out(spec: PolicySpec, policy: FittedPolicy, rows: JudgedRows) -> 
     if wanted is KEEP:
         return policy
     return replace(policy, rule_out=None if wanted is None else RuleOut(*_choose(wanted, rows)))
+
+
+def _with_room(spec: PolicySpec, policy: FittedPolicy, rows: JudgedRows) -> FittedPolicy:
+    """Refuse a rule-out rule that giving way would break, as it can a bound on NPV."""
+    rule_out, conditions = policy.rule_out, rows.settings.conditions
+    is_run = any(isinstance(wanted, Rule | Refit) for wanted in (spec.threshold, spec.rule_out))
+    if is_run and math.isnan(policy.threshold):
+        policy = replace(policy, threshold=rows.sample.default_threshold)
+    if not (is_run and policy.is_crossed and rule_out and rule_out.rule and rule_out.fitted_on):
+        return policy
+    counts = rows.on(rule_out.fitted_on).ranking.at(policy.threshold)
+    for bound in rule_out.rule.bounds:
+        if counts.fn and bound.key == "npv" and not bound.is_met(counts, conditions):
+            text = _(
+                "The rule-out threshold for {bound} would pass the rule-in threshold, "
+                "{threshold}, where that bound is not met. Make the rule-in threshold stricter.",
+                bound=bound.describe(),
+                threshold=display.in_full(policy.threshold),
+            )
+            raise Problem(text)
+    return policy
 
 
 def _choose(

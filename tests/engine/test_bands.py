@@ -201,3 +201,12 @@ def test_a_caption_names_the_band_and_the_clinic_rules_out_and_in():
     with speaking(Vocabulary(True, True, True)):
         said = describe_zones(analysis)[0]
     assert said == "Of 10 patients: 4 ruled out, 4 to review and 2 ruled in."
+
+
+def test_a_bound_on_npv_that_giving_way_would_break_is_refused():
+    # One positive scores lowest, so NPV is 3/4 under 0.05 and only reaches 90% further up.
+    dataset = load({"label": [1] + [0] * 19 + [1] * 5, "score": np.arange(1, 26) / 100})
+    with pytest.raises(Problem, match=r"0\.05, where that bound is not met"):
+        analyse(dataset, rule_out="npv>=0.9", rule_in=0.05)
+    band = analyse(dataset, rule_out="npv>=0.9", rule_in=0.15).band
+    assert (band.rule_out, band.cleared) == (0.15, (1, 13))
