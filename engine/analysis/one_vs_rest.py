@@ -154,7 +154,7 @@ class OneVsRest:
         is_positive &= is_member
         is_member ^= is_positive
         sign = -1 if self.lower_is_positive else 1
-        positives, negatives = sorted_sides(scores.batches(), (is_positive, is_member), sign)
+        positives, negatives = sorted_sides(scores.batches, (is_positive, is_member), sign)
         return Ranking(positives, negatives, sign, scale=self.model.scale)
 
     def _stratified(self, ranking: Ranking) -> Ranking:

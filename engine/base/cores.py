@@ -41,3 +41,8 @@ def in_parallel(
             if len(begun) > threads:
                 yield begun.popleft().result()
         yield from (future.result() for future in begun)
+
+
+def in_halves(work: Callable[[slice], A], rows: int) -> tuple[A, A]:
+    """Return the results of `work` on the first half of the rows, and on the second."""
+    return both(lambda: work(slice(0, rows // 2)), lambda: work(slice(rows // 2, rows)), rows)

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from .arrays import Floats, Mask
-from .cores import both
+from .cores import in_halves
 from .errors import Problem
 from .spelling import MISSING_NUMBERS
 from .translation import _
@@ -85,8 +85,7 @@ def _to_array(cells: pl.Series) -> Floats:
         if len(part := cells[rows]):
             np.concatenate([chunk.to_numpy() for chunk in part.get_chunks()], out=joined[rows])
 
-    half = len(cells) // 2
-    both(lambda: copy(slice(half)), lambda: copy(slice(half, None)), len(cells))
+    in_halves(copy, len(cells))
     return joined
 
 
@@ -95,7 +94,7 @@ def widened(singles: NDArray[np.float32], rounds: bool) -> Floats:
 
     A forest's 0.7 in 32 bits is under 0.7 in 64, and would fall short of that threshold.
     """
-    exact = singles.astype(float)
+    exact = singles.astype(float, copy=False)
     if not rounds:
         return exact
     rounded = exact.round(SINGLE_DECIMALS)

@@ -6,24 +6,27 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TypeGuard
 
 import numpy as np
 import polars as pl
 
 from ..base.arrays import Ints
+from ..base.cores import in_halves
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 
 SAMPLE_ROWS = 2000
+ALL_ROWS = slice(None)
 _BATCH_ROWS = 1 << 17
 _MOST_PASSES = 3
 """Passes over the file. A caller who needs so many wants every column, so the last reads all."""
 
 Fetch = Callable[[Sequence[str], Progress], Iterable[pl.Series]]
 """A function that reads every row of the named columns."""
-Stream = Callable[[str], Iterator[pl.Series]]
-"""A function that reads one column, a batch of rows at a time."""
+Stream = Callable[[str, slice], Iterator[pl.Series]]
+"""A function that reads some rows of one column, a batch at a time."""
 
 
 class FileCells:
@@ -126,27 +129,36 @@ def is_streamed(cells: Cells, name: str) -> TypeGuard[FileCells]:
 def borrowed(cells: Cells, name: str) -> pl.Series:
     """Return a column for one use. Unlike `cells[name]`, it keeps nothing of a streamed file."""
     if is_streamed(cells, name):
-        return joined(batches(cells, name), cells.first_rows[name], cells.height)
+        return joined(partial(batches, cells, name), cells.first_rows[name], cells.height)
     return cells[name]
 
 
-def batches(cells: Cells, name: str) -> Iterator[pl.Series]:
-    """Yield a column in order, some rows at a time."""
+def batches(cells: Cells, name: str, rows: slice = ALL_ROWS) -> Iterator[pl.Series]:
+    """Yield those rows of a column in order, some at a time."""
     if is_streamed(cells, name) and cells.stream:
-        return cells.stream(name)
-    return (cells[name].slice(start, _BATCH_ROWS) for start in range(0, cells.height, _BATCH_ROWS))
+        return cells.stream(name, rows)
+    column = cells[name][rows]
+    return (column.slice(start, _BATCH_ROWS) for start in range(0, len(column), _BATCH_ROWS))
 
 
-def joined(parts: Iterable[pl.Series], head: pl.Series, height: int) -> pl.Series:
+def joined(
+    parts: Callable[[slice], Iterable[pl.Series]], head: pl.Series, height: int
+) -> pl.Series:
     """Join a column's batches. Numbers go straight into one array, which NumPy need not copy."""
     if head.dtype not in (pl.Float32, pl.Float64, pl.Int8, pl.Int32, pl.Int64):
-        return pl.concat(parts)
-    values, blanks, start = np.empty(height, head.clear().to_numpy().dtype), [], 0
-    for batch in parts:
-        if batch.has_nulls():
-            blanks.append(start + batch.is_null().arg_true())
-        values[start : start + len(batch)] = batch.fill_null(0).to_numpy()
-        start += len(batch)
+        return pl.concat(parts(ALL_ROWS))
+    values, blanks = np.empty(height, head.clear().to_numpy().dtype), []
+
+    def fill(rows: slice) -> None:
+        start = rows.start
+        for batch in parts(rows):
+            if batch.has_nulls():
+                blanks.append(start + batch.is_null().arg_true())
+                batch = batch.fill_null(0)
+            values[start : start + len(batch)] = batch.to_numpy()
+            start += len(batch)
+
+    in_halves(fill, height)
     column = pl.Series(head.name, values)
     return column.scatter(pl.concat(blanks), None) if blanks else column
 
@@ -156,7 +168,7 @@ def gathered(parts: Iterable[pl.Series], rows: Ints) -> pl.Series:
     picked, start = [], 0
     for batch in parts:
         low, high = rows.searchsorted([start, start + len(batch)])
-        picked.append(batch.gather(rows[low:high] - start))
+        picked.append(batch[rows[low:high] - start])
         start += len(batch)
     return pl.concat(picked, rechunk=True)
 

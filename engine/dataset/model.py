@@ -43,10 +43,9 @@ class StreamedScores:
     def _by_row(self) -> Floats:
         return read_numbers(self.cells[self.column])[0]
 
-    def batches(self) -> Iterator[Floats]:
-        return (
-            widened(cells.to_numpy(), self.rounds) for cells in batches(self.cells, self.column)
-        )
+    def batches(self, rows: slice) -> Iterator[Floats]:
+        parts = batches(self.cells, self.column, rows)
+        return (widened(cells.to_numpy(), self.rounds) for cells in parts)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..base.files import sha256_of
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _
+from ..dataset.cells import FileCells
 from ..dataset.counting import Needs
 from ..dataset.overlap import reuses_tuning_rows
 from ..metrics.scales import ScoreScale
@@ -169,10 +171,7 @@ def _as_saved(sources: Sources, saved: Saved) -> Sources:
 def _read_tables(sources: Sources, progress: Progress) -> Study:
     given = sources.main.choices or ReadOptions()
     added = [_loaded(source, given, progress) for source in sources.added]
-    main = _loaded_or_scanned(sources, given, progress)
-    if sources.corrections and isinstance(main, Unread):
-        main = replace(main, choices=replace(given, may_lack_labels=True))
-    main = _read_main(main, added, progress)
+    main = _read_or_counted(sources, added, progress)
     done = replace(sources, main=main, added=tuple(added), saved=None)
     if main.built is None:
         raise AmbiguousTable(main, main.beside, lambda answer: replace(done, main=answer))
@@ -256,28 +255,36 @@ def _loaded(source: Source, main: ReadOptions, progress: Progress) -> Source:
     return replace(source, table=table)
 
 
-def _loaded_or_scanned(sources: Sources, choices: ReadOptions, progress: Progress) -> Source:
-    """Load the main table; or leave it in its file, if it does not fit or that is asked for."""
-    source = sources.main
+def _read_or_counted(sources: Sources, added: list[Source], progress: Progress) -> Reading:
+    """Read the main table; or count its rows in the file, if they do not fit or that is asked."""
+    source, needs = sources.main, sources.needs
     if isinstance(source, Reading):
         return source
-    table, needs = source.table, sources.needs
-    if isinstance(table, Table):
-        if table.scan:
-            return replace(source, table=replace(table, scan=replace(table.scan, needs=needs)))
-        if not (choices.grid and table.path):
-            return source
-        table = table.path
-    if not choices.grid:
-        with suppress(TooLarge):
-            return _loaded(source, choices, progress)
-    return replace(source, table=scan_table(table, dialect_of(choices), needs, progress))
+    table, choices = source.table, source.choices or ReadOptions()
+    read = partial(_read_main, added=added, progress=progress)
+    if sources.corrections:
+        source = replace(source, choices=replace(choices, may_lack_labels=True))
+    if isinstance(table, Table) and table.scan:
+        table = replace(table, scan=replace(table.scan, needs=needs))
+    elif path := table.path if isinstance(table, Table) else table:
+        if not choices.grid:
+            with suppress(TooLarge):
+                return _fetched(read(_loaded(source, choices, progress)), needs, progress)
+        table = scan_table(path, dialect_of(choices), needs, progress)
+    return read(replace(source, table=table))
+
+
+def _fetched(reading: Reading, needs: Needs, progress: Progress) -> Reading:
+    """Read now what slices and blank labels need row by row, while it can still be counted."""
+    cells, dataset = reading.table.cells, reading.built
+    if isinstance(cells, FileCells) and dataset and (needs.columns or dataset.labelled is not None):
+        named = filter(None, (find_name(name, cells.columns) for name in needs.columns))
+        cells.fetch([*named, *dataset.columns.outputs & reading.table.names], progress)
+    return reading
 
 
 def _read_main(source: Source, added: list[Source], progress: Progress) -> Reading:
-    if isinstance(source, Reading):
-        return source
-    assert isinstance(source.table, Table)
+    assert isinstance(source, Unread) and isinstance(source.table, Table)
     choices = source.choices or ReadOptions()
     if source.may_lack_design:
         choices = _present_in(source.table, choices, (*DESIGN_COLUMNS, "features"))

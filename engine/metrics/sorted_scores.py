@@ -1,14 +1,14 @@
 """One class's scores in order, and where one class's scores fall among the other's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Mask, Weights
-from ..base.cores import MIN_ROWS_FOR_THREAD, both
+from ..base.cores import MIN_ROWS_FOR_THREAD, both, in_halves
 
 _BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processor's cache
 _GATHER_BATCH = 1 << 16  # `compress` lists indices first, which for all rows would double memory
@@ -73,28 +73,33 @@ class SortedScores:
 
 
 def sorted_cuts(members: Mask, scores: Floats, sign: int) -> Floats:
-    """Return the members' scores times `sign`, ascending. This is most of a large file's work."""
-    cuts = np.empty(np.count_nonzero(members), scores.dtype)
-    half = len(scores) // 2
-    middle = np.count_nonzero(members[:half])
-    both(
-        partial(_gather, members[:half], scores[:half], cuts[:middle]),
-        partial(_gather, members[half:], scores[half:], cuts[middle:]),
-        len(scores),
-    )
-    return _sorted_in_place(cuts, sign)
+    """Return the members' scores times `sign`, ascending."""
+
+    def batches(rows: slice) -> list[Floats]:
+        return np.split(scores[rows], range(_GATHER_BATCH, rows.stop - rows.start, _GATHER_BATCH))
+
+    return sorted_sides(batches, [members], sign)[0].scores
 
 
-def sorted_sides(batches: Iterable[Floats], sides: Sequence[Mask], sign: int) -> list[SortedScores]:
-    """Sort the scores of each side's members, from batches that together have every row."""
+def sorted_sides(
+    batches: Callable[[slice], Iterable[Floats]], sides: Sequence[Mask], sign: int
+) -> list[SortedScores]:
+    """Sort the scores of each side's members. This is most of a large file's work."""
     cuts = [np.empty(np.count_nonzero(members)) for members in sides]
-    start, unfilled = 0, list(cuts)
-    for batch in batches:
-        for side, members in enumerate(sides):
-            scores = batch.compress(members[start : start + len(batch)])
-            unfilled[side][: len(scores)] = scores
-            unfilled[side] = unfilled[side][len(scores) :]
-        start += len(batch)
+
+    def gather(rows: slice) -> None:
+        start = rows.start
+        unfilled = [
+            cuts[side][np.count_nonzero(members[:start]) :] for side, members in enumerate(sides)
+        ]
+        for batch in batches(rows):
+            for side, members in enumerate(sides):
+                scores = batch.compress(members[start : start + len(batch)])
+                unfilled[side][: len(scores)] = scores
+                unfilled[side] = unfilled[side][len(scores) :]
+            start += len(batch)
+
+    in_halves(gather, len(sides[0]))
     return [SortedScores(_sorted_in_place(side, sign), None) for side in cuts]
 
 
@@ -107,15 +112,6 @@ def _sorted_in_place(cuts: Floats, sign: int) -> Floats:
         cuts.partition(half := len(cuts) // 2)
         both(cuts[:half].sort, cuts[half:].sort, len(cuts))
     return cuts
-
-
-def _gather(members: Mask, scores: Floats, into: Floats) -> None:
-    filled = 0
-    for start in range(0, len(scores), _GATHER_BATCH):
-        rows = slice(start, start + _GATHER_BATCH)
-        batch = scores[rows].compress(members[rows])
-        into[filled : filled + len(batch)] = batch
-        filled += len(batch)
 
 
 class RecallSteps(NamedTuple):

@@ -24,9 +24,7 @@ _COUNTERS = {
     "": ("memory.max", "memory.current", ""),
 }
 
-_ADVICE = N_(
-    "Count the rows with GROUP BY label, score where they are stored, and open the counts."
-)
+_ADVICE = N_("The grid option counts the rows of Parquet, Feather or CSV without holding them.")
 
 
 class TooLarge(Problem):

@@ -50,6 +50,11 @@ def test_streamed_designs_are_found_as_in_the_whole(design, tmp_path):
     assert_same_as_whole(in_parts(DESIGNS[design](), tmp_path))
 
 
+def test_an_id_that_repeats_only_after_its_head_is_a_cluster(tmp_path):
+    ids = np.where(ROWS < 3000, ROWS, np.random.default_rng(0).integers(0, 3000, len(ROWS)))
+    assert load(in_parts(wide(patient_id=ids), tmp_path)).sampling.cluster_count == 3000
+
+
 def test_an_id_that_repeats_only_across_two_parts_is_a_cluster(tmp_path):
     first_of_part = len(ROWS) // 4
     ids = ROWS - (first_of_part <= ROWS)
@@ -134,6 +139,31 @@ def test_what_needs_the_rows_is_refused_if_only_sorted_scores_fit(tmp_path, monk
         columns.cells("region")
     with pytest.raises(limits.TooLarge):
         read_table(folder, first=FirstColumns(["x0"]))
+
+
+@pytest.mark.parametrize("case", ["slices", "a filter", "gaps in the labels"])
+def test_a_report_that_needs_more_than_sorted_scores_is_counted(
+    case, report, tmp_path, monkeypatch
+):
+    changes, words = CASES[case]
+    words = ("--where", "region != north") if case == "a filter" else words
+    folder = in_parts(wide(id=ROWS).with_columns(**changes), tmp_path)
+    exact = report(folder, *words)
+    monkeypatch.setattr(limits, "_SMALL", 0)
+    monkeypatch.setattr(limits, "available_memory", lambda: 40 * len(ROWS))
+    counted = report(folder, *words)
+    assert "counted" in counted["notes"][0] and counted["rows"] == exact["rows"]
+    assert counted["models"][0]["tp"] == exact["models"][0]["tp"]
+
+
+def test_room_is_asked_for_slicing_each_model(tmp_path, monkeypatch):
+    folder = in_parts(wide().select("label", "score", rival=SCORE**2, site="region"), tmp_path)
+    one, two = (read_table(folder, first=FirstColumns(named)).cells for named in ([], ["rival"]))
+    monkeypatch.setattr(limits, "_SMALL", 0)
+    monkeypatch.setattr(limits, "available_memory", lambda: 120 * len(ROWS))
+    assert one.whole().height == len(ROWS)
+    with pytest.raises(limits.TooLarge, match="grid"):
+        two.whole()
 
 
 def test_a_long_column_is_grouped_alike_in_every_batch(monkeypatch):

@@ -14,7 +14,16 @@ import polars as pl
 from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import _
-from ...dataset.cells import SAMPLE_ROWS, Cells, FileCells, Stream, gathered, joined, sample_rows
+from ...dataset.cells import (
+    ALL_ROWS,
+    SAMPLE_ROWS,
+    Cells,
+    FileCells,
+    Stream,
+    gathered,
+    joined,
+    sample_rows,
+)
 from .. import limits
 from ..conventions import is_id_name, is_score_name
 from ..table import Table, unique_names
@@ -66,14 +75,14 @@ def _read(scan: pl.LazyFrame, name: str, first: FirstColumns | None) -> Cells:
     if is_whole:
         return scan.collect()
 
-    def stream(column: str) -> Iterator[pl.Series]:
-        return (batch.to_series() for batch in scan.select(column).collect_batches())
+    def stream(column: str, part: slice) -> Iterator[pl.Series]:
+        return (batch.to_series() for batch in scan.select(column)[part].collect_batches())
 
     def fetch(columns: Sequence[str], progress: Progress) -> Iterator[pl.Series]:
         for done, column in enumerate(columns):
             progress(_("Reading {name}", name=name), done / len(columns))
             limits.check_memory(2 * sizes[column], name)
-            yield joined(stream(column), head[column], rows)
+            yield joined(partial(stream, column), head[column], rows)
 
     frame = pl.DataFrame(height=rows).with_columns(fetch([] if is_streamed else wanted, silent))
     sample = _sample(frame, head, stream, wanted)
@@ -126,15 +135,16 @@ def _is_unreadable(kind: pl.DataType) -> bool:
 def _sample(
     first: pl.DataFrame, head: pl.DataFrame, stream: Stream, wanted: list[str]
 ) -> pl.DataFrame:
-    """Sample every column. That decodes all of it, so measurements make do with their head."""
+    """Sample every column. That decodes all of it, so ids and measurements give their head."""
     rows, has_score = sample_rows(first.height), any(map(is_score_name, wanted))
 
     def sampled(top: pl.Series) -> pl.Series:
         if top.name in first:
             return first[top.name].gather(rows)
-        if has_score and top.name not in wanted and _is_measurement(top):
+        is_id = is_id_name(top.name) and top.n_unique() == SAMPLE_ROWS
+        if is_id or (has_score and top.name not in wanted and _is_measurement(top)):
             return top
-        return gathered(stream(top.name), rows)
+        return gathered(stream(top.name, ALL_ROWS), rows)
 
     return pl.DataFrame([sampled(top) for top in head])
 

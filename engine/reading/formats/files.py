@@ -59,7 +59,7 @@ def read_table(
         with unchanged(path, name, stamp) if is_large else nullcontext():
             table = _FileReader(name, sheet, dialect, progress, first).read(path)
             table = replace(table, path=path, stamp=stamp)
-            return table if dialect.is_verbatim else _finished_lazily(table, path)
+            return table if dialect.is_verbatim else _finished_lazily(table, path, first)
 
 
 def scan_path(path: Path, name: str) -> Scan | None:
@@ -238,10 +238,10 @@ def _plain(column: pl.Series) -> pl.Series:
     return column.cast(pl.String) if is_coded else without_offset(column)
 
 
-def _finished_lazily(table: Table, path: Path) -> Table:
+def _finished_lazily(table: Table, path: Path, first: FirstColumns | None) -> Table:
     """Finish a table that may have unread columns. They stay so unless one is to be spread."""
     cells, name = table.cells, table.name
-    if not isinstance(cells, FileCells):
+    if not (first and isinstance(cells, FileCells)):
         return _finished(table)
     head = cells.first_rows
     if any(isinstance(kind, pl.Struct | pl.BaseExtension) for kind in head.dtypes):
@@ -252,21 +252,24 @@ def _finished_lazily(table: Table, path: Path) -> Table:
     if any(spread_lists(loaded[column])[0] is not loaded[column] for column in listed):
         return _finished(table)
 
+    # Slicing each model row by row was in no estimate of a streamed file.
+    models = sum(head[c].dtype.is_float() for c in first.likely(head.columns, head.columns))
+    work = 40 * max(models, 1) if cells.stream else 0
+
     def fetch(names: Sequence[str], progress: Progress) -> list[pl.Series]:
         with as_problems(path, name), unchanged(path, name, table.stamp):
-            # What is then worked out row by row was in no estimate of a streamed file.
-            limits.check_memory(cells.height * (16 * len(names) + 32 * bool(cells.stream)), name)
+            limits.check_memory(cells.height * (16 * len(names) + work), name)
             return list(map(_plain, cells.read_from_file(names, progress)))
 
-    def stream(column: str) -> Iterator[pl.Series]:
+    def stream(column: str, rows: slice) -> Iterator[pl.Series]:
         with as_problems(path, name), unchanged(path, name, table.stamp):
-            yield from map(_plain, batches(cells, column))
+            yield from map(_plain, batches(cells, column, rows))
 
-    first = cells.first.with_columns(loaded.values())
+    read = cells.first.with_columns(loaded.values())
     head, sample = (pl.DataFrame(map(_plain, rows)) for rows in (head, cells.sample))
     return replace(
         table,
-        cells=FileCells(first, head, sample, fetch, cells.stream and stream),
+        cells=FileCells(read, head, sample, fetch, cells.stream and stream),
         headings={column: table.headings.get(column, column) for column in cells.columns},
         kinds=dict(cells.sample.schema),
     )

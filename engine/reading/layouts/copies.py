@@ -9,7 +9,7 @@ import polars as pl
 from ...base.arrays import Mask
 from ...base.spelling import compact
 from ...base.translation import _
-from ...dataset.cells import SAMPLE_ROWS, batches, gathered
+from ...dataset.cells import SAMPLE_ROWS, batches
 from ...dataset.dataset import Omission
 from ..conventions import ROW_NUMBER_NAMES, is_id_name, is_person_name
 from ..table import Table
@@ -40,16 +40,17 @@ def padding_rows(repeats: Repeats, outputs: Sequence[str], model_columns: Sequen
         is_alike = first_output.dtype.is_nested() or agree(numbered(first_output), cases)
     else:
         # Padding starts again from the first rows, so the ends are enough to rule it out.
-        ends = np.union1d(
-            np.arange(min(rows, SAMPLE_ROWS)), np.arange(max(rows - SAMPLE_ROWS, 0), rows)
+        ends = slice(SAMPLE_ROWS), slice(max(rows - SAMPLE_ROWS, SAMPLE_ROWS), None)
+        cells = (
+            pl.concat(batch for end in ends for batch in batches(table.cells, name, end))
+            for name in outputs[:3]
         )
-        cells = (gathered(batches(table.cells, name), ends) for name in outputs[:3])
-        keys = numbered(repeats.truth[ends], *cells)
+        keys = numbered(np.concatenate([repeats.truth[end] for end in ends]), *cells)
         copies = _trailing(~pl.Series(keys).is_first_distinct().to_numpy())
-        is_few = _FEWEST_WITHOUT_ID <= copies < len(ends) / 2
+        is_few = _FEWEST_WITHOUT_ID <= copies < len(keys) / 2
         is_alike = is_few and len(np.unique(keys[-copies:])) == copies
         # Ties would be as common before the last rows as among them.
-        is_alike = is_alike and 10 * (len(ends) - count(keys) - copies) < len(ends)
+        is_alike = is_alike and 10 * (len(keys) - count(keys) - copies) < len(keys)
     return copies if is_alike and np.count_nonzero(_find_copies(table)) == copies else 0
 
 
