@@ -28,7 +28,7 @@ from .options import ReadOptions
 from .scales import scaled
 from .schema import ModelColumns, Schema
 from .table import Table
-from .tally import COUNT, HIGHEST, LOWEST, count_predictions, count_scores
+from .tally import COUNT, HIGHEST, LOWEST, Cutter, count_by, count_scores
 from .unlabelled import IGNORE
 
 _NUMBER = r"^[-+]?(inf|(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)$"
@@ -115,7 +115,7 @@ def _count(reading: Reading, needs: Needs, progress: Progress) -> Reading:
                 sample = sample.with_columns(pl.Series(name, numbers))
             yield count_scores(scan, sample, name, keys, truth, top, progress)
         for name in predictions:
-            yield count_predictions(scan, [*keys, name], progress).drop_nulls(name)
+            yield count_by(scan, [*keys, name], None, Cutter(None), progress).drop_nulls(name)
 
     asked = (*scores, None, *predictions, None, *keys), needs.thresholds, options.scales
     key = asked, options.decimal, options.skip_bad_rows

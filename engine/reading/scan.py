@@ -1,6 +1,6 @@
 """Rows that stay in their engine: Polars for files, or a script's own Polars, DuckDB or Spark."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import narwhals as nw
 import polars as pl
 
+from ..base.cores import in_parallel
 from ..base.errors import Problem
 from ..base.progress import Progress
 from ..base.translation import _
@@ -53,16 +54,19 @@ class Scan:
             progress(_("Reading the columns"), min(len(batches) * _RUN / SAMPLE_ROWS, 1))
         return pl.concat(batches)
 
-    def parts(self, columns: Sequence[str], progress: Progress) -> Iterator[nw.LazyFrame[Any]]:
-        """Yield those columns in parts. Between two, there is progress and a chance to cancel."""
-        frame, done = self.frame.select(*map(nw.col, columns)), 0
+    def tallied(
+        self, tally: Callable[[nw.LazyFrame[Any]], pl.DataFrame], progress: Progress
+    ) -> Iterator[pl.DataFrame]:
+        """Yield each part's tally. Between two, there is progress and a chance to cancel."""
         progress(_("Counting the rows"), None)
-        if not frame.implementation.is_polars():
-            yield frame
+        if not self.frame.implementation.is_polars():
+            yield tally(self.frame)
             return
-        for batch in frame.to_native().collect_batches(chunk_size=_BATCH_ROWS):
-            yield nw.from_native(batch.lazy())
-            progress(_("Counting the rows"), (done := done + batch.height) / self.rows)
+        batches = self.frame.to_native().collect_batches(chunk_size=_BATCH_ROWS)
+        parts = (nw.from_native(batch.lazy()) for batch in batches)
+        for done, counts in enumerate(in_parallel(tally, parts, self.rows), 1):
+            yield counts
+            progress(_("Counting the rows"), min(done * _BATCH_ROWS / self.rows, 1))
 
 
 def collect(frame: nw.DataFrame[Any] | nw.LazyFrame[Any]) -> pl.DataFrame:

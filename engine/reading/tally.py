@@ -6,8 +6,10 @@ decided from those, and not from the arithmetic.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 from typing import Any
 
 import narwhals as nw
@@ -15,9 +17,10 @@ import numpy as np
 import polars as pl
 
 from ..base import display
+from ..base.arrays import Floats
 from ..base.errors import Problem
 from ..base.numerals import are_short, widened
-from ..base.progress import Progress
+from ..base.progress import Progress, silent
 from ..base.translation import _
 from .scan import Scan, collect
 
@@ -29,6 +32,8 @@ _CELLS = 1_000
 _MOST_VALUES, _MOST_ZOOMS, _MOST_TIES, _MOST_PASSES = 10_000, 16, 8, 3
 _CROWDED, _AT_AN_END = 0.01, 0.0001
 """The shares of a class at which a cell is cut up: any cell, and one next to 0 or to certainty."""
+_MOST_SLOTS = 1 << 18
+_BLOCK = 1 << 16  # small enough that a block's temporaries stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -42,21 +47,16 @@ class Cutter:
     points: tuple[float, ...] = ()
     """The scores that get a cell to themselves, so that they are exact in either direction."""
 
-    def cell(self, score: nw.Expr) -> nw.Expr:
+    def terms(self, score: Any, floor: Callable[[Any], Any]) -> list[Any]:
+        """Return what adds up to each score's cell, for an array or for an engine's expression."""
         if self.per_unit is None:
-            return score
+            return [score]
         limit = min(1e18 / self.per_unit, 1e308)  # Spark's floor is a 64-bit integer
-        terms = [(score.clip(-limit, limit) * self.per_unit).floor()]
+        terms = [floor(score.clip(-limit, limit) * self.per_unit)]
         for low, high in self.zooms:  # each from 0, or a large term would swallow a small one
             per_unit = _per_unit(low, high)
-            terms.append((score.clip(low, high) * per_unit).floor() - math.floor(low * per_unit))
-        terms += [test for point in self.points for test in (score >= point, score > point)]
-        first, *others = (term.cast(nw.Float64) for term in terms)
-        return sum(others, first)
-
-
-def count_predictions(scan: Scan, keys: Sequence[str], progress: Progress) -> pl.DataFrame:
-    return _counted(scan.parts(keys, progress), keys, None, Cutter(None))
+            terms.append(floor(score.clip(low, high) * per_unit) - math.floor(low * per_unit))
+        return terms + [test for point in self.points for test in (score >= point, score > point)]
 
 
 def count_scores(
@@ -74,36 +74,44 @@ def count_scores(
     The sample chooses the grid. Where the counts show that it misled, the rows are counted again.
     """
     is_single = sample[column].dtype == pl.Float32
-    few = nw.from_native(sample.lazy())
-    cutter = _first_cutter(_counted([few], (), column, Cutter(None)), scan.rows)
-    while finer := _refined(cutter, _counted([few], truth, column, cutter), truth, top, 1):
+    few = Scan(nw.from_native(sample.lazy()), sample.height)
+    cutter = _first_cutter(count_by(few, (), column, Cutter(None), silent), scan.rows)
+    while finer := _refined(cutter, count_by(few, truth, column, cutter, silent), truth, top, 1):
         cutter = finer
     with np.errstate(over="ignore"):  # no 32-bit score is between a threshold and its nearest
         points = np.array(scan.needs.thresholds, np.float32 if is_single else float)
     cutter = replace(cutter, points=(*cutter.points, *points[np.isfinite(points)].tolist()))
     for _pass in range(_MOST_PASSES):
-        counts = _counted(scan.parts([*keys, column], progress), keys, column, cutter)
+        counts = count_by(scan, keys, column, cutter, progress)
         if not (finer := _refined(cutter, counts, truth, top, 10)):
             break
         cutter = finer
     return _with_pooled_scores(counts, keys, column, is_single)
 
 
-def _counted(
-    parts: Iterable[nw.LazyFrame[Any]], keys: Sequence[str], column: str | None, cutter: Cutter
+def count_by(
+    scan: Scan, keys: Sequence[str], column: str | None, cutter: Cutter, progress: Progress
 ) -> pl.DataFrame:
     """Count by the keys, and by the cell of any score. This is all that an engine is asked."""
     score, tallies = nw.col(_SCORE), list[pl.DataFrame]()
     groups, totals, merged = [*keys], {COUNT: nw.len()}, [pl.col(COUNT).cast(pl.Int64).sum()]
+    frame = scan.frame.select(*map(nw.col, filter(None, [*keys, column])))
     if column:
         groups.append(_CELL)
         totals |= {_LOW: score.min(), _HIGH: score.max(), _SUM: score.sum()}
         merged += [pl.min(_LOW), pl.max(_HIGH), pl.sum(_SUM)]
-    for part in parts:
+
+    def tallied(part: nw.LazyFrame[Any]) -> pl.DataFrame:
         if column:
-            part = part.with_columns(nw.col(column).cast(nw.Float64).alias(_SCORE))
-            part = part.filter(~score.is_nan()).with_columns(cutter.cell(score).alias(_CELL))
-        tally = collect(part.group_by(groups).agg(**totals).head(MOST_COUNTS + 1))
+            part = part.with_columns(nw.col(column).cast(nw.Float64)).rename({column: _SCORE})
+            part = part.filter(~score.is_nan())
+            if (tally := _tallied_in_arrays(part, cutter)) is not None:
+                return tally
+            terms = (term.cast(nw.Float64) for term in cutter.terms(score, nw.Expr.floor))
+            part = part.with_columns(reduce(add, terms).alias(_CELL))
+        return collect(part.group_by(groups).agg(**totals).head(MOST_COUNTS + 1))
+
+    for tally in replace(scan, frame=frame).tallied(tallied, progress):
         tallies = [
             pl.concat([*tallies, tally], how="vertical_relaxed").group_by(groups).agg(merged)
         ]
@@ -115,6 +123,42 @@ def _counted(
             )
             raise Problem(text)
     return tallies[0]
+
+
+def _tallied_in_arrays(part: nw.LazyFrame[Any], cutter: Cutter) -> pl.DataFrame | None:
+    """Return the tally of a batch from Polars, if its groups are few enough to index arrays by.
+
+    That spares hashing each row. The score is the batch's last column.
+    """
+    kinds = part.drop(_SCORE).collect_schema().dtypes()
+    are_whole = cutter.per_unit and all(kind.is_integer() or kind == nw.Boolean for kind in kinds)
+    if not (are_whole and part.implementation.is_polars()):
+        return None
+
+    def groups_of(rows: pl.DataFrame) -> list[Floats]:
+        *keys, scores = (cells.to_numpy() for cells in rows)
+        return [*keys, reduce(add, cutter.terms(scores, np.floor))]
+
+    rows = collect(part)
+    lows, highs = np.array(groups_of(rows.min().vstack(rows.max())), float).T
+    shape = highs - lows + 1
+    is_small = shape.prod() <= _MOST_SLOTS and np.abs([lows, highs]).max() < 2**53
+    if not is_small or any(cells.has_nulls() for cells in rows):
+        return None
+    counts, least, most, sums = (np.full(int(shape.prod()), x) for x in (0.0, np.inf, -np.inf, 0.0))
+    for block in rows.iter_slices(_BLOCK):
+        slots: Any = 0
+        for values, low, size in zip(groups_of(block), lows, shape, strict=True):
+            slots = slots * size + (values - low)
+        slots, scores = slots.astype(np.intp), block[_SCORE].to_numpy()
+        np.add.at(counts, slots, 1.0)
+        np.minimum.at(least, slots, scores)
+        np.maximum.at(most, slots, scores)
+        np.add.at(sums, slots, scores)
+    groups = np.indices(shape.astype(int)).reshape(len(shape), -1) + lows[:, None]
+    names = [*rows.columns[:-1], _CELL, COUNT, _LOW, _HIGH, _SUM]
+    tally = pl.DataFrame([*groups, counts, least, most, sums], names)
+    return tally.filter(counts > 0).cast(rows.drop(_SCORE).schema)
 
 
 def _per_unit(low: float, high: float) -> float:

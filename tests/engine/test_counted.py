@@ -4,16 +4,19 @@ import json
 
 import docx
 import duckdb
+import narwhals as nw
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from sklearn.metrics import average_precision_score, brier_score_loss, log_loss, roc_auc_score
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.policy import PolicySpec
 from engine.analysis.results import Results
-from engine.base import files
+from engine.base import cores, files
 from engine.base.errors import Problem
+from engine.base.progress import silent
 from engine.cli.commands import report
 from engine.documents.opening import Request
 from engine.documents.revising import revised_sources
@@ -149,7 +152,7 @@ def test_apply_flags_what_a_rule_and_a_band_reported(kind, is_lower):
     assert (apply(single, frame)["decision"].cast(str) == "1").sum() == single.counts.flagged
 
 
-def test_a_drag_a_step_and_the_scannedof_thresholds_are_exact():
+def test_a_drag_a_step_and_the_list_of_thresholds_are_exact():
     ours, theirs = analyse(table(), grid=True), analyse(table())
     dragged = [shortest_threshold(ours.ranking, to) for to in RNG.random(200)]
     stepped = [step(ours.ranking, 0.5, by) for by in (-2, -1, 1, 2)]
@@ -285,6 +288,26 @@ def test_what_needs_the_rows_says_so():
         analyse(counted, conditions=Conditions(cost_fp=1, cost_fn="loss"), rank_by="saving")
     with pytest.raises(Problem, match="only counted"):
         RowsSection(analyse(counted), Results()).listing(None, None, "")
+
+
+@pytest.mark.parametrize("cutter", [
+    tally.Cutter(10.0), tally.Cutter(100.0, zooms=((0.2, 0.3),), points=(0.57,)),
+])  # fmt: skip
+def test_batches_counted_in_arrays_and_by_the_engine_add_up(cutter, monkeypatch):
+    monkeypatch.setattr(tally, "_BLOCK", 4_000)
+    monkeypatch.setattr(cores, "MIN_ROWS_FOR_THREAD", 0)
+    rows, keys = np.arange(ROWS), ["label", "fold", "is_north"]
+    frame = table(
+        score=np.where(rows % 50, SCORES["tied"] - 0.1 * (rows % 2), np.nan),
+        label=pl.Series(2 * LABEL - 1).scatter(15_000, None),  # which leaves its batch to Polars
+        fold=(250 + rows % 3).astype(np.uint8),
+        is_north=SITE == "north",
+    )
+    ours, theirs = (
+        tally.count_by(scan.Scan(nw.from_native(lazy), ROWS), keys, "score", cutter, silent)
+        for lazy in (frame.lazy(), in_duckdb(frame))
+    )
+    assert_frame_equal(ours, theirs, check_row_order=False, rel_tol=1e-12, abs_tol=0)
 
 
 def test_too_many_groups_are_refused(monkeypatch):
