@@ -21,6 +21,8 @@ _MAX_STRETCH = 2
 """The farthest that the axis stretches for the minimum, in widths. More would flatten the rest."""
 _LOWEST = N_("Lowest: {cost}, at {threshold}")
 _LOWEST_UNBOUNDED = N_("Lowest with no bound: {cost}, at {threshold}")
+_NOTHING, _EVERYTHING = N_("Flagging nothing: {cost}"), N_("Flagging everything: {cost}")
+_WITH_REVIEW = N_("With review: {cost}")
 
 
 def has_bounds(analysis: Analysis) -> bool:
@@ -82,17 +84,8 @@ class CostChart(ByThreshold):
         return view.x(thresholds), view.y(total)
 
     def backdrop(self, view: View) -> list[Shape]:
-        nothing, everything = self.extremes
-        nothing_label = _("Flagging nothing: {cost}", cost=display.count(nothing))
-        everything_label = _("Flagging everything: {cost}", cost=display.count(everything))
-        # Each label is at the end where the curve is on its line, and so never crosses it.
-        nothing_is_right = self.ranking.sign > 0
-        return [
-            *super().backdrop(view),
-            *_reference_line(view, nothing, nothing_label, nothing_is_right),
-            *_reference_line(view, everything, everything_label, not nothing_is_right),
-            *self._pointer(view),
-        ]
+        levels = (line for cost in self.extremes for line in _level(view, cost, "faint"))
+        return [*super().backdrop(view), *levels, *self._pointer(view)]
 
     def _minimum(self, view: View) -> tuple[float, float] | None:
         """Return the minimum's pixel, if that is in view."""
@@ -107,39 +100,60 @@ class CostChart(ByThreshold):
         x, y = minimum
         return [Area(x + np.array([0, 6, -6]), y + np.array([6, 16, 16]), "text", 1)]
 
-    def _label(self, view: View, line: float | None) -> list[Shape]:
-        """Label the pointer, on a side that has room and that the threshold's line avoids."""
+    def _lowest_labels(self, view: View, line: float | None) -> list[Text]:
+        """Return the places for the pointer's label: on either side, or just beyond the line."""
         if (minimum := self._minimum(view)) is None:
             return []
         x, y = minimum
         message = _LOWEST_UNBOUNDED if has_bounds(self.analysis) else _LOWEST
-        cost, threshold = display.count(self.lowest), display.in_full(self.cheapest)
-        text = _(message, cost=cost, threshold=threshold)
-        width = len(text) * LETTER_WIDTH
-        sides = [Text(x + 10, y + 13, text, "text", "start", has_halo=True)]
-        sides.append(replace(sides[0], x=x - 10, anchor="end"))
-        if line is not None:  # or else just beyond the line
-            sides += replace(sides[0], x=max(x, line) + 10), replace(sides[1], x=min(x, line) - 10)
+        text = _(message, cost=display.count(self.lowest), threshold=display.in_full(self.cheapest))
+        right = Text(x + 10, y + 13, text, "text", "start", has_halo=True)
+        left = replace(right, x=x - 10, anchor="end")
+        beyond = replace(right, x=max(x, line or x) + 10), replace(left, x=min(x, line or x) - 10)
+        return [right, left, *beyond]
 
-        def faults(label: Text) -> tuple[float, bool]:
-            start = label.start(width)
-            overhang = max(-start, start + width - view.width, 0)
-            return overhang, line is not None and start - 3 < line < start + width + 3
+    def _labels(self, view: View, line: float | None, *others: list[Text]) -> list[Shape]:
+        """Put each label in its first place that is clear of the line, the curve and the rest."""
+        xs = np.linspace(0, view.width, 100)
+        thresholds = view.x_value(xs)
+        ys = self._pixels(view, "cost", thresholds, self.ranking.at(thresholds))[1]
+        labels: list[Text] = []
 
-        return [min(sides, key=faults)]
+        def faults(label: Text) -> tuple[float, bool, bool, bool]:
+            start, end = _span(label)
+            level = (_span(other) for other in labels if abs(other.y - label.y) < 13)
+            heights = np.interp(np.linspace(start, end, 16), xs, ys)
+            return (
+                max(-start, end - view.width, 0),
+                any(left < end and start < right for left, right in level),
+                line is not None and start - 3 < line < end + 3,
+                heights.min() < label.y + 6 and heights.max() > label.y - 6,
+            )
+
+        nothing, everything = self.extremes
+        is_right = self.ranking.sign > 0  # each is at the end where the curve meets its level
+        for places in filter(None, (
+            self._lowest_labels(view, line),
+            _level_labels(view, nothing, _NOTHING, is_right, line),
+            _level_labels(view, everything, _EVERYTHING, not is_right, line),
+            *others,
+        )):  # fmt: skip
+            labels.append(min(places, key=faults))
+        return list(labels)
 
     def unmarked(self, view: View) -> list[Shape]:
-        return self._label(view, None)
+        return self._labels(view, None)
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         x, y = self._pixels(view, "cost", analysis.threshold, analysis.counts)
-        dot = handle(float(x), max(float(y), 0), self.inks["cost"], 5)
-        line = line_x(view, analysis.threshold)
-        shapes = [*ThresholdChart.marks(self, view, analysis), *self._label(view, line), *dot]
+        line, shapes = line_x(view, analysis.threshold), ThresholdChart.marks(self, view, analysis)
+        review = []
         if costs.is_review_priced(analysis.policy, analysis.conditions):  # which no curve shows
             cost = costs.policy_cost(analysis.sample, analysis.policy, analysis.conditions)
-            text = _("With review: {cost}", cost=display.count(cost))
-            shapes += _reference_line(view, cost, text, line < view.width / 2, "review")
+            shapes += _level(view, cost, "review")
+            review = _level_labels(view, cost, _WITH_REVIEW, line < view.width / 2, line)
+        shapes += self._labels(view, line, review)
+        shapes += handle(float(x), max(float(y), 0), self.inks["cost"], 5)
         if y < 0:  # or the dot at the edge would pass for the cost
             cost = costs.total_cost(analysis.sample, analysis.threshold, analysis.conditions)
             label = Text(line + 8, 26, f"↑ {display.count(cost)}", "text", has_halo=True)
@@ -154,14 +168,27 @@ class CostChart(ByThreshold):
         return _("{rates}, cost {cost}", rates=rates, cost=display.count(cost))
 
 
-def _reference_line(
-    view: View, cost: float, text: str, is_right: bool, ink: str = "faint"
-) -> list[Shape]:
-    """Return a labelled dashed line at a cost; if above the view, the label with an arrow."""
-    y, shapes = float(view.y(cost)), list[Shape]()
-    if y < 0:
-        text = f"↑ {text}"
-    else:
-        shapes.append(Line.between((0, y), (view.width, y), ink, 1, dashed=True))
-    x, height = view.width - 6 if is_right else 6, max(y - 9, 9)
-    return [*shapes, Text(x, height, text, anchor="end" if is_right else "start", has_halo=True)]
+def _level(view: View, cost: float, ink: str) -> list[Shape]:
+    """Return a dashed line at a cost, unless that is above the view."""
+    y = float(view.y(cost))
+    return [] if y < 0 else [Line.between((0, y), (view.width, y), ink, 1, dashed=True)]
+
+
+def _level_labels(
+    view: View, cost: float, message: str, is_right: bool, line: float | None
+) -> list[Text]:
+    """Return the places for a level's label: at one end, beyond the line, or in the middle."""
+    y, text = float(view.y(cost)), _(message, cost=display.count(cost))
+    end, gap = (view.width, -6) if is_right else (0, 6)
+    label = Text(0, 0, f"↑ {text}" if y < 0 else text, has_halo=True)
+    label = replace(label, anchor="end") if is_right else label
+    return [
+        replace(label, x=x + gap, y=max(y + rise, 9))
+        for x in (end, line or end, view.width / 2)
+        for rise in (-9, 10)
+    ]
+
+
+def _span(label: Text) -> tuple[float, float]:
+    width = len(label.text) * LETTER_WIDTH
+    return label.start(width), label.start(width) + width

@@ -15,7 +15,7 @@ from tests.engine.test_labels import columns_of, drawn
 
 
 @pytest.mark.parametrize("prevalence", [0.1, 0.5, 0.9])
-def test_the_line_never_crosses_the_label_of_the_lowest_cost(prevalence):
+def test_neither_the_line_nor_the_curve_crosses_a_label_of_the_costs(prevalence):
     random = np.random.default_rng(0)
     label = random.random(400) < prevalence
     dataset = load(
@@ -23,13 +23,18 @@ def test_the_line_never_crosses_the_label_of_the_lowest_cost(prevalence):
     )
     chart = CostChart(analyse(dataset))
     view = View(chart.x, chart.y, 600, 300)
+    [curve] = (one for one in chart.backdrop(view) if getattr(one, "ink", "") == chart.inks["cost"])
     for threshold in np.linspace(0, 1, 41):
         marks = chart.marks(view, analyse(dataset, threshold=threshold))
-        [text] = (one for one in marks if isinstance(one, Text) and one.text.startswith("Lowest"))
-        start = text.start(width := text_width(text.text))
-        assert 0 <= start <= 600 - width
-        assert not start <= view.x(threshold) <= start + width
-    assert [one.text for one in chart.unmarked(view)] == [text.text]
+        texts = [one for one in marks if isinstance(one, Text) and ":" in one.text]
+        for text in texts:
+            start = text.start(width := text_width(text.text))
+            assert 0 <= start <= 600 - width
+            assert not start <= view.x(threshold) <= start + width
+            beside = (start <= curve.x) & (curve.x <= start + width)
+            assert (abs(curve.y[beside] - text.y) > 4).all()
+    assert [one.text for one in chart.unmarked(view)] == [text.text for text in texts]
+    assert len(texts) == 3
 
 
 def test_each_label_has_a_curve_with_a_dot_at_its_own_precision_and_recall():
