@@ -11,7 +11,7 @@ from engine.sections.abstention.section import AbstentionSection, describe_abste
 from engine.sections.calibration.probabilities import has_probabilities
 from engine.sections.calibration.section import CalibrationSection, describe_calibration
 from engine.sections.labels.sentences import describe_thresholds
-from engine.sections.threshold.sentences import describe_rule
+from engine.sections.threshold.sentences import describe_policy
 
 from ..panes.calibration import (
     CalibrationMetricsPane,
@@ -65,6 +65,10 @@ _CALIBRATION = beside(
 # fmt: on
 
 
+def _policy(store: Store) -> str:
+    return describe_policy(store.analysis)
+
+
 def _abstention(store: Store) -> str:
     require_rows(store.analysis)
     return describe_abstention(store.analysis, store.section(AbstentionSection).estimates_so_far())
@@ -107,17 +111,9 @@ def build(context: Context) -> QWidget:
             lambda _store: _("These scores rank the rows, but are not probabilities."),
             _RAW_SCORES,
         ),
-        Case(
-            lambda analysis: analysis.has_threshold,
-            lambda store: describe_rule(store.analysis),
-            _THRESHOLD,
-        ),
+        Case(lambda analysis: analysis.has_threshold, _policy, _THRESHOLD),
         Case(lambda analysis: evaluator_of(analysis).can_abstain, _abstention, _ABSTENTION),
-        Case(
-            lambda analysis: not analysis.is_aggregate,
-            lambda store: describe_rule(store.analysis),
-            _IN_USE,
-        ),
+        Case(lambda analysis: not analysis.is_aggregate, _policy, _IN_USE),
         Case(lambda analysis: analysis.is_hard, None, needs_scores),
         Case(otherwise, lambda store: describe_thresholds(store.analysis), _EACH_LABEL),
         control=_switch,

@@ -53,6 +53,10 @@ def test_each_line_drags_and_steps_and_neither_passes_the_other(banded):
     assert ends(banded) == (strict, strict)
 
 
+def test_the_headline_tells_of_all_three_zones(banded):
+    assert banded.answer.endswith("≥ 0.7. Clear a case when score < 0.3. Review those in between.")
+
+
 def test_a_click_moves_neither_and_a_typed_crossing_is_refused(banded):
     drag(banded, 0.45)
     for field, text in (

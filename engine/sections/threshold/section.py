@@ -206,8 +206,10 @@ class ThresholdSection(TaskSection):
     def clipboard_tables(self) -> list[ResultTable]:
         analysis, counts = self.analysis, self.analysis.counts
         self.evaluator.intervals()
-        rule = " ".join([sentences.describe_rule(analysis), *sentences.describe_rule_out(analysis)])
-        cells = {_("Rule"): Cell(rule), "N": count_cell(counts.total)}
+        cells = {
+            _("Rule"): Cell(sentences.describe_policy(analysis)),
+            "N": count_cell(counts.total),
+        }
         cells |= {cell.upper(): count_cell(getattr(counts, cell)) for cell in CELLS}
         if band := analysis.band:
             cells |= {zone_name(zone): count_cell(band.zone(zone).total) for zone in ZONES}

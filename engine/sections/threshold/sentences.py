@@ -80,6 +80,12 @@ def describe_rule(analysis: Analysis) -> str:
     return _("Predict {positive} when {test}, chosen for {rule} on {rows}.", **blanks)
 
 
+def describe_policy(analysis: Analysis) -> str:
+    """Return what is done with each score: the rule, and any band for review."""
+    review = [_("Review those in between.")] if analysis.band else []
+    return " ".join([describe_rule(analysis), *describe_rule_out(analysis), *review])
+
+
 def describe_tuning(analysis: Analysis) -> str:
     """Return the rule in force, and the rows that it was fitted on unless they are these."""
     policy = analysis.settings.policy
