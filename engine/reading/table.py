@@ -214,7 +214,7 @@ def pick_sheet(
                 sheets=display.listing(shapes),
             )
         )
-    return title, rivals
+    return title, sorted(rivals, key=lambda rival: -shapes[rival][1])  # data before its codebook
 
 
 def name_for_values(cells: pl.Series) -> str:

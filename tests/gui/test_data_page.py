@@ -53,10 +53,10 @@ def workbook(tmp_path):
     has = random.random(80) < 0.4
     marker = np.exp(random.normal(has * 1.5)).round(2)
     with xlsxwriter.Workbook(path) as book:
-        diagnoses = np.where(has, "yes", "no")
-        pl.DataFrame({"PCT": marker, "Sepsis": diagnoses}).write_excel(book, "Data")
         codes = {"Variable": ["PCT", "Sepsis"], "Label": ["Marker", "Truth"], "Score": ["a", "b"]}
         pl.DataFrame(codes).write_excel(book, "Codebook")
+        diagnoses = np.where(has, "yes", "no")
+        pl.DataFrame({"PCT": marker, "Sepsis": diagnoses}).write_excel(book, "Data")
     return path, roc_auc_score(has, marker)
 
 
@@ -96,8 +96,8 @@ def test_a_question_can_be_dropped_and_the_last_analysis_stays(app, saved_as):
 
 def test_a_workbook_with_a_codebook_opens_and_its_sheet_can_be_picked_again(app, workbook):
     app.open(workbook[0])
-    if app.store.state.question and "Read the sheet “Data”" in readings(app):
-        answer_with(app, "“Data”")
+    assert list(readings(app)) == ["Read the sheet “Data”", "Read the sheet “Codebook”"]
+    answer_with(app, "“Data”")
     if app.store.state.question:
         answer_with(app, "Judge PCT against “Sepsis”")
     assert app.analysis.ranking.roc_auc == pytest.approx(workbook[1])

@@ -126,7 +126,8 @@ def values_of(field: str, reading: Reading) -> dict[str, str]:
     """Return the values that an option can take for this table, if they can be listed, in words."""
     if field in ANSWERS:
         return {value: _(text) for value, text in ANSWERS[field][1].items()}
-    names = {"sheet": reading.table.all_sheets, "positive": reading.schema.classes}
+    sheets = *reading.table.likely_sheets, *reading.table.all_sheets
+    names = {"sheet": sheets, "positive": reading.schema.classes}
     return {name: name for name in names.get(field, ())}
 
 
