@@ -80,9 +80,8 @@ def _sampling_design(analysis: Analysis) -> list[str]:
     if analysis.dataset.strata:
         n = display.count(analysis.evaluation.unlabelled_count)
         sentences.append(_("Estimated for {n} more, if labelled by score or by chance.", n=n))
-    if skipped := analysis.dataset.skipped_rows:
-        n = display.count(skipped)
-        sentences.append(ngettext("{n} row left out.", "{n} rows left out.", skipped, n=n))
+    if skipped := analysis.dataset.describe_skipped():
+        sentences.append(f"{skipped}.")
     return sentences
 
 

@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 import polars as pl
 
+from ..base import display
 from ..base.arrays import Ints, Mask, Weights, pick
 from ..base.errors import Problem
 from ..base.numerals import Mark
-from ..base.translation import _
+from ..base.translation import _, ngettext
 from ..metrics.strata import Strata
 from .columns import Columns
 from .counting import Counting
@@ -342,6 +343,21 @@ class Dataset:
         unscored = 0 if self.covered is None else len(self) - np.count_nonzero(self.covered)
         are_judged = self.strata or not self.has_labels
         return self.dropped_rows + int(unscored) + (0 if are_judged else self.unlabelled_count)
+
+    def describe_skipped(self) -> str:
+        """Return how many rows were left out, if any. Records do not add up with merged rows."""
+        records = self.merging.records.dropped_rows if self.merging else 0
+        rows = self.skipped_rows - records
+        after = ngettext(
+            "{count} row left out", "{count} rows left out", rows, count=display.count(rows)
+        )
+        before = ngettext(
+            "{count} record left out before merging",
+            "{count} records left out before merging",
+            records,
+            count=display.count(records),
+        )
+        return "; ".join(text for text, count in ((after, rows), (before, records)) if count)
 
     @property
     def read_models(self) -> tuple[Model, ...]:

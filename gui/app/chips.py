@@ -13,7 +13,7 @@ from engine.analysis.results import Pace
 from engine.analysis.settings import Settings
 from engine.base import display
 from engine.base.errors import Problem
-from engine.base.translation import _, ngettext
+from engine.base.translation import _
 from engine.dataset.dataset import SpanningClusters
 from engine.dataset.dates import needs_date_order
 from engine.dataset.subset import Filter
@@ -140,13 +140,9 @@ class Chips(QWidget):
         text = _("AUC of {models} is well under 0.5: reverse the direction", models=low)
         _show(self.reverse, low and text)
         dataset, conditions = analysis.dataset, analysis.conditions.describe()
-        if skipped := dataset.skipped_rows:
-            count = display.count(skipped)
-            text = ngettext("{count} row left out", "{count} rows left out", skipped, count=count)
-        else:
-            has_gaps = any(not omission.is_of_labels for omission in dataset.omissions)
-            text = _("Some scores are missing") if has_gaps else ""
-        _show(self.left_out, text)
+        has_gaps = any(not omission.is_of_labels for omission in dataset.omissions)
+        gaps = _("Some scores are missing") if has_gaps else ""
+        _show(self.left_out, dataset.describe_skipped() or gaps)
         _show(self.estimated, name_assumption(analysis))
         self.estimated.setToolTip(tip(describe_assumption(analysis)))
         _show(self.conditions, conditions and _("Assuming {them}", them=conditions), _REMOVE)

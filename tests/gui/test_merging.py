@@ -37,8 +37,12 @@ def test_a_merged_patient_is_one_blank_and_keeps_a_result_in_words(app, saved_as
         .then(pl.lit("haemolysed"))
         .otherwise(pl.col("crp").cast(str)),
     )
-    app.open(saved_as(spoilt.write_csv()), **ROLES, skip_bad_rows=True, unlabelled="ignore")
+    torn = ",".join("too many fields") + "\n"
+    app.open(
+        saved_as(spoilt.write_csv() + torn * 3), **ROLES, skip_bad_rows=True, unlabelled="ignore"
+    )
     app.pick(pane(app, "Table").per_cluster, "One each: first")
     assert rows_of(app, "Outcome")[-1][:2] == ("(blank)", "10")
+    assert app.window.chips.left_out.text() == "10 rows left out; 3 records left out before merging"
     dataset = app.analysis.dataset
     assert indeterminate(dataset, dataset.models[0]).sum() == 1

@@ -84,7 +84,7 @@ def who_was_left_out(analysis: Analysis) -> Iterator[str]:
     dataset = analysis.dataset
     rows, skipped = dataset.rows_read, dataset.skipped_rows
     if merging := dataset.merging:  # records and patients do not add up
-        rows, skipped = len(merging.records) + dataset.dropped_rows, dataset.dropped_rows
+        rows, skipped = merging.records.rows_read, merging.records.dropped_rows
     if skipped:
         yield ngettext(
             "Of {total} rows of data, {count} was left out for want of a usable outcome or result.",

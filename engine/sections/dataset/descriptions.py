@@ -157,7 +157,10 @@ def _kind_of_output(analysis: Analysis) -> str:
 def _describe_size(dataset: Dataset) -> Iterator[str]:
     rows, skipped = dataset.rows_read, dataset.skipped_rows
     text = N_("{rows}, and {skipped} left out.") if skipped else "{rows}."
-    yield _(text, rows=row_count(rows - skipped), skipped=display.count(skipped))
+    if skipped and dataset.merging:
+        yield f"{row_count(rows - skipped)}; {dataset.describe_skipped()}."
+    else:
+        yield _(text, rows=row_count(rows - skipped), skipped=display.count(skipped))
     if dataset.sampling.weight_column and not dataset.counting:
         yield _("Rows are weighted by {column}.", column=dataset.sampling.weight_column)
 
