@@ -7,7 +7,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TypeGuard
+from typing import TypeGuard, TypeVar
 
 import numpy as np
 import polars as pl
@@ -23,6 +23,7 @@ _BATCH_ROWS = 1 << 17
 _MOST_PASSES = 3
 """Passes over the file. A caller who needs so many wants every column, so the last reads all."""
 
+_Batch = TypeVar("_Batch", pl.Series, pl.DataFrame)
 Fetch = Callable[[Sequence[str], Progress], Iterable[pl.Series]]
 """A function that reads every row of the named columns."""
 Stream = Callable[[str, slice], Iterator[pl.Series]]
@@ -163,8 +164,8 @@ def joined(
     return column.scatter(pl.concat(blanks), None) if blanks else column
 
 
-def gathered(parts: Iterable[pl.Series], rows: Ints) -> pl.Series:
-    """Return some rows, whose indices ascend, of a column that comes in batches."""
+def gathered(parts: Iterable[_Batch], rows: Ints) -> _Batch:
+    """Return some rows, whose indices ascend, of a column or a table that comes in batches."""
     picked, start = [], 0
     for batch in parts:
         low, high = rows.searchsorted([start, start + len(batch)])

@@ -75,8 +75,9 @@ class SortedScores:
 def sorted_cuts(members: Mask, scores: Floats, sign: int) -> Floats:
     """Return the members' scores times `sign`, ascending."""
 
-    def batches(rows: slice) -> list[Floats]:
-        return np.split(scores[rows], range(_GATHER_BATCH, rows.stop - rows.start, _GATHER_BATCH))
+    def batches(rows: slice) -> Iterable[Floats]:
+        for start in range(rows.start, rows.stop, _GATHER_BATCH):
+            yield scores[start : min(start + _GATHER_BATCH, rows.stop)]
 
     return sorted_sides(batches, [members], sign)[0].scores
 

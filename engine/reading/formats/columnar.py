@@ -15,11 +15,9 @@ from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...dataset.cells import (
-    ALL_ROWS,
     SAMPLE_ROWS,
     Cells,
     FileCells,
-    Stream,
     gathered,
     joined,
     sample_rows,
@@ -31,6 +29,7 @@ from . import first_columns
 from .first_columns import FirstColumns
 
 _PARQUET_MARK, _FEATHER_MARK = b"PAR1", b"ARROW1"
+_COLUMNS_A_PASS = 4  # Polars decodes several row groups of each ahead
 _TICKS_A_MINUTE = {"ms": 60 * 10**3, "us": 60 * 10**6, "ns": 60 * 10**9}
 
 
@@ -85,7 +84,7 @@ def _read(scan: pl.LazyFrame, name: str, first: FirstColumns | None) -> Cells:
             yield joined(partial(stream, column), head[column], rows)
 
     frame = pl.DataFrame(height=rows).with_columns(fetch([] if is_streamed else wanted, silent))
-    sample = _sample(frame, head, stream, wanted)
+    sample = _sample(scan, frame, head, wanted)
     return FileCells(frame, head, sample, fetch, stream if is_streamed else None)
 
 
@@ -133,20 +132,21 @@ def _is_unreadable(kind: pl.DataType) -> bool:
 
 
 def _sample(
-    first: pl.DataFrame, head: pl.DataFrame, stream: Stream, wanted: list[str]
+    scan: pl.LazyFrame, first: pl.DataFrame, head: pl.DataFrame, wanted: list[str]
 ) -> pl.DataFrame:
     """Sample every column. That decodes all of it, so ids and measurements give their head."""
     rows, has_score = sample_rows(first.height), any(map(is_score_name, wanted))
-
-    def sampled(top: pl.Series) -> pl.Series:
-        if top.name in first:
-            return first[top.name].gather(rows)
-        is_id = is_id_name(top.name) and top.n_unique() == SAMPLE_ROWS
-        if is_id or (has_score and top.name not in wanted and _is_measurement(top)):
-            return top
-        return gathered(stream(top.name, ALL_ROWS), rows)
-
-    return pl.DataFrame([sampled(top) for top in head])
+    spread = [
+        top.name
+        for top in head.drop(first.columns)
+        if not (is_id_name(top.name) and top.n_unique() == SAMPLE_ROWS)
+        if not (has_score and top.name not in wanted and _is_measurement(top))
+    ]
+    sample = [cells.gather(rows) for cells in first]
+    for start in range(0, len(spread), _COLUMNS_A_PASS):
+        columns = scan.select(spread[start : start + _COLUMNS_A_PASS])
+        sample += gathered(columns.collect_batches(), rows).get_columns()
+    return head.with_columns(sample)
 
 
 def _is_measurement(cells: pl.Series) -> bool:
