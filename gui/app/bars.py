@@ -11,7 +11,9 @@ from engine.base.translation import N_, _
 from .. import theme
 from ..state.state import Notice, State
 from ..state.store import Store
-from ..widgets.basics import Caption, across, button, card, down, flat_button, label
+from ..widgets.controls import button, flat_button
+from ..widgets.layouts import across, card, down
+from ..widgets.text import Caption, label
 
 _WIDEST_NOTICE, _KEPT_CLEAR = 900, 310
 _HINT = N_(

@@ -27,7 +27,9 @@ from .. import theme
 from ..dialogs.filter import FilterDialog
 from ..state.slicing import column_of
 from ..state.store import Store
-from ..widgets.basics import across, flat_button, tip, without_mnemonic
+from ..widgets.controls import flat_button
+from ..widgets.layouts import across
+from ..widgets.text import tip, without_mnemonic
 
 _REMOVE = "  ✕"
 _ROOM_FOR_MORE = 64

@@ -19,10 +19,10 @@ from ..pages.reveal_rows import search_rows
 from ..pages.tabs import PAGES, Page
 from ..state import preferences
 from ..state.state import Notice
-from ..widgets.basics import label
 from ..widgets.chart_pane import ChartPane
 from ..widgets.fields import ThresholdField
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import label
 from . import projector
 from .language import LANGUAGES, choose, chosen
 from .launcher import install_launcher

@@ -11,7 +11,7 @@ from engine.documents.opening import Request
 from ..files.recovery import recoveries
 from ..files.saving import describe_recovery, recent_files
 from ..pages.context import Context
-from ..widgets.basics import without_mnemonic
+from ..widgets.text import without_mnemonic
 from .commands import COMMANDS, MENUS, OPEN, Command
 
 

@@ -13,8 +13,11 @@ from engine.sections.dataset.descriptions import headline
 
 from .. import theme
 from ..pages.context import Context
-from ..widgets.basics import Caption, Choice, across, button, label
+from ..state.thresholds import step_threshold, type_threshold
+from ..widgets.controls import Choice, button
 from ..widgets.fields import ThresholdField
+from ..widgets.layouts import across
+from ..widgets.text import Caption, label
 
 _ROOM_FOR_SUMMARY = 140
 
@@ -36,7 +39,7 @@ class Toolbar(QWidget):
         self.direction = Choice(_("Direction"), self._pick_direction, (("≥", False), ("≤", True)))
         self.direction.setToolTip(_("≥: higher scores mean positive.  ≤: lower scores do."))
         self.threshold = ThresholdField(
-            _("Threshold"), 96, store.type_threshold, store.step_threshold
+            _("Threshold"), 96, partial(type_threshold, store), partial(step_threshold, store)
         )
         self.choose = QPushButton(_("Choose"))
         self.choose.setToolTip(_("Let a rule choose the threshold"))

@@ -23,8 +23,11 @@ from ..pages.tabs import PAGES, Page
 from ..state.abstention import shows_abstention, step_confidence
 from ..state.state import Batch
 from ..state.store import Store
+from ..state.thresholds import step_threshold
 from ..widgets.arrangements import LazyStack
-from ..widgets.basics import CENTRE, across, down, label, tab_bar
+from ..widgets.controls import tab_bar
+from ..widgets.layouts import across, down
+from ..widgets.text import CENTRE, label
 from .bars import Notices, StatusBar
 from .chips import Chips
 from .menus import Menus
@@ -155,7 +158,7 @@ class Window(QMainWindow):
             if shows_abstention(self._context.shown):
                 step_confidence(self._context.shown, by)
             else:
-                self._context.shown.step_threshold(by, is_rule_out)
+                step_threshold(self._context.shown, by, is_rule_out)
         elif event.key() == Qt.Key.Key_Escape and self.store.jobs.progress:
             self.store.jobs.cancel_announced()
         elif event.key() == Qt.Key.Key_Escape:

@@ -10,7 +10,9 @@ from engine.base.examples import MNIST_CREDIT
 from engine.base.translation import _
 
 from .. import theme
-from ..widgets.basics import across, code_view, down, label
+from ..widgets.controls import code_view
+from ..widgets.layouts import across, down
+from ..widgets.text import label
 from .base import Dialog, contents_list
 
 LICENCES = Path(__file__).resolve().parents[2] / "licences"

@@ -18,7 +18,9 @@ from engine.base.errors import Problem
 from engine.base.translation import _
 
 from .. import theme
-from ..widgets.basics import LayoutPart, Scrolling, button, down, label
+from ..widgets.controls import button
+from ..widgets.layouts import LayoutPart, Scrolling, down
+from ..widgets.text import label
 
 _FRAME = QSize(16, 40)
 """The size of the border and title bar that the system adds."""

@@ -6,7 +6,8 @@ from engine.analysis.combining import combinable
 from engine.base.translation import _
 
 from ..files.documents import Documents
-from ..widgets.basics import Scrolling, down, label, without_mnemonic
+from ..widgets.layouts import Scrolling, down
+from ..widgets.text import label, without_mnemonic
 from .base import Dialog
 
 

@@ -31,7 +31,9 @@ from engine.charts.layout import Content
 from .. import theme
 from ..files import exporting
 from ..state.store import Store
-from ..widgets.basics import CENTRE, Caption, Choice, Field, across, button, down, label
+from ..widgets.controls import Choice, Field, button
+from ..widgets.layouts import across, down
+from ..widgets.text import CENTRE, Caption, label
 from .base import Dialog
 from .figure_files import as_image
 

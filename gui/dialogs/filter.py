@@ -7,7 +7,9 @@ from engine.dataset.subset import SYMBOLS, Filter
 from engine.sections.slices.slicing import common_values, holds_numbers, likely_column
 
 from ..state.store import Store
-from ..widgets.basics import Choice, across, label
+from ..widgets.controls import Choice
+from ..widgets.layouts import across
+from ..widgets.text import label
 from .base import FormDialog
 
 _MAX_LISTED_NUMBERS = 12

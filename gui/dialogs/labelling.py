@@ -19,7 +19,8 @@ from engine.sections.unlabelled.draw import draw_rows, draw_table
 from .. import theme
 from ..files import exporting
 from ..state.store import Store
-from ..widgets.basics import across, label
+from ..widgets.layouts import across
+from ..widgets.text import label
 from .base import FormDialog
 from .row import RowDialog
 

@@ -20,7 +20,8 @@ from PySide6.QtWidgets import QTextBrowser, QWidget
 from engine.base.translation import N_, _
 
 from .. import theme
-from ..widgets.basics import across, label
+from ..widgets.layouts import across
+from ..widgets.text import label
 from .base import Dialog, contents_list
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"

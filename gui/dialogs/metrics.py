@@ -13,7 +13,9 @@ from engine.sections.names import full_name
 
 from ..state import preferences
 from ..state.store import Store
-from ..widgets.basics import Field, across, button, label, tip
+from ..widgets.controls import Field, button
+from ..widgets.layouts import across
+from ..widgets.text import label, tip
 from .base import FormDialog
 
 

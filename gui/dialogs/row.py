@@ -29,9 +29,11 @@ from .. import theme
 from ..files import exporting
 from ..state.corrections import Corrector
 from ..state.store import Store
-from ..widgets.basics import CENTRE, Caption, across, button, down, label, write
+from ..widgets.controls import button
 from ..widgets.label_picker import LabelPicker
+from ..widgets.layouts import across, down
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import CENTRE, Caption, label, write
 from ..widgets.thumbnails import Thumbnails, paint_picture
 from .base import Dialog
 

@@ -9,7 +9,9 @@ from engine.base.translation import N_, _
 from engine.dataset.dataset import Dataset
 from engine.training.recipes import MODELS, Plan
 
-from ..widgets.basics import Choice, across, button, label, translated
+from ..widgets.controls import Choice, button, translated
+from ..widgets.layouts import across
+from ..widgets.text import label
 from .base import Dialog
 from .files import folder_to_read
 

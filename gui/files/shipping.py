@@ -19,7 +19,7 @@ from ..dialogs.base import ask
 from ..dialogs.files import file_to_read, file_to_write
 from ..state.state import Notice
 from ..state.store import Store
-from ..widgets.basics import without_mnemonic
+from ..widgets.text import without_mnemonic
 from .exporting import TABLES
 
 

@@ -20,7 +20,9 @@ from engine.metrics.counts import CELLS, Counts
 from engine.sections.threshold.formulas import FORMULAS, work_out
 
 from ..pages.context import Context
-from ..widgets.basics import Choice, Field, across, button, down, label, translated
+from ..widgets.controls import Choice, Field, button, translated
+from ..widgets.layouts import across, down
+from ..widgets.text import label
 from .formulas import Board
 
 _LAYOUTS = {

@@ -11,6 +11,7 @@ from engine.documents.opening import Document
 
 from ..state.state import State
 from ..state.store import Store
+from ..state.thresholds import set_threshold
 from .steps import STEPS, Step
 
 _LANE = "lesson"
@@ -84,7 +85,7 @@ class Course(QObject):
             self.store.state = State()
             self.store.show(document, hint=example.about, notices=(), **self.step.state)
             if threshold is not None:
-                self.store.set_threshold(threshold)
+                set_threshold(self.store, threshold)
             self.is_ready = True
             self.moved.emit()
 

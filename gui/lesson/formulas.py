@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 from engine.sections.threshold.formulas import Formula, Term
 
 from .. import theme
-from ..widgets.basics import CENTRE, LEFT, write
+from ..widgets.text import CENTRE, LEFT, write
 
 # Lengths are in ems: multiples of the size of the text.
 _LINE, _EQUALS, _MARGIN = 1.2, 1.5, 0.4

@@ -10,7 +10,7 @@ from engine.base.translation import _
 from engine.base.vocabulary import GENERAL
 
 from .. import theme
-from ..widgets.basics import down
+from ..widgets.layouts import down
 from .terms import TERMS
 
 

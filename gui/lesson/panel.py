@@ -11,18 +11,10 @@ from engine.base.translation import _
 from engine.metrics.registry import MATRIX_METRICS
 
 from .. import theme
-from ..widgets.basics import (
-    Caption,
-    Choice,
-    Scrolling,
-    across,
-    button,
-    card,
-    down,
-    flat_button,
-    label,
-)
+from ..widgets.controls import Choice, button, flat_button
+from ..widgets.layouts import Scrolling, across, card, down
 from ..widgets.symbols import progress_badge
+from ..widgets.text import Caption, label
 from .course import Course
 from .steps import STEPS
 from .tasks import Attempt

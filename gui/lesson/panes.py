@@ -20,10 +20,12 @@ from ..panes.class_matrix import ClassMatrixPane
 from ..panes.histogram import HistogramPane
 from ..panes.rows import RowsPane
 from ..state.store import Store
-from ..widgets.basics import CENTRE, RIGHT, Caption, down
+from ..state.thresholds import set_threshold
+from ..widgets.layouts import down
 from ..widgets.pane import Pane
 from ..widgets.row_gallery import RowGallery
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import CENTRE, RIGHT, Caption
 from .formulas import Board
 
 _DIGITS, _CUTS = 12, (4, 7, 9)
@@ -50,7 +52,7 @@ class LineUpPane(Pane):
         super().__init__(store, _("Digits in order of score"))
         self.gallery = _WholeGallery(lambda _path: None)
         self.gallery.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.gallery.dragged.connect(lambda to, gesture: store.set_threshold(to, None, gesture))
+        self.gallery.dragged.connect(lambda to, gesture: set_threshold(store, to, None, gesture))
         self.cuts = QGridLayout()
         self.cuts.setSpacing(0)
         for column in range(_DIGITS):

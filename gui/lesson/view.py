@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 from engine.base.errors import Problem
 from engine.base.translation import _
 
-from ..widgets.basics import CENTRE, Choice, Scrolling, across, down, label
+from ..widgets.controls import Choice
+from ..widgets.layouts import Scrolling, across, down
+from ..widgets.text import CENTRE, label
 from .course import Course
 from .panel import Panel
 

@@ -13,7 +13,9 @@ from engine.base.translation import _
 from .. import theme
 from ..state.store import Store
 from ..widgets.arrangements import Build, Test, one_of
-from ..widgets.basics import CENTRE, LEFT, across, button, down, label, make_opaque
+from ..widgets.controls import button
+from ..widgets.layouts import across, down
+from ..widgets.text import CENTRE, LEFT, label, make_opaque
 
 Sentence = Callable[[Store], str]
 """It may raise `Problem`, such as `Pending`, whose message is then shown in its place."""

@@ -18,8 +18,10 @@ from ..panes.reading import AccountsPane, DirectionsPane, OmittedPane, OutcomePa
 from ..panes.table import TablePane
 from ..state.store import Store
 from ..widgets.arrangements import LazyStack, above, beside
-from ..widgets.basics import CENTRE, across, button, menu_button, tip
+from ..widgets.controls import button, menu_button
+from ..widgets.layouts import across
 from ..widgets.tabbed import tabbed
+from ..widgets.text import CENTRE, tip
 from .answer import answered
 from .context import Context
 

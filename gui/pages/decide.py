@@ -33,7 +33,7 @@ from ..panes.rows import picked_rows
 from ..panes.rule import ConditionsPane, RulePane
 from ..state.store import Store
 from ..widgets.arrangements import Test, above, beside, otherwise
-from ..widgets.basics import tab_bar
+from ..widgets.controls import tab_bar
 from ..widgets.pane import require_rows
 from ..widgets.tabbed import tabbed
 from .answer import Case, by_case, needs

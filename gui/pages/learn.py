@@ -18,7 +18,9 @@ from ..lesson.view import LessonView
 from ..panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
 from ..panes.plan import GuessedPlan
 from ..widgets.arrangements import LazyStack, above, beside
-from ..widgets.basics import Caption, Scrolling, across, button, card, down, label, tab_bar
+from ..widgets.controls import button, tab_bar
+from ..widgets.layouts import Scrolling, across, card, down
+from ..widgets.text import Caption, label
 from .answer import needs
 from .context import Context
 

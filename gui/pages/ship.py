@@ -14,7 +14,7 @@ from ..panes.batches import SENTENCES_IN_ANSWER, BatchPane, DriftChartPane, Drif
 from ..panes.shipping import CodePane, DecisionPane, SqlPane
 from ..state.store import Store
 from ..widgets.arrangements import above, beside, otherwise
-from ..widgets.basics import button
+from ..widgets.controls import button
 from ..widgets.tabbed import tabbed
 from .answer import Case, by_case
 from .context import Context

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from engine.base.translation import N_
 
 from ..state.state import State
-from ..widgets.basics import Scrolling
+from ..widgets.layouts import Scrolling
 from . import compare, data, decide, learn, overview, report, ship, slices
 from .context import Context
 

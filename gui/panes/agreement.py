@@ -17,10 +17,12 @@ from engine.sections.rows.selections import WhoIsRight
 
 from .. import theme
 from ..state.store import Store
-from ..widgets.basics import Caption, Choice, across, down, label
 from ..widgets.cell_button import CellButton
+from ..widgets.controls import Choice
+from ..widgets.layouts import across, down
 from ..widgets.pane import Pane
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import Caption, label
 
 _KINDS = {
     "both": (N_("Both"), True, True),

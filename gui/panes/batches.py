@@ -13,10 +13,12 @@ from engine.sections.table import ResultTable
 
 from ..files.batches import shown_drifts
 from ..state.store import Store
-from ..widgets.basics import Choice, Paragraph, Scrolling, across, down, flat_button
 from ..widgets.chart_pane import ChartPane
+from ..widgets.controls import Choice, flat_button
+from ..widgets.layouts import Scrolling, across, down
 from ..widgets.pane import Pane
 from ..widgets.table_view import EMPTY, ResultTableView
+from ..widgets.text import Paragraph
 
 SENTENCES_IN_ANSWER = 2
 

@@ -28,10 +28,12 @@ from engine.sections.calibration.section import (
 
 from .. import theme
 from ..state.store import Store
-from ..widgets.basics import Choice, Paragraph, across, button, down, flat_button
 from ..widgets.chart_pane import ChartPane
+from ..widgets.controls import Choice, button, flat_button
+from ..widgets.layouts import across, down
 from ..widgets.pane import FormPane, Pane, require_rows
 from ..widgets.table_view import WITH_INTERVAL, ResultTableView
+from ..widgets.text import Paragraph
 
 
 def _section(store: Store, analysis: Analysis) -> CalibrationSection:

@@ -22,21 +22,13 @@ from engine.sections.abstention.section import (
 
 from ..state.abstention import step_confidence
 from ..state.store import Store
-from ..widgets.basics import (
-    Caption,
-    Choice,
-    Field,
-    across,
-    button,
-    down,
-    flat_button,
-    label,
-    translated,
-)
 from ..widgets.chart_pane import ChartPane
+from ..widgets.controls import Choice, Field, button, flat_button, translated
 from ..widgets.fields import ThresholdField, normalisation_choice
+from ..widgets.layouts import across, down
 from ..widgets.pane import Pane, require_rows
 from ..widgets.table_view import WITH_INTERVAL, ResultTableView
+from ..widgets.text import Caption, label
 
 _AIMS = {"error": N_("Error at most"), "coverage": N_("Coverage at least")}
 _USUAL_BOUNDS = {"error": "5", "coverage": "90"}
@@ -141,7 +133,7 @@ class CoveragePane(ChartPane):
         assert isinstance(chart, CoverageChart)
         return Figure(chart.as_figure(analysis), analysis, self.plot.zoom)
 
-    def _drag(self, model: int, threshold: float, gesture: object) -> None:
+    def _drag(self, model: int, threshold: float, gesture: object, is_rule_out: bool) -> None:
         assert isinstance(self.plot.chart, CoverageChart)
         x, _y = self.plot.chart.point_at(self.plot.view, threshold)
         if gesture is not self._pressed[0]:

@@ -12,9 +12,10 @@ from engine.sections.classes.section import ClassesSection
 from engine.sections.rows.selections import ClassPair
 
 from ..state.store import Store
-from ..widgets.basics import Field, across, flat_button
 from ..widgets.chart_pane import ChartPane
+from ..widgets.controls import Field, flat_button
 from ..widgets.fields import normalisation_choice
+from ..widgets.layouts import across
 
 
 class ClassMatrixPane(ChartPane):

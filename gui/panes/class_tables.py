@@ -6,10 +6,11 @@ from engine.sections.classes.section import ClassesSection
 from engine.sections.rows.selections import ClassPair
 
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Paragraph, down
 from ..widgets.label_errors import LabelErrorsButton
+from ..widgets.layouts import down
 from ..widgets.pane import Pane
 from ..widgets.table_view import WITH_INTERVAL, ResultTableView
+from ..widgets.text import RIGHT, Caption, Paragraph
 
 _AGAINST_THE_REST = N_(
     "Here a threshold on this class's score decides. Among all classes the top score wins, so "

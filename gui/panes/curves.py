@@ -12,8 +12,8 @@ from engine.sections.threshold.section import ThresholdSection
 
 from .. import theme
 from ..state.store import Store
-from ..widgets.basics import flat_button
 from ..widgets.chart_pane import ChartPane
+from ..widgets.controls import flat_button
 
 
 class CurvePane(ChartPane):

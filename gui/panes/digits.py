@@ -13,11 +13,12 @@ from engine.sections.digits.hyperplane import Hyperplane, cell_of_row
 from engine.sections.digits.section import DigitsSection
 
 from ..state.store import Store
-from ..widgets.basics import CENTRE, Caption, Paragraph, down
 from ..widgets.chart_pane import ChartPane, Legend
 from ..widgets.digit_views import LOWERING, RAISING, DigitGrid, NumberGrid, ProductView
+from ..widgets.layouts import down
 from ..widgets.pane import Pane
 from ..widgets.plot import Plot
+from ..widgets.text import CENTRE, Caption, Paragraph
 
 
 class DigitGridPane(Pane):

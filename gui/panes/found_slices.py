@@ -19,9 +19,11 @@ from engine.sections.slice_search.section import (
 
 from ..state.store import Store
 from ..widgets.arrangements import Test
-from ..widgets.basics import Choice, Paragraph, down, flat_button
+from ..widgets.controls import Choice, flat_button
+from ..widgets.layouts import down
 from ..widgets.pane import FittedPane, require_rows
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import Paragraph
 
 _RETRY_MS = 200
 

@@ -22,9 +22,11 @@ from engine.sections.slices.gains_section import (
 from .. import theme
 from ..state import slicing
 from ..state.store import Store
-from ..widgets.basics import Choice, across, down, label
+from ..widgets.controls import Choice
+from ..widgets.layouts import across, down
 from ..widgets.pane import Pane
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import label
 
 _VERDICT_HEIGHT = 34
 

@@ -19,8 +19,10 @@ from engine.reports.report import Report
 from ..dialogs.figure_files import render
 from ..files import exporting
 from ..state.store import Store
-from ..widgets.basics import Choice, Paragraph, across, button, down, menu_button, offer
+from ..widgets.controls import Choice, button, menu_button
+from ..widgets.layouts import across, down, offer
 from ..widgets.pane import Pane
+from ..widgets.text import Paragraph
 
 _MOST_PREVIEWED = 24
 """Tables and figures. Laying out hundreds would hold up the window."""

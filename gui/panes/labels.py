@@ -9,11 +9,13 @@ from engine.sections.labels.section import LabelsSection
 from engine.sections.names import name_of
 
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Choice, Paragraph, down
 from ..widgets.chart_pane import ChartPane
+from ..widgets.controls import Choice
 from ..widgets.label_errors import LabelErrorsButton
+from ..widgets.layouts import down
 from ..widgets.pane import Pane
 from ..widgets.table_view import WITH_INTERVAL, ResultTableView
+from ..widgets.text import RIGHT, Caption, Paragraph
 
 
 class AllLabelsPane(Pane):

@@ -15,10 +15,10 @@ from engine.sections.rows.selections import InCell
 
 from .. import theme
 from ..state.store import Store
-from ..widgets.basics import CENTRE, RIGHT, Caption
 from ..widgets.cell_button import CellButton
 from ..widgets.fields import normalisation_choice
 from ..widgets.pane import Pane
+from ..widgets.text import CENTRE, RIGHT, Caption
 
 _SIDES = {"flagged": True, "cleared": False}
 """The zones that the two-by-two matrix has columns for, and whether each predicts positive."""

@@ -18,8 +18,10 @@ from engine.sections.threshold.section import ThresholdSection
 from .. import theme
 from ..dialogs.metrics import MetricsDialog
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, down, flat_button, label, make_opaque, tip, write
+from ..widgets.controls import flat_button
+from ..widgets.layouts import down
 from ..widgets.pane import Pane
+from ..widgets.text import RIGHT, Caption, label, make_opaque, tip, write
 
 _POINTING = {
     QEvent.Type.Enter: True,

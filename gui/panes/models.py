@@ -10,9 +10,11 @@ from engine.sections.comparison.section import ComparisonSection
 from engine.sections.names import name_of
 
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Choice, across, button, down
+from ..widgets.controls import Choice, button
+from ..widgets.layouts import across, down
 from ..widgets.pane import FittedPane
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import RIGHT, Caption
 
 
 class ModelsPane(FittedPane):

@@ -11,9 +11,10 @@ from engine.sections.threshold.costs import describe_total
 from engine.sections.threshold.section import ThresholdSection
 
 from ..state.store import Store
-from ..widgets.basics import Paragraph, Scrolling, down
+from ..widgets.layouts import Scrolling, down
 from ..widgets.pane import Pane, require_rows
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import Paragraph
 
 
 class OutlookPane(Pane):

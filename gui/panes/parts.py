@@ -6,9 +6,11 @@ from engine.base.translation import _
 from engine.sections.folds.section import FoldsSection
 
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Choice, down
+from ..widgets.controls import Choice
+from ..widgets.layouts import down
 from ..widgets.pane import Pane, require_rows
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import RIGHT, Caption
 
 
 class PartsPane(Pane):

@@ -11,8 +11,10 @@ from engine.sections.names import name_of
 from engine.sections.plan import PLANNED, Goal, Plan, PlanSection, plan_from_guesses, read_share
 
 from ..state.store import Store
-from ..widgets.basics import Choice, Field, Scrolling, across, down, label
+from ..widgets.controls import Choice, Field
+from ..widgets.layouts import Scrolling, across, down
 from ..widgets.pane import Pane
+from ..widgets.text import label
 
 _AIMS = {False: N_("to within ±"), True: N_("to tell models apart by")}
 

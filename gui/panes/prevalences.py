@@ -8,9 +8,10 @@ from engine.sections.threshold.section import ThresholdSection
 from engine.sections.threshold.tables import prevalences_table
 
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, down
+from ..widgets.layouts import down
 from ..widgets.pane import Pane, require_rows
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import RIGHT, Caption
 
 
 class PrevalencesPane(Pane):

@@ -20,9 +20,11 @@ from .. import theme
 from ..dialogs.files import file_to_read, start_beside
 from ..files.documents import Documents
 from ..state.store import Store
-from ..widgets.basics import Scrolling, button, down, label
+from ..widgets.controls import button
 from ..widgets.fields import HorizonField
+from ..widgets.layouts import Scrolling, down
 from ..widgets.pane import Pane
+from ..widgets.text import label
 
 
 class Card(QAbstractButton):

@@ -23,10 +23,12 @@ from engine.sections.table import Cell, ResultTable
 from .. import theme
 from ..files.documents import Documents
 from ..state.store import Store
-from ..widgets.basics import Caption, Scrolling, button, down, label
+from ..widgets.controls import button
+from ..widgets.layouts import Scrolling, down
 from ..widgets.menu_table import Bar, MenuCell, MenuTable, Option
 from ..widgets.pane import Pane
 from ..widgets.table_view import ResultTableView
+from ..widgets.text import Caption, label
 
 _LEAST_ROWS = 3
 _DIRECTIONS = {False: N_("Higher"), True: N_("Lower")}

@@ -17,13 +17,16 @@ from .. import theme
 from ..dialogs.row import RowDialog
 from ..files import exporting
 from ..state.store import Store
-from ..widgets.basics import Caption, down, flat_button
+from ..state.thresholds import set_threshold
+from ..widgets.controls import flat_button
 from ..widgets.fields import SearchField
 from ..widgets.label_errors import LabelErrorsButton
+from ..widgets.layouts import down
 from ..widgets.pane import Pane
 from ..widgets.row_gallery import RowGallery
 from ..widgets.row_table import RowTable
 from ..widgets.row_view import RowView
+from ..widgets.text import Caption
 from ..widgets.thumbnails import Thumbnails
 
 _ROOM_FOR_ONE_LINE = 880
@@ -59,7 +62,7 @@ class RowsPane(Pane):
         self.table.copied.connect(self._copy)
         self.thumbnails = Thumbnails(store.jobs, store.update)
         self.gallery = RowGallery(self.thumbnails.get)
-        self.gallery.dragged.connect(lambda to, gesture: store.set_threshold(to, None, gesture))
+        self.gallery.dragged.connect(lambda to, gesture: set_threshold(store, to, None, gesture))
         self.views = QStackedWidget()
         for view in (self.table, self.gallery):
             view.opened.connect(self._open)
@@ -124,12 +127,7 @@ class RowsPane(Pane):
     def _place_caption(self) -> None:
         state, has_room = self.store.state, self.width() >= theme.scaled(_ROOM_FOR_ONE_LINE)
         self.about.setVisible(has_room or bool(state.selection or state.search or state.sort))
-        if has_room and self.header.indexOf(self.about) < 0:
-            self.column.removeWidget(self.about)
-            self.header.insertWidget(1, self.about, 100)
-        elif not has_room and self.column.indexOf(self.about) < 0:
-            self.header.removeWidget(self.about)
-            self.column.insertWidget(1, self.about)
+        self.put_by_title(self.about, 1, has_room)
 
     def _switch_view(self) -> None:
         """Switch views and drop any sort, since pictures have no headings by which to undo it."""

@@ -18,11 +18,14 @@ from engine.decisions.rules import Rule
 from engine.sections.band.section import clearing_operator
 
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, across, button, down, label
+from ..state.thresholds import step_threshold, type_threshold
 from ..widgets.conditions_form import ConditionsForm
+from ..widgets.controls import button
 from ..widgets.fields import ThresholdField
+from ..widgets.layouts import across, down
 from ..widgets.pane import FormPane
 from ..widgets.rule_form import RuleForm
+from ..widgets.text import RIGHT, Caption, label
 
 _CLEAR = N_("Clear if {operator}"), N_("Rule out if {operator}")
 
@@ -47,8 +50,8 @@ class RulePane(FormPane):
         self.rule_out = ThresholdField(
             _("Rule-out threshold"),
             96,
-            partial(store.type_threshold, is_rule_out=True),
-            partial(store.step_threshold, is_rule_out=True),
+            partial(type_threshold, store, is_rule_out=True),
+            partial(step_threshold, store, is_rule_out=True),
         )
         self.rule_out_form = self._rule_form(self._apply_rule_out)
         self.conditions, self.band = ConditionsForm(store), QWidget()

@@ -16,8 +16,10 @@ from engine.sections.shipping import describe_output, name_shipped
 from ..files.exporting import copy_text
 from ..files.shipping import apply_to_new_rows
 from ..state.store import Store
-from ..widgets.basics import Choice, Paragraph, across, button, code_view, down, label, offer
+from ..widgets.controls import Choice, button, code_view
+from ..widgets.layouts import across, down, offer
 from ..widgets.pane import Pane
+from ..widgets.text import Paragraph, label
 
 
 class DecisionPane(Pane):

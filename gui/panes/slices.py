@@ -19,9 +19,10 @@ from engine.sections.slices.timeline import Timeline
 
 from ..state import slicing
 from ..state.store import Store
-from ..widgets.basics import Choice, Field, Paragraph, translated
 from ..widgets.chart_pane import ChartPane
+from ..widgets.controls import Choice, Field, translated
 from ..widgets.slice_table import SliceTableView
+from ..widgets.text import Paragraph
 
 _PERIODS = {
     "day": N_("By day"),

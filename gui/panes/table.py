@@ -22,10 +22,12 @@ from .. import theme
 from ..dialogs.files import file_to_read
 from ..files.documents import Documents
 from ..state.store import Store
-from ..widgets.basics import Caption, Choice, Field, down, label, menu_button
+from ..widgets.controls import Choice, Field, menu_button
 from ..widgets.fields import HorizonField, SearchField
+from ..widgets.layouts import down
 from ..widgets.menu_table import MenuCell, MenuTable, Option, Remark, add_options
 from ..widgets.pane import Pane
+from ..widgets.text import Caption, label
 
 _MOST_COLUMNS, _COLUMNS_IN_VIEW, _FEW_ALIKE = 300, 8, 3
 _ROLES: dict[str, tuple[Role | None, str, str, str]] = {

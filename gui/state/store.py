@@ -10,9 +10,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.policy import FittedPolicy, PolicySpec, RuleOut, move_request
 from engine.analysis.settings import Settings
-from engine.base import display
 from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
@@ -25,7 +23,6 @@ from engine.documents.study import Study
 from engine.evaluators.evaluator import Evaluator
 from engine.evaluators.tasks import evaluator_of
 from engine.metrics.registry import CLINICAL, USUAL
-from engine.metrics.thresholds import step
 from engine.sections.comparison.section import ComparisonSection
 from engine.sections.rows.selections import Selection
 from engine.sections.section import AnySection, ReportOptions
@@ -56,7 +53,7 @@ class Store(QObject):
         self.jobs = Jobs(self)
         self.results = BackgroundResults(self.jobs, self.update)
         self._history = History([])
-        self._rule_lost: tuple[object, str] = None, ""
+        self.rule_lost: tuple[object, str] = None, ""
         """The last gesture that discarded a rule, and what was said of it."""
         self._pending: tuple[Settings, int | None] | None = None
         self._awaited: list[tuple[Callable[[], bool], Callable[[], object]]] = []
@@ -270,47 +267,6 @@ class Store(QObject):
     def show_model(self, model: int) -> None:
         self.edit(lambda settings: settings.viewing_model(model))
 
-    def set_threshold(
-        self,
-        threshold: float,
-        model: int | None = None,
-        gesture: object = None,
-        is_rule_out: bool = False,
-    ) -> None:
-        """Move a threshold by hand. Of two, each stops at the other."""
-        before = self.analysis.policy if model is None else self.analysis.policies[model]
-        spec = move_request(before, threshold, is_rule_out)
-        self.edit(lambda settings: settings.requesting(spec, model), gesture)
-        after = self.analysis.policy if model is None else self.analysis.policies[model]
-        if lost := _describe_lost_rule(before, after):
-            self._rule_lost = gesture, lost
-        elif gesture is not None and gesture is self._rule_lost[0]:
-            lost = self._rule_lost[1]
-        have_met = after.rule_out and after.rule_out.threshold == after.threshold
-        met = _("The two thresholds meet, and cannot cross.") if have_met else ""
-        self.update(status=f"{lost} {met}".strip())
-
-    def type_threshold(self, text: str, is_rule_out: bool = False) -> None:
-        """Set a threshold exactly as typed, or say why it cannot be."""
-        with self.complaining():
-            typed, before = display.read_number(text, "threshold"), self.analysis.policy
-            if is_rule_out:
-                spec, after = PolicySpec(rule_out=typed), replace(before, rule_out=RuleOut(typed))
-            else:
-                spec, after = PolicySpec(typed), replace(before, threshold=typed)
-            after.check_order()
-            self.edit(lambda settings: settings.requesting(spec))
-            self.update(status=_describe_lost_rule(before, self.analysis.policy))
-
-    def step_threshold(self, by: int, is_rule_out: bool = False) -> None:
-        """Step a threshold through the scores. Without a band, it is always the only one."""
-        analysis = self.state.analysis
-        if analysis is None or not analysis.has_threshold:
-            return
-        band = analysis.band if is_rule_out else None
-        to = step(analysis.ranking, band.rule_out if band else analysis.threshold, by)
-        self.set_threshold(to, analysis.model, is_rule_out=band is not None)
-
     def narrow(self, *filters: Filter) -> None:
         self._edit_subset(lambda subset: subset.narrowed(self.analysis.dataset, *filters))
 
@@ -397,18 +353,3 @@ class Store(QObject):
         if study and analysis.dataset is not before.dataset:  # its records were merged anew
             study = replace(study, dataset=analysis.dataset)
         self.update(study=study, analysis=analysis, selection=selection)
-
-
-def _describe_lost_rule(before: FittedPolicy, after: FittedPolicy) -> str:
-    """Return a sentence on a rule that a move by hand discarded, or nothing."""
-    rules = [
-        (policy.rule, policy.rule_out.rule if policy.rule_out else None)
-        for policy in (before, after)
-    ]
-    for old, new in zip(*rules, strict=True):
-        if old and not new:
-            return _(
-                "The threshold is now set by hand. Edit > Undo brings back the rule: {rule}.",
-                rule=old.describe(),
-            )
-    return ""

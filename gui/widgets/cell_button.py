@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 from engine.base.translation import N_, _
 
 from .. import theme
-from .basics import CENTRE, write
+from .text import CENTRE, write
 
 _SHORT: dict[str | None, str] = {"numerator and denominator": N_("in both")}
 

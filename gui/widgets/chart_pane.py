@@ -19,10 +19,13 @@ from .. import theme
 from ..dialogs.figure import FigureDialog
 from ..files import exporting
 from ..state.store import Store
-from .basics import down, flat_button, menu_button, write
+from ..state.thresholds import set_threshold
+from .controls import flat_button, menu_button
+from .layouts import down
 from .painting import paint_shapes
 from .pane import Pane, require_rows
 from .plot import Plot
+from .text import write
 
 _SWATCH, _GAP, _LINE_HEIGHT = 24, 8, 16
 _MAX_LINES = 4  # past that, the table of models serves as the legend
@@ -78,7 +81,6 @@ class ChartPane(Pane):
         super().__init__(store, title)
         self.plot = Plot(_("{title} plot", title=title), store.jobs, can_select_range)
         self.plot.dragged.connect(self._drag)
-        self.plot.rule_out_dragged.connect(self._drag_rule_out)
         self.plot.click_ignored.connect(self._explain_click)
         self.plot.zoomed.connect(self._show_reset)
         self.fill(down(self.plot))
@@ -171,19 +173,11 @@ class ChartPane(Pane):
         taken += self.enlarge.sizeHint().width()
         room = self.width() - 22
         self.legend.fit(room)
-        is_below = bool(self.legend.entries) and sum(self.legend.widths()) + taken > room
-        if is_below and self.column.indexOf(self.legend) < 0:
-            self.header.removeWidget(self.legend)
-            self.column.insertWidget(1, self.legend)
-        elif not is_below and self.header.indexOf(self.legend) < 0:
-            self.column.removeWidget(self.legend)
-            self.header.insertWidget(2, self.legend, 100)
+        fits = not self.legend.entries or sum(self.legend.widths()) + taken <= room
+        self.put_by_title(self.legend, 2, fits)
 
-    def _drag(self, model: int, threshold: float, gesture: object) -> None:
-        self.store.set_threshold(threshold, model, gesture)
-
-    def _drag_rule_out(self, model: int, threshold: float, gesture: object) -> None:
-        self.store.set_threshold(threshold, model, gesture, is_rule_out=True)
+    def _drag(self, model: int, threshold: float, gesture: object, is_rule_out: bool) -> None:
+        set_threshold(self.store, threshold, model, gesture, is_rule_out)
 
     def _explain_click(self, has_rule: bool) -> None:
         if has_rule:

@@ -8,7 +8,8 @@ from engine.sections.rows.cells import ColumnStyle, style_of
 from engine.sections.rows.listing import Listing
 
 from .. import theme
-from .basics import NO_LIMIT, elided
+from .layouts import NO_LIMIT
+from .text import elided
 
 TEXT_SIZE = 12
 """The height of the table's text, in pixels."""

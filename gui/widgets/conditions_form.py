@@ -9,8 +9,10 @@ from engine.dataset.costs import cost_candidates, find_cost_column
 from engine.metrics.conditions import AS_IN_FILE, Conditions
 
 from ..state.store import Store
-from .basics import Field, across, down, label
+from .controls import Field
 from .fields import CostField
+from .layouts import across, down
+from .text import label
 
 
 def _titled(title: str, controls: QLayout) -> QLayout:

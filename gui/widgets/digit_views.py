@@ -10,8 +10,8 @@ from engine.sections.digits.images import Digits
 from engine.training.datasets import SIDE
 
 from .. import theme
-from .basics import CENTRE, write
 from .painting import tinted
+from .text import CENTRE, write
 
 _PITCH = 36
 

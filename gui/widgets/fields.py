@@ -12,7 +12,8 @@ from engine.base.translation import N_, _
 from engine.documents.revising import Change, with_horizon
 
 from .. import theme
-from .basics import NO_LIMIT, Choice, Field, translated
+from .controls import Choice, Field, translated
+from .layouts import NO_LIMIT
 
 _NORMALISATIONS = {
     "counts": N_("Counts"),

@@ -11,7 +11,9 @@ from engine.base.translation import _
 from engine.dataset.dataset import Dataset
 
 from .. import theme
-from .basics import Caption, Field, across, button, tip, without_mnemonic
+from .controls import Field, button
+from .layouts import across
+from .text import Caption, tip, without_mnemonic
 
 _KEYS = "1234567890"
 

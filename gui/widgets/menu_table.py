@@ -12,9 +12,9 @@ from engine.base import display
 from engine.sections.table import Cell, ResultTable
 
 from .. import theme
-from .basics import LEFT, RIGHT, without_mnemonic, write
 from .symbols import paint_symbol
 from .table_view import Index, ResultTableModel
+from .text import LEFT, RIGHT, without_mnemonic, write
 
 _PADDING, _ARROW, _BAR, _REMARK_PIXELS = 6, 22, 48, 11
 _WRAPPED = int(Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap)

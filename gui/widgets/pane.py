@@ -14,8 +14,10 @@ from engine.base.translation import _
 
 from .. import theme
 from ..state.store import Store
-from .basics import CENTRE, NO_LIMIT, across, down, flat_button, label
+from .controls import flat_button
+from .layouts import NO_LIMIT, across, down
 from .table_view import ResultTableView
+from .text import CENTRE, label
 
 COVERED, UNWANTED, BEHIND = _REASONS = "is_covered", "is_unwanted", "is_behind"
 """Qt properties for the reasons to hide a widget: another pane fills the window, the data has no
@@ -67,6 +69,13 @@ class Pane(QFrame):
 
     def fill(self, layout: QLayout) -> None:
         self.body.setLayout(layout)
+
+    def put_by_title(self, widget: QWidget, index: int, fits: bool) -> None:
+        """Put a widget at `index` in the header if it fits there, and otherwise under that."""
+        old, new = (self.column, self.header) if fits else (self.header, self.column)
+        if new.indexOf(widget) < 0:
+            old.removeWidget(widget)
+            new.insertWidget(index if fits else 1, widget, 100 if fits else 0)
 
     def toggle_maximised(self) -> None:
         """Take the whole page, or give it back.

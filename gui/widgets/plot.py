@@ -33,9 +33,9 @@ from engine.sections.rows.selections import Selection
 
 from .. import theme
 from ..state.jobs import Jobs
-from .basics import make_opaque
 from .crowded_layer import CrowdedLayer, is_crowded
 from .painting import paint_shapes
+from .text import make_opaque
 
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 _HANDLE_SLACK = 2
@@ -57,9 +57,8 @@ class _Drag:
 
 
 class Plot(GraphicsView):  # type: ignore[misc]
-    dragged = Signal(int, float, object)
-    """Emits a model, its new threshold, and a token that is the same throughout one drag."""
-    rule_out_dragged = Signal(int, float, object)
+    dragged = Signal(int, float, object, bool)
+    """Emits a model, its new threshold, a token for the whole drag, and whether it rules out."""
     click_ignored = Signal(bool)
     """Emits whether the click was ignored to protect a rule, and not just two thresholds."""
     range_selected = Signal(float, float)
@@ -251,8 +250,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
             drag.has_begun = True
             drag.is_rule_out = drag.chart.drags_rule_out(view, analysis, drag.start.x(), point.x())
         if target := drag.chart.threshold_at(view, point.x(), point.y()):
-            signal = self.rule_out_dragged if drag.is_rule_out else self.dragged
-            signal.emit(*target, drag.gesture)
+            self.dragged.emit(*target, drag.gesture, drag.is_rule_out)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.chart is None:

@@ -14,8 +14,8 @@ from engine.sections.rows.outcomes import Row
 from engine.sections.rows.pictures import Pictures
 
 from .. import theme
-from .basics import CENTRE, write
 from .row_view import RowView
+from .text import CENTRE, write
 from .thumbnails import paint_picture
 
 _CAPTION_HEIGHT = 30

@@ -11,9 +11,9 @@ from engine.sections.rows.listing import Listing
 from engine.sections.rows.outcomes import Row
 
 from .. import theme
-from .basics import LEFT, RIGHT, elided, write
 from .column_widths import PADDING, TEXT_SIZE, ColumnWidths
 from .row_view import RowView
+from .text import LEFT, RIGHT, elided, write
 
 _FEW_WORDS = 90
 _REACH = 4

@@ -9,7 +9,7 @@ from engine.sections.rows.listing import Listing
 from engine.sections.rows.outcomes import Row
 
 from .. import theme
-from .basics import CENTRE, make_opaque, write
+from .text import CENTRE, make_opaque, write
 
 _VERTICAL_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 _HORIZONTAL_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}

@@ -13,7 +13,9 @@ from engine.base.translation import _
 from engine.decisions.objectives import OBJECTIVES, Bound
 from engine.decisions.rules import Rule
 
-from .basics import Choice, Field, across, down, flat_button, label, menu_button
+from .controls import Choice, Field, flat_button, menu_button
+from .layouts import across, down
+from .text import label
 
 _DEFAULT_BOUNDS = {
     "precision": "90",

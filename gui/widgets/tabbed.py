@@ -9,7 +9,8 @@ from engine.base.translation import _
 from .. import theme
 from ..state.store import Store
 from .arrangements import Build
-from .basics import down, tab_bar
+from .controls import tab_bar
+from .layouts import down
 from .pane import BEHIND, UNWANTED, Pane, hide_while
 
 

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QApplication, QTableView
 from engine.sections.table import Cell, ResultTable
 
 from .. import theme
-from .basics import LEFT, RIGHT, make_opaque, tip, write
+from .text import LEFT, RIGHT, make_opaque, tip, write
 
 WITH_INTERVAL = 32
 """The height of a row that has intervals under its values."""

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.widgets import basics
+from gui.widgets import text as writing
 from gui.widgets.pane import Pane
 from gui.widgets.row_view import RowView
 from gui.widgets.table_view import ResultTableView
@@ -28,7 +28,7 @@ def clipped_texts(window):
         QApplication.processEvents()
     widgets = [widget for widget in window.findChildren(QWidget) if widget.isVisible()]
     texts = [text for widget in widgets for text in _cut_by_qt(widget)]
-    elided = basics.elided
+    elided = writing.elided
 
     def recording(text, *room):
         shown, width = elided(text, *room)
@@ -37,7 +37,7 @@ def clipped_texts(window):
         return shown, width
 
     rows = [widget for widget in widgets if isinstance(widget, RowView)]
-    with patch.object(basics, "elided", recording):
+    with patch.object(writing, "elided", recording):
         for widget in widgets:
             if not any(view.isAncestorOf(widget) for view in rows) and not _has_parts(widget):
                 widget.grab()

@@ -3,8 +3,11 @@
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
+from gui.pages.answer import Answer
 from gui.panes.question import QuestionPane
 from tests.gui.driver import LEFT, PLAIN, menu_paths
+
+FOUR = "label,score\n1,.91\n0,.62\n1,.55\n0,.08\n"
 
 
 def pane(app, title):
@@ -73,3 +76,14 @@ def readings(app):
 def answer_with(app, text):
     [question] = app.panes(QuestionPane)
     app.click(next(card for card in question.cards if text in card.accessibleName()))
+
+
+def sentence(app):
+    pane(app, "Table")
+    return app.panes(Answer)[0].text
+
+
+def ledger(app):
+    texts = texts_of(app, "Rows and notes")
+    counts = (text.removeprefix("− ") for text in texts)
+    return {texts[at + 1]: int(count) for at, count in enumerate(counts) if count.isdigit()}

@@ -9,10 +9,10 @@ from gui import theme
 from gui.app import language
 from gui.pages.tabs import PAGES
 from gui.state.state import Notice
-from gui.widgets.basics import Caption
 from gui.widgets.row_table import RowTable
 from gui.widgets.tabbed import Tabbed
 from gui.widgets.table_view import ResultTableView
+from gui.widgets.text import Caption
 from tests.decisions import STUDIES
 from tests.engine.test_merging import ROLES, VISITS
 from tests.gui.clipping import clipped_texts

@@ -7,6 +7,7 @@ from PySide6.QtGui import QFontMetrics
 
 from engine import Rule
 from gui import theme
+from gui.state.thresholds import set_threshold
 from gui.widgets.table_view import ResultTableView
 from tests.engine.test_standings import markers
 from tests.gui.driver import cells_of
@@ -99,7 +100,7 @@ def test_a_new_threshold_never_shows_the_old_differences(app, tmp_path):
     app.store.apply_rule(Rule("recall", 0.8), to_all_models=True)
     app.settle()
     before = cells_of(pane.table)
-    app.store.set_threshold(3.0)
+    set_threshold(app.store, 3.0)
     pane.refresh()
     assert cells_of(pane.table)[:2] == before[:2]
     assert [row["Adjusted interval"] for row in cells_of(pane.table)[2:]] == ["", ""]

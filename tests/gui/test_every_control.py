@@ -40,6 +40,7 @@ from gui import theme
 from gui.app import language
 from gui.dialogs.about import ErrorDialog
 from gui.pages.tabs import PAGES
+from gui.state.thresholds import type_threshold
 from gui.widgets.pane import Pane
 from gui.widgets.row_view import RowView
 from tests.gui.driver import Driver, menu_paths
@@ -294,7 +295,7 @@ def paste_a_table(app):
 def undo_an_edit(app):
     """So that there is something to redo."""
     app.open(TWELVE_DIGITS.path)
-    app.store.type_threshold("0.4")
+    type_threshold(app.store, "0.4")
     app.settle()
     app.command("Undo")
 

@@ -5,8 +5,7 @@ from PySide6.QtTest import QTest
 
 from gui.widgets.fields import HorizonField
 from tests.engine.test_follow_up import COHORT, IS_KNOWN
-from tests.gui.data_page import answer_with, give_role, pane, roles
-from tests.gui.test_data_page import ledger
+from tests.gui.data_page import answer_with, give_role, ledger, pane, roles
 
 
 def type_horizon(app, title, text):

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from gui.pages.answer import Answer
+from gui.state.thresholds import set_threshold
 from tests.engine.test_slice_search import frauds, planted
 from tests.gui.driver import LEFT, PLAIN, cells_of
 
@@ -78,10 +79,10 @@ def test_cancel_stops_it_until_it_is_asked_for(app, pane, monkeypatch):
 
     with monkeypatch.context() as patched:
         patched.setattr("engine.sections.slice_search.section.find_weak_slices", endless)
-        app.store.set_threshold(0.4)
+        set_threshold(app.store, 0.4)
         app.until(app.window.statusBar().cancel.isVisible, seconds=10)
         app.click(app.window.statusBar().cancel)
-    app.store.set_threshold(0.45)
+    set_threshold(app.store, 0.45)
     app.settle()
     assert answer(app) == "The search was stopped." and not pane.table.isVisible()
     app.click(pane.again)

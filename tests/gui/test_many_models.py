@@ -6,6 +6,7 @@ import pytest
 
 from engine.charts.palette import line_ink
 from gui import theme
+from gui.state.thresholds import set_threshold
 from tests.gui.driver import cells_of
 
 MODELS = 7
@@ -45,9 +46,9 @@ def test_curves_painted_in_the_background_lie_where_they_belong(app, table):
 def test_every_row_follows_its_own_threshold(app, table):
     truth, cuts = table["label"] == 1, dict.fromkeys(range(MODELS), 0.5)
     for model in cuts:
-        app.store.set_threshold(0.5, model)
+        set_threshold(app.store, 0.5, model)
     for model, cut in ((2, 0.3), (5, 0.4), (2, 0.2)):
-        app.store.set_threshold(cut, model)
+        set_threshold(app.store, cut, model)
         cuts[model] = cut
         app.settle()
         rows = sorted(cells_of(app.pane("Models").table), key=lambda row: row["Model"])

@@ -5,8 +5,7 @@ from pytest import approx
 
 from engine.sections.dataset.accounts import indeterminate
 from tests.engine.test_merging import ROLES, VISITS, grouped
-from tests.gui.data_page import give_role, pane, rows_of, set_cell
-from tests.gui.test_data_page import ledger
+from tests.gui.data_page import give_role, ledger, pane, rows_of, set_cell
 
 
 def test_the_score_is_picked_follows_the_direction_and_goes_with_the_role(app, saved_as):

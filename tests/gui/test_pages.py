@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QWi
 from engine.charts.shapes import Text
 from engine.sections.rows.selections import ClassPair
 from gui.pages.tabs import PAGES
-from gui.widgets.basics import Caption
 from gui.widgets.chart_pane import ChartPane
+from gui.widgets.text import Caption
 from tests.gui.driver import cells_of
 from tests.oracle import MARKUP, tied_scores
 

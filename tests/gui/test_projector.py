@@ -12,6 +12,7 @@ from engine.base.examples import EXAMPLES
 from gui import theme
 from gui.pages.tabs import PAGES
 from gui.panes.histogram import HistogramPane
+from gui.state.thresholds import set_threshold
 from tests.gui.driver import LEFT
 
 CTRL_SHIFT = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
@@ -75,7 +76,7 @@ def test_text_grows_and_is_remembered_and_a_click_still_lands(example):
         example.command("Larger text")
     assert int(QSettings().value("text_size")) == 150
     assert example.window.toolbar.choose.fontMetrics().height() > 1.35 * height
-    example.store.set_threshold(0)
+    set_threshold(example.store, 0)
     assert threshold_at_a_third() == pytest.approx(usual, rel=0.05)
 
 

@@ -23,6 +23,7 @@ from gui.panes.parts import PartsPane
 from gui.panes.rule import RulePane
 from gui.panes.shipping import DecisionPane
 from gui.panes.slices import SlicesPane
+from gui.state.thresholds import step_threshold
 from gui.widgets.cell_button import CellButton
 from gui.widgets.chart_pane import ChartPane
 from gui.widgets.conditions_form import ConditionsForm
@@ -209,7 +210,7 @@ class Walk:
         """Several things at once, with no wait for the work that they start."""
         store, bar = self.app.store, self.app.window.toolbar
         store.view_target(bar.positive.itemText(0))
-        store.step_threshold(1)
+        step_threshold(store, 1)
         self.dice.choice([store.undo, store.redo])()
         self.dice.choice([self.app.documents.reload, store.jobs.cancel_announced])()
 

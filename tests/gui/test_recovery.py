@@ -20,6 +20,7 @@ from engine.metrics.conditions import Conditions
 from engine.metrics.counts import Counts
 from gui.files import recovery
 from gui.files.recovery import drafts_folder, recoveries
+from gui.state.thresholds import type_threshold
 from tests.decisions import many_classes
 from tests.gui.driver import Driver
 
@@ -28,7 +29,7 @@ ROWS = "label,score,site\n" + "".join(
 )
 LABELS = "cat,dog,p_cat,p_dog\n1,0,.9,.2\n0,1,.3,.8\n1,1,.6,.7\n0,0,.1,.4\n"
 WORK = {
-    "threshold": (ROWS, lambda store: store.type_threshold("0.6")),
+    "threshold": (ROWS, lambda store: type_threshold(store, "0.6")),
     "rule-out": (ROWS, lambda store: store.edit(lambda s: s.requesting(PolicySpec(rule_out=0.2)))),
     "rule": (ROWS, lambda store: store.edit(lambda s: s.with_rule(Rule("f1")))),
     "calibrator": (ROWS, lambda store: store.edit(lambda s: s.with_recalibration("isotonic"))),
@@ -43,6 +44,7 @@ WORK = {
 KILLED = """
 import gc, sys
 from PySide6.QtWidgets import QApplication
+from gui.state.thresholds import type_threshold
 from tests.gui.driver import Driver
 
 gc.disable()  # as in the app, where only the main thread collects
@@ -50,7 +52,7 @@ application, app = QApplication([]), Driver(sys.argv[1])
 application.clipboard().setText(sys.argv[2])
 app.documents.paste()
 app.settle()
-app.store.type_threshold("0.625")
+type_threshold(app.store, "0.625")
 app.until(lambda: app.documents.save_controller.is_safe)
 print("ready", flush=True)
 application.exec()
@@ -84,7 +86,7 @@ def close(app):
 
 def work_on(app, path, threshold="0.6"):
     app.open(path)
-    app.store.type_threshold(threshold)
+    type_threshold(app.store, threshold)
     app.settle()
 
 
@@ -226,7 +228,7 @@ def test_save_asks_before_it_replaces_another_windows_work(
     other = launch(path)
     work_on(other, path, "0.75")
     other.command("Save analysis")
-    app.store.type_threshold("0.8")
+    type_threshold(app.store, "0.8")
     if is_recovered:
         close(app)
         press(app := launch(path), "Restore")
@@ -234,7 +236,7 @@ def test_save_asks_before_it_replaces_another_windows_work(
     assert "has changed a.limen" in app.dialog.text() and saved_threshold() == 0.75
     press(app, "Replace")
     assert saved_threshold() == 0.8
-    app.store.type_threshold("0.9")
+    type_threshold(app.store, "0.9")
     app.command("Save analysis")
     assert app.dialog is None and saved_threshold() == 0.9
 
