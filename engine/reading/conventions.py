@@ -1,6 +1,7 @@
 """What people and their tools call things. A new convention is one more word here."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ..base.spelling import compact, fold
@@ -105,6 +106,8 @@ MODEL_WORDS = _words("""
 RIVAL_WORDS = _words("baseline champion challenger ours ensemble bert gpt resnet vit")
 """More words, besides `MODEL_WORDS`, that name models as the values of a `method` column."""
 MACHINE_WORDS = _words("model modelo clf classifier llm judge")
+_JUDGE_WORDS = _words("judge grader evaluator eval verdict juez")
+_REASON_WORDS = _words("reason reasons reasoning rationale explanation justification critique")
 MODEL_INITIALS = _words("lr dt nb gb")
 """Abbreviations that mean a model only as a whole name, with values from 0 to 1."""
 PREDICTION_WORDS = _words("""
@@ -276,6 +279,12 @@ def is_output_name(name: str) -> bool:
 
 def may_be_output(name: str) -> bool:
     return is_output_name(name) or names_a_model(name)
+
+
+def gives_reasons(name: str, outputs: Iterable[str]) -> bool:
+    """Whether it is why a model answered so: `judge_reason`, but not `reason_for_visit`."""
+    whose = _JUDGE_WORDS.union(*map(words, outputs))
+    return bool(words(name) & _REASON_WORDS) and subject_of(name) <= _REASON_WORDS | whose
 
 
 def is_conventional(name: str) -> bool:

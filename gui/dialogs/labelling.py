@@ -113,5 +113,5 @@ class LabellingDialog(RowDialog):
             "Labelled: {count}. Each label is saved at once. ← goes back. Stop when you like.",
             count=display.count(count),
         )
-        ending = "" if next_to_label(corrections)[1] else _("That was the last row of the draw.")
-        self.about.set_text(f"{text} {ending}".strip())
+        is_over = not next_to_label(corrections)[1]
+        self.about.set_text(_("That was the last row of the draw.") if is_over else text)

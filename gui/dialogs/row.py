@@ -99,7 +99,7 @@ class RowDialog(Dialog):
         titles = down(self.headline, self.about, spacing=2)
         top = across((titles, 1), self.position, across(self.back, self.forward, spacing=2))
         middle = QWidget()
-        middle.setLayout(across((self._content, 3), (self.cells, 2), spacing=10))
+        middle.setLayout(across((self._content, 2), (self.cells, 1), spacing=10))
         self.fill(top, self.calls, (middle, 1), self.picker)
         self.picker.setVisible(bool(store.findChild(Corrector)) and can_correct(store.study))
         self.picker.setFocus()

@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from pytest import approx
 
-from engine import load, to_label
+from engine import analyse, load, to_label
 from engine.base.examples import DISEASE, FIVES
 from engine.documents.corrections import corrections_path
 from engine.sections.rows.selections import Mistakes
@@ -94,8 +94,18 @@ def partly(saved_as):
     rows = NAMED.with_columns(
         pl.when(pl.int_range(300) < 40).then(pl.col("label").replace_strict({0: "no", 1: "yes"})),
         note=pl.format("The note on the case numbered {}.", pl.int_range(300)),
+        judge_reason=pl.lit("The judge finds it right."),
     )
     return saved_as(rows.write_csv())
+
+
+def test_a_judges_reasons_are_hidden_and_the_case_is_not():
+    case = "answer", "reason_for_visit", "llm_answer", "judge_prompt"
+    reasons = "judge_reason", "Explanation", "gpt4_rationale"
+    rows = {name: ["Some words on it."] * 8 for name in (*case, *reasons)}
+    rows |= {"human": ["pass", "fail", None, None] * 2, "gpt4_answer_ok": ["pass", "fail"] * 4}
+    analysis = analyse(rows, label="human", predictions=["gpt4_answer_ok"], positive="pass")
+    assert set(to_label(analysis, 2).columns) & {*case, *reasons} == set(case)
 
 
 def test_a_key_corrects_a_label_and_undo_takes_it_back(app, saved_as):

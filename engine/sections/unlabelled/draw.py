@@ -16,6 +16,7 @@ from ...dataset.model import NO_CLASS
 from ...dataset.roles import Role
 from ...dataset.subset import Subset
 from ...metrics.scales import ScoreScale
+from ...reading.conventions import gives_reasons
 from ...reading.corrections import CHANGE_COLUMN, corrections_table
 
 _FIRST_IN_EACH, _LABELS_TO_A_STRATUM, _MOST_ON_A_SIDE = 10, 30, 5
@@ -142,8 +143,9 @@ def draw_table(analysis: Analysis, draw: Draw) -> pl.DataFrame:
 
 
 def blind_columns(dataset: Dataset) -> list[str]:
-    """Return the columns that give away neither a model's answer nor a label."""
+    """Return the columns that give away no model's answer, nor its reasons, nor a label."""
     answers = Role.TRUTH, Role.SCORE, Role.PREDICTION, Role.SAVED_PREDICTION
     hidden = {column.name for column in dataset.roles if column.role in answers}
     hidden |= {*dataset.columns.outputs, STRATUM_COLUMN, CHANGE_COLUMN}
-    return [name for name in dataset.columns.names if name not in hidden]
+    shown = (name for name in dataset.columns.names if name not in hidden)
+    return [name for name in shown if not gives_reasons(name, dataset.columns.outputs)]
