@@ -41,7 +41,9 @@ def are_savings_outdated(dataset: Dataset, settings: Settings) -> bool:
     target, models = settings.decision.main_target, settings.decision.models
     return any(
         saving.positive != target
-        or not _suits(saving, models[_base(saving, dataset)].by_target[target], settings.conditions)
+        or not _suits(
+            saving, models[base_of(saving, dataset)].by_target[target], settings.conditions
+        )
         for saving in savings_in(dataset)
     )
 
@@ -51,11 +53,12 @@ def with_savings_renewed(evaluation: Evaluation, settings: Settings) -> tuple[Da
     dataset, target, savings = evaluation.dataset, settings.decision.main_target, []
     policies = [model.by_target[target] for model in settings.decision.models]
     for index, old in enumerate(savings_in(dataset)):
-        base = _base(old, dataset)
+        base = base_of(old, dataset)
         sample = evaluation.samples[base]
         if not gives_probabilities(sample, policies[base]):
             text = _(
-                "The expected saving needs this model's probabilities. Stop ranking by it first."
+                "The expected saving needs this model's probabilities. Stop ranking by it first, "
+                "with the saving on show."
             )
             raise Problem(text)
         savings.append(saving_of(sample, policies[base], settings))
@@ -76,7 +79,8 @@ def request_like(policy: FittedPolicy, keeps_numbers: bool) -> PolicySpec:
     return PolicySpec(request(policy), request(policy.rule_out))
 
 
-def _base(saving: Saving, dataset: Dataset) -> int:
+def base_of(saving: Saving, dataset: Dataset) -> int:
+    """Return the index of the model that gives a saving its probabilities."""
     return [model.id for model in dataset.models].index(saving.model)
 
 

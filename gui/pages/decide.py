@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from engine.analysis.savings import base_of
 from engine.base.translation import N_, _
 from engine.charts.curves import DET, GAIN, LIFT
 from engine.evaluators.tasks import evaluator_of
@@ -96,6 +97,10 @@ def build(context: Context) -> QWidget:
     def open_label() -> None:
         store.view_target(store.analysis.dataset.classes[0])
 
+    def open_base() -> None:
+        if saving := store.analysis.sample.model.saving:
+            store.show_model(base_of(saving, store.analysis.dataset))
+
     needs_scores = needs(
         N_("This needs scores, and the model has only its predicted classes."),
         (N_("See the columns"), partial(store.update, page="data")),
@@ -105,6 +110,10 @@ def build(context: Context) -> QWidget:
             N_("Each label has probabilities of its own."), (N_("Open a label"), open_label),
         )),
         Case(calibrating(has_probabilities), _calibration, _CALIBRATION),
+        Case(calibrating(lambda analysis: bool(analysis.sample.model.saving)), None, needs(
+            N_("A saving follows the calibrator of the model that gives it its probabilities."),
+            (N_("Show that model"), open_base),
+        )),
         Case(calibrating(lambda analysis: analysis.is_hard), None, needs_scores),
         Case(
             calibrating(otherwise),

@@ -92,7 +92,7 @@ class RulePane(FormPane):
             self.rule_out.show_value(band.rule_out)
         self.conditions.follow()
         self.saving.setVisible(offers_saving(analysis))
-        self.saving.setChecked(bool(savings_in(analysis.dataset)))
+        self.saving.setChecked(bool(analysis.sample.model.saving))
         if begun := self.store.state.begun_rule:
             self.store.update(begun_rule=None)
             self.form.begin(begun)
@@ -115,7 +115,13 @@ class RulePane(FormPane):
         )
 
     def _switch_saving(self) -> None:
-        self.store.derive(ranked_by_saving if self.saving.isChecked() else unranked_by_saving)
+        """The box is ticked while a saving is on show, since that is the model that ships."""
+        analysis = self.store.analysis
+        bases = [saving.model for saving in savings_in(analysis.dataset)]
+        if analysis.sample.model.id in bases:
+            self.store.show_model(bases.index(analysis.sample.model.id))
+        else:
+            self.store.derive(ranked_by_saving if self.saving.isChecked() else unranked_by_saving)
         self.refresh()  # it may be refused
 
     def _request_rule_out(self, rule_out: float | Rule | None) -> None:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QPushButton
 
 from engine.analysis.one_vs_rest import OneVsRest
 from engine.dataset import dataset
@@ -147,6 +148,21 @@ def test_a_saving_follows_its_models_calibrator_which_it_cannot_lose(shop):
     assert recalibrate(None).calibrator.knots and "Stop ranking" in shop.notices
     shop.command("Undo")
     assert shop.analysis.dataset.models[0].saving.calibrator == platt
+
+
+def test_calibration_leads_from_a_saving_to_its_model_and_the_box_leads_back(shop):
+    shop.store.edit(lambda settings: settings.with_recalibration("platt"))
+    shop.click(shop.pane("Rule").saving)
+    shop.calibrate()
+    buttons = shop.window.findChildren(QPushButton)
+    shop.click(next(button for button in buttons if button.text() == "Show that model"))
+    shop.pick(shop.pane("Recalibrate").method, "Isotonic regression")
+    shop.decide()
+    box = shop.pane("Rule").saving
+    assert shop.answer.startswith("Predict 1 when score") and not box.isChecked()
+    shop.click(box)
+    assert shop.answer.startswith("Predict 1 when saving") and box.isChecked()
+    assert shop.analysis.sample.model.saving.calibrator.knots
 
 
 def test_the_saving_that_ships_has_the_calibrator_of_the_edited_rows(shop):
