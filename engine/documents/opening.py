@@ -51,7 +51,7 @@ class Document:
         for shown in self.analysis.each_model():
             if before := self.summaries.get(model := shown.sample.model.id):
                 after = summary_of(shown, results, before)
-                yield Drift(shown.dataset.name, model, shown.decider, before, after)
+                yield Drift(shown.dataset.name, model, shown.name, shown.decider, before, after)
 
 
 Gather = Callable[[Progress], Sources]

@@ -228,7 +228,7 @@ class Shipment:
         if not (before := self.model.summary) or self.choices.per_cluster:  # these are unmerged
             return None
         after = summarise_rows(dataset, model, self.decider, like=before)
-        return Drift(table.name, model.id, self.decider, before, after)
+        return Drift(table.name, model.id, model.name, self.decider, before, after)
 
 
 def model_index(name: str | None, names: Sequence[str]) -> int:

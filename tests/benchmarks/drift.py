@@ -54,7 +54,7 @@ def drift_of(old, new):
     before = summarise_rows(old, old.models[0], analysis.decider, sliced=SliceSpec(("site",)))
     after = summarise_rows(new, new.models[0], analysis.decider, like=before)
     mismatch = scale_mismatch(before, {}, new.models[0], new)
-    drift = Drift("batch", "m", analysis.decider, before, after)
+    drift = Drift("batch", "m", "m", analysis.decider, before, after)
     return replace(drift, mismatches=(mismatch,) if mismatch else ())
 
 
@@ -79,7 +79,7 @@ def coverage(trials, design, rows):
         later = Analysis.of(new, Settings.initial(new).requesting(PolicySpec(tuned.threshold)))
         before = summary_of(tuned, Results())
         after = summary_of(later, Results(), before)
-        changes = Drift("batch", "m", tuned.decider, before, after).changes
+        changes = Drift("batch", "m", "m", tuned.decider, before, after).changes
         bounds = [changes[key].interval if key in changes else None for key in CHANGED]
         held.append([ends[0] <= 0 <= ends[1] if ends else np.nan for ends in bounds])
     return np.nanmean(held, axis=0)

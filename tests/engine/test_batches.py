@@ -280,7 +280,7 @@ def test_copies_within_a_cluster_add_nothing_and_counts_do():
 def test_a_clear_but_tiny_change_is_no_shift():
     decider = engine.analyse(engine.load({"label": [0, 1], "score": [0.1, 0.9]})).decider
     before, after = (Summary(10**7, "raw", {}, {"1": Share(share, 1e7)}) for share in (0.1, 0.11))
-    assert "no shift" in next(describe_drift(Drift("new", "m", decider, before, after)))
+    assert "no shift" in next(describe_drift(Drift("new", "m", "m", decider, before, after)))
 
 
 @pytest.mark.parametrize("design", DESIGNS)

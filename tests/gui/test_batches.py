@@ -212,6 +212,18 @@ def test_the_html_report_draws_both_charts(tmp_path):
     assert "may.csv" in line and "at most 2% flagged" in line
 
 
+def test_batches_name_a_saving_as_elsewhere_and_have_no_empty_columns(app, check, saved_as):
+    app.open(saved_as(QUARTER[:900].write_csv()))
+    app.command("Decide")
+    app.pick(app.pane("Rule").conditions.cost_fn, "amount")
+    app.click(app.pane("Rule").saving)
+    check(may=UNLABELLED[:300], june=UNLABELLED[300:600])
+    assert [row["Score"] for row in cells_of(app.pane("Batch").tables["Scores"])] == ["saving"]
+    assert "Recall" not in cells_of(app.pane("Batch by batch").table)[0]
+    check(july=JUNE[600:900])
+    assert "Recall" in cells_of(app.pane("Batch by batch").table)[0]
+
+
 def other_tasks():
     random = np.random.default_rng(0)
     noise, truth = random.normal(size=(600, 3)), random.integers(0, 3, 600)

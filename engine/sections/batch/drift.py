@@ -103,6 +103,7 @@ class Drift:
     """The batch's."""
     model: str
     """The model's id."""
+    model_name: str
     decider: Decider
     before: Summary
     after: Summary

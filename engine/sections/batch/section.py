@@ -140,6 +140,7 @@ def drift_tables(drifts: Sequence[Drift]) -> Iterator[ResultTable]:
     """Yield the tables of the last batch that have any rows, and a row for each of several."""
     drift = drifts[-1]
     outcomes = sorted(drift.outcomes, key=lambda move: -abs(move.after - move.before))
+    metrics = _leading(drift.before.metrics) if any(part.after.metrics for part in drifts) else []
     by_title = {
         _("Scores"): [
             {
@@ -154,14 +155,14 @@ def drift_tables(drifts: Sequence[Drift]) -> Iterator[ResultTable]:
         _("Decisions"): [_move_row(drift, move) for move in outcomes[:_MOST_LISTED]],
         _("Segments that moved"): [_move_row(drift, m) for m in drift.segments[:_MOST_LISTED]],
         _("Before and after"): [_change_row(drift, key) for key in drift.changes],
-        _("Batch by batch"): list(map(_batch_row, drifts)) if len(drifts) > 1 else [],
+        _("Batch by batch"): [_batch_row(batch, metrics) for batch in drifts if len(drifts) > 1],
     }
     return (table_of(title, rows, "") for title, rows in by_title.items() if rows)
 
 
 def _score_name(drift: Drift, target: str) -> str:
     """Return a lone score's model, or else the class or label that the score is for."""
-    return drift.model if target and len(drift.scores) == 1 else target or _("Confidence")
+    return drift.model_name if target and len(drift.scores) == 1 else target or _("Confidence")
 
 
 def _yes_or_no(answer: bool | None) -> Cell:
@@ -191,12 +192,12 @@ def _change_row(drift: Drift, key: str) -> dict[str, Cell]:
     }
 
 
-def _batch_row(drift: Drift) -> dict[str, Cell]:
+def _batch_row(drift: Drift, metrics: Iterable[str]) -> dict[str, Cell]:
     row = {_("Batch"): Cell(drift.name), _("Rows"): count_cell(drift.after.rows)}
     if drift.decider.decision.positive:
         row[_("Share flagged")] = _share_cell(drift.flagged[1])
     row["PSI"] = number_cell(drift.largest_shift.psi, display.decimal)
-    for key in _leading(drift.before.metrics):
+    for key in metrics:
         value, bounds = drift.after.metrics.get(key, (float("nan"), None))
         row[name_of(key)] = number_cell(value, shown_as(key), bounds)
     return row | {_("Moved"): _yes_or_no(drift.is_shifted)}
