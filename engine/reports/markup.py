@@ -16,9 +16,8 @@ def as_html(block: Block) -> str:
         case Heading(text):
             return f"<h2>{escape(text)}</h2>"
         case Plots():
-            kind = ' class="wide"' if block.is_wide else ""
             drawings = (as_svg(chart, block.analysis) for chart in charts_of(block))
-            return f"<div{kind}>{''.join(drawings)}</div>"
+            return f"<div>{''.join(drawings)}</div>"
         case ResultTable():
             head = "".join(f"<th>{escape(header)}</th>" for header in block.headers)
             rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)

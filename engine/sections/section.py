@@ -57,7 +57,6 @@ class Plots:
     analysis: Analysis
     charts: Sequence[Callable[[], Chart]]
     """Each may raise `Problem` if the data cannot feed it, and is then left out."""
-    is_wide: bool = False
     is_live: bool = False
     """Whether they follow a threshold, which a page may let the reader drag in the first."""
 

@@ -258,7 +258,7 @@ class SlicesSection(Section):
                 yield from ((table := self.table(slices, view)), table.note)
         for section in task_sections(self):
             yield from section.group_blocks(slices.slicing.column, slices.groups)
-        yield Plots(self.analysis, [partial(self.chart, slices)], is_wide=True)
+        yield Plots(self.analysis, [partial(self.chart, slices)])
 
     def summary(self) -> Json:
         if not self.applies():
