@@ -186,11 +186,11 @@ STEPS = (
         N_(
             "Here are twelve digits in order of score, and those to the right of the line are "
             "called 5s. Precision is the share of those that really are 5s. Recall is the share "
-            "of all six 5s that are to the right. The arrows mark three thresholds."
+            "of all six 5s that are to the right. The arrows mark three thresholds to compare."
         ),
         N_("Drag the line between the digits until precision is 100%."),
         N_("Leave at least one 5 to the right of the line, and no other digit."),
-        N_("At least two of the six 5s are then missed. That is the precision/recall trade-off."),
+        N_("At least two of the six 5s are now missed. That is the precision/recall trade-off."),
         examples.TWELVE_DIGITS,
         above(
             (55, LineUpPane),
@@ -285,7 +285,7 @@ STEPS = (
             "counts the right answers. Every other cell is one digit taken for another."
         ),
         N_("Click a cell off the diagonal to see its digits."),
-        N_("Pick a cell whose row and column differ."),
+        N_("Pick a cell with a number in it, whose row and column differ."),
         N_("The row is what they are, and the column is what they were taken for."),
         examples.TEN_DIGITS,
         above((70, class_matrix), (30, selected_rows)),

@@ -98,6 +98,8 @@ def picks_the_best_model(store: Store, stage: QWidget) -> Attempt | None:
 def selects_a_confusion(store: Store, _stage: QWidget) -> Attempt | None:
     if not isinstance(pair := store.state.selection, ClassPair):
         return None
+    if not store.analysis.confusion.matrix[pair.true, pair.predicted]:
+        return Attempt(False, _("That cell is empty: the classifier never made that mistake."))
     digit = store.analysis.dataset.classes[pair.true]
     text = _("That cell is on the diagonal: each {digit} in it was recognised.", digit=digit)
     return Attempt(pair.true != pair.predicted, text)

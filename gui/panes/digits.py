@@ -143,7 +143,7 @@ class WeightsPane(Pane):
         self._row = hyperplane.digits.shown(self.store.state.picked_row)
         breakdown = hyperplane.breakdown(self._row)
         self.pictures.show_breakdown(breakdown, len(hyperplane.folds))
-        total, bias, score = (display.metric_text(f"{term:,.3f}") for term in breakdown.rounded())
+        total, bias, score = (display.metric_text(f"{term:,.2f}") for term in breakdown.rounded())
         self.sum.set_text(
             _(
                 "Sum {total} + bias {bias} = score {score}",

@@ -28,6 +28,7 @@ from tests.gui.lesson import (
     DIGITS,
     KEYS,
     MISTAKES,
+    click_class_cell,
     counts,
     drag_line,
     formulas,
@@ -93,6 +94,13 @@ def test_no_step_needs_scrolling_in_spanish_at_large_text(app, speak):
         for pane in app.panes(FormulasPane):
             assert min(button.pixels for button in pane.board.buttons.values()) >= 16, step.key
         app.click(panel.next)
+
+
+def test_a_cell_with_no_digits_to_see_earns_no_tick(app):
+    panel = learn(app, "classes")
+    click_class_cell(0, 1)(app)
+    rest(app)
+    assert panel.hint.text().startswith("That cell is empty") and not app.window.course.done
 
 
 def test_a_drag_that_pauses_on_the_answer_and_goes_back_earns_no_tick(app):

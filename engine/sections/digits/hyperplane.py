@@ -57,8 +57,8 @@ class Breakdown:
 
     def rounded(self) -> tuple[float, float, float]:
         """Return the total, the bias and the score, rounded so that they still add up."""
-        bias, score = round(self.bias, 3), round(self.score, 3)
-        return round(score - bias, 3), bias, score
+        bias, score = round(self.bias, 2), round(self.score, 2)
+        return round(score - bias, 2), bias, score
 
 
 class Points(NamedTuple):
