@@ -84,6 +84,14 @@ def test_sites_of_one_size_and_mix_raise_no_question(sites):
     assert repeats_offered(table.with_columns(site=pl.format("site {}", "fold"))) == []
 
 
+def test_hard_predictions_in_25_even_folds_are_asked_about_unless_those_are_sites():
+    table = noisy(RepeatedStratifiedKFold(n_splits=5, n_repeats=5, random_state=0), noise=5)
+    table = table.select("label", "fold", prediction=(pl.col("score") > 0.5).cast(int))
+    assert repeats_offered(table) == [5, 1]
+    assert repeats_offered(table.with_columns(site=pl.format("site {}", "fold"))) == []
+    assert repeats_offered(table.rename({"fold": "site"}), fold="site") == []
+
+
 def test_a_number_of_repeats_that_the_folds_cannot_be_is_refused():
     with pytest.raises(Problem, match="do not part into 3 repeats"):
         load(UNNAMED, repeats=3)

@@ -20,6 +20,7 @@ _LEVEL, _LEVEL_IF_USUAL = 0.001, 0.02
 """The chance of a needless question, for each way to part the folds."""
 _USUAL_ROUNDS, _PLAIN_ROUNDS = (5, 10), (10, 20)
 """The folds in a usual repeat; and the totals that those make, yet which are usual unrepeated."""
+_TELLING_TOTALS = 25, 50, 100
 _MOST_FOLDS, _MOST_COLUMNS, _SHUFFLES, _WAVES = 1000, 10, 2000, 4
 
 
@@ -43,11 +44,17 @@ def possible_repeats(rows: Repeats, kinds: Ints, is_stacked: bool) -> Iterator[I
                 yield repeats
 
 
-def likely_repeats(ways: Sequence[Ints], rows: Repeats, kinds: Ints, outputs: Floats) -> list[int]:
-    """Return the numbers of repeats that are too alike for chance, with the likeliest first."""
+def likely_repeats(
+    ways: Sequence[Ints], rows: Repeats, kinds: Ints, outputs: Floats, go_by_count: bool
+) -> list[int]:
+    """Return the numbers of repeats that are too alike for chance, with the likeliest first.
+
+    Hard predictions say too little, so with `go_by_count` a telling number of folds is enough.
+    """
     columns = [c.cells for c in rows.columns[:_MOST_COLUMNS] if not c.cells.dtype.is_nested()]
     traits = [kinds, *map(numbered, columns)]
     waves = _waves(outputs, kinds)
+    are_sites = any(np.array_equal(trait, numbered(rows.fold)) for trait in traits)
     chances = {}
     for repeats in ways:
         folds = numbered(repeats, rows.fold)
@@ -57,7 +64,8 @@ def likely_repeats(ways: Sequence[Ints], rows: Repeats, kinds: Ints, outputs: Fl
         chance *= _chance_of_sums(sums, repeat_of_fold)
         total = count(folds)
         is_usual = total // count(repeats) in _USUAL_ROUNDS and total not in _PLAIN_ROUNDS
-        if chance < (_LEVEL_IF_USUAL if is_usual else _LEVEL):
+        is_telling = is_usual and total in _TELLING_TOTALS and go_by_count and not are_sites
+        if is_telling or chance < (_LEVEL_IF_USUAL if is_usual else _LEVEL):
             chances[count(repeats)] = chance
     return sorted(chances, key=lambda repeats: (chances[repeats], -repeats))
 

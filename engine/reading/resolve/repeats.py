@@ -8,10 +8,11 @@ import polars as pl
 
 from ...base import display
 from ...base.arrays import Floats, Ints, Mask
+from ...base.spelling import compact
 from ...base.translation import _, ngettext
 from ...dataset.grouping import Grouping
 from ..ambiguities import POOL, Answer, Question, as_feature, question
-from ..conventions import MODEL_COLUMN_NAMES, PART_COLUMN, PARTITION_NAMES
+from ..conventions import FOLD_NAMES, MODEL_COLUMN_NAMES, PART_COLUMN, PARTITION_NAMES
 from ..layouts.copies import padding_rows
 from ..layouts.end_to_end import Parts, are_copies, find_parts
 from ..layouts.mixture import Mixture
@@ -76,6 +77,7 @@ class _Search:
         fold = schema.folds.codes if schema.folds else one_group
         ids = tuple(filter(None, (draft.options.id, draft.options.cluster)))
         self.repeats = Repeats(draft.table, free, truth, split, fold, schema.weight, ids)
+        self._fold_column = str(schema.folds and schema.folds.column)
         self.models: Ints = one_group
         """Each row's model, as far as the models are known."""
 
@@ -162,8 +164,11 @@ class _Search:
         if not (ways := self._possible_repeats()):
             return
         is_right, scores = self.outcomes()
+        schema = self.draft.schema
+        # Folds that are called anything else, such as `site`, may well be 25.
+        go_by_count = not schema.models[0].scores and compact(self._fold_column) in FOLD_NAMES
         outputs = is_right.astype(float) if scores is None else scores
-        if likely := likely_repeats(ways, self.repeats, self._kinds, outputs):
+        if likely := likely_repeats(ways, self.repeats, self._kinds, outputs, go_by_count):
             text = _(
                 "The folds look like those of a cross-validation that was run {count} times on "
                 "the same cases. Counting its rows as new cases would make intervals too narrow.",
@@ -184,7 +189,7 @@ class _Search:
                 count=number,
             )
             raise question(text, Answer("repeats", 1))
-        columns = pl.Series(repeats + 1), self.repeats.cells(str(folds.column))
+        columns = pl.Series(repeats + 1), self.repeats.cells(self._fold_column)
         self.draft.update(folds=Grouping.crossing(columns, len(repeats)))
         self.repeats = replace(self.repeats, fold=numbered(repeats, folds.codes))
 
