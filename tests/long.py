@@ -205,6 +205,7 @@ SWEEPS = """
     test_both_verdicts_name_the_better_model
     test_clusters_stretch_an_interval_by_how_its_rates_covary
     test_counts_are_repeated_rows
+    test_counts_find_most_edited_copies_and_mistake_few_new_batches
     test_counts_rows_and_bars_agree_with_brute_force
     test_designs_are_found_as_in_the_whole
     test_each_exported_name_has_an_example_that_runs
@@ -234,6 +235,7 @@ SWEEPS = """
     test_mixed_models_with_rows_missing
     test_models_put_end_to_end
     test_no_sequence_of_views_changes_the_decision_or_a_number
+    test_only_gross_changes_of_scale_are_refused
     test_only_quantities_are_cut_into_ranges
     test_order_and_the_names_of_features_change_no_role
     test_random_dialects_read_back_bit_for_bit

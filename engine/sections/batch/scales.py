@@ -1,30 +1,39 @@
-"""Whether new scores have shifted so far that they must be on another scale.
+"""Whether new scores are on another scale than the saved ones.
 
-A batch may be tiny, hold one class, have drifted or come from a worse model. Those are reported
-and not refused, so each test here asks for more than they could explain.
+An honest batch is some mix of the saved classes, which may have drifted a little. A batch is on
+another scale if no such mix fits it, and one does once a gross change is undone. One that nothing
+fits, such as a worse model's, is reported as shifted and not refused.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...base import display
-from ...base.arrays import Floats
+from ...base.arrays import Amount, Floats
 from ...base.translation import _
 from ...dataset.dataset import Dataset
 from ...dataset.model import Model
-from ...inference.drift import Design, Distribution, ks_p
+from ...inference.drift import Distribution
+from ...metrics.scales import ScoreScale
 from .summary import Scores, Summary, scores_for
 
 _SLACK = 0.05
 """How far a probability may stray past either end."""
-_MOST_SAMPLED, _FEW_ROWS = 100_000, 20
-_UNLIKELY = 1e-4
-_FAR, _UNEXPLAINED = 0.7, 0.15
-"""The KS distances from the saved scores, and from the nearest mixture of their classes."""
-_FAR_IN_LOGITS, _QUARTILES = 5, (0.25, 0.5, 0.75)
-"""Logits may be so spread out that odds 150 times as high leave much overlap."""
+_MOST_SAMPLED, _FEW_ROWS = 100_000, 10
+_DRIFT = 2.5
+"""How far honest scores may move, in logits or a class's standard deviations."""
+_GROSS_SHIFT, _GROSS_FACTOR = 3.5, 25
+"""A change of scale is a shift of more such units than the first, or a factor over the second."""
+_ROWS_A_CLUSTER, _TINY, _LARGEST_EXPONENT = 10, 1e-30, 690
+_CHANCE, _TOLERANCE = 1.5, 0.05
+"""The misfit that is forgiven: so much over the root of the sample's size, and so much at any."""
+_SHARES = np.array([0, 0.01, 0.03, *np.linspace(0.1, 0.9, 9), 0.97, 0.99, 1])
+"""The mixes that are tried, as the share of the rarer class."""
 
 
 def scale_mismatch(
@@ -57,7 +66,7 @@ def scale_mismatch(
 
 
 def _thinned(scores: Floats) -> Floats:
-    return np.append(scores[1 :: len(scores) // _MOST_SAMPLED + 1], scores[0]).astype(float)
+    return np.sort(scores[:: len(scores) // _MOST_SAMPLED + 1]).astype(float)
 
 
 def _against_threshold(threshold: float, model: str, scores: Floats) -> str | None:
@@ -75,9 +84,15 @@ def _against_threshold(threshold: float, model: str, scores: Floats) -> str | No
 
 def _against_saved_scores(saved: Summary, target: str, model: str, scores: Floats) -> str | None:
     low, high = float(scores.min()), float(scores.max())
-    (start, end), top = saved.scores[target].ends, saved.scale.top
-    is_impossible = top and (low < min(-_SLACK * top, start) or high > max(top + _SLACK * top, end))
-    if not (is_impossible or _differs(saved.scores[target], _thinned(scores), saved)):
+    earlier, top, scores = saved.scores[target], saved.scale.top, _thinned(scores)
+    start, end = earlier.ends
+    if top:
+        is_outside = low < min(-_SLACK * top, start) or high > max(top + _SLACK * top, end)
+    else:
+        size = max(min(earlier.judged.size, len(scores)), 1)
+        room = (end - start or max(abs(end), 1)) * (0.5 + 3 / math.sqrt(size))
+        is_outside = _share_within(scores, start - room, end + room) < 2 / 3
+    if not (is_outside or _is_rescaled(earlier, scores, saved)):
         return None
     return _(
         "The scores of {model} range from {low} to {high}, which looks like another scale: "
@@ -90,53 +105,96 @@ def _against_saved_scores(saved: Summary, target: str, model: str, scores: Float
     )
 
 
-def _differs(earlier: Scores, scores: Floats, saved: Summary) -> bool:
-    """Whether neither drift nor another mix of the classes could make the old scores into these."""
-    (low, high), old, count = earlier.ends, earlier.judged, len(scores)
-    parts = earlier.by_class or (old,)
-    room = (high - low or max(abs(high), 1)) * 3 / math.sqrt(max(min(old.size, count), 1))
-    beyond = 1 - _share_within(scores, low - room, high + room)
-    if beyond > 1 / 3 and not saved.scale.top:
-        return True
-    if (low < 0 or high > 1) and _share_within(scores, 0, 1) == 1:  # now probabilities?
-        in_unit = (float(np.ptp(part.at((0, 1)))) for part in parts)
-        chance = max(0.25 if earlier.by_class else 0.6, *in_unit)
-        if chance**count < _UNLIKELY:
-            return True
-    if count <= _FEW_ROWS:
-        return False
+def _is_rescaled(earlier: Scores, scores: Floats, saved: Summary) -> bool:
+    """Whether a gross change of the saved scores fits these sorted ones far better than drift."""
+    (low, high), top = earlier.ends, saved.scale.top
     if not earlier.by_class:  # an older analysis, which knows only the range
-        return low < 0 < float(np.ptp(scores)) < (high - low) / 50
-    design = Design(np.ones(count, int))
+        is_shrunk = low < 0 < np.ptp(scores) < (high - low) / 50
+        is_squashed = (low < 0 or high > 1) and _share_within(scores, 0, 1) == 1
+        return len(scores) > 2 * _FEW_ROWS and bool(is_shrunk or is_squashed)
+    axis = _Axis(top, is_signed=low < 0 and not top)
+    rare, common = sorted((earlier.by_class[0], earlier.by_class[-1]), key=lambda part: part.size)
+    remix = np.abs(_SHARES - rare.size / (rare.size + common.size or 1))
+    if rare.size < _FEW_ROWS < common.size:  # they show where their class lies, but not its shape
+        gap = axis.quantiles(rare, 0.5) - axis.quantiles(common, 0.5)
+        rare = Distribution(tuple(np.sort(axis.shifted(common.cuts, gap))), common.below, _FEW_ROWS)
+    cuts = np.union1d(rare.cuts, common.cuts)
+    size = len(scores) / (_ROWS_A_CLUSTER if saved.is_clustered else 1)
+    misfits = partial(_misfits, (rare, common), cuts, scores, size)
+    # A lone value has no shape, so some shift always fits it.
+    if scores[0] == scores[-1] or misfits(cuts).min() <= _TOLERANCE:
+        return False
 
-    def distance(factor: float) -> float:
-        return old.ks(Distribution.of(scores * factor, design, np.array(old.cuts)))
+    unit = axis.unit(rare, common) if saved.scale is ScoreScale.RAW else 1
+    to_median = (axis.at(np.median(scores)) - axis.at(cuts)) / unit
+    shifts = np.append(to_median, np.linspace(-_DRIFT, _DRIFT, 21))
+    shifted = np.array([misfits(axis.shifted(cuts, shift * unit)) for shift in shifts])
+    converted = [cuts * 100, cuts / 100]
+    factor = np.abs(scores).max() / (max(high, -low) or 1)
+    if factor and not 1 / _GROSS_FACTOR < factor < _GROSS_FACTOR:
+        converted.append(cuts * factor)
+    if axis.is_signed:
+        converted.append(np.asarray(ScoreScale.LOGIT.to_probability(cuts)))
 
-    # Shrunk scores fit again once they are stretched. A batch of easy negatives does not.
-    gap, stretch = distance(1), max(high, -low) / (float(np.abs(scores).max()) or math.inf)
-    size = min(count, old.size / 10) if saved.is_clustered else count
-    is_clear = ks_p(gap, old.size, size) < _UNLIKELY
-    if is_clear and stretch > 25 and min(distance(100), distance(stretch)) < gap / 2:
-        return True
-    # Negatives may land just where the positives were, but the positives then lie beyond all.
-    strays = beyond if beyond > 3 / min(part.size for part in parts) else 0
-    moved = np.quantile(scores, _QUARTILES) - np.interp(_QUARTILES, old.below, old.cuts)
-    are_far_logits = -50 < low < 0 < high < 50 and np.abs(moved).min() > _FAR_IN_LOGITS
-    if gap < _FAR and not are_far_logits:
-        return is_clear and strays > _UNEXPLAINED and not saved.scale.top
-    return is_clear and (strays > 0.01 or not _is_mixture(parts[0], parts[-1], scores, design))
+    # A new mix and a shift at once are a coincidence, which counts against either explanation.
+    distances, is_likely = np.abs(shifts)[:, None], remix < 0.55
+    honest = shifted[distances <= _DRIFT * (1 - 0.85 * remix)].min()
+    gross = min(
+        shifted[(distances > _GROSS_SHIFT * (1 + 2 * remix)) & is_likely].min(initial=math.inf),
+        *(misfits(moved)[is_likely].min() for moved in converted),
+    )
+    return bool(honest > 2 * gross + _TOLERANCE)
 
 
-def _is_mixture(first: Distribution, second: Distribution, scores: Floats, design: Design) -> bool:
-    """Whether some share of positives would give those scores."""
-    cuts = np.union1d(first.cuts, second.cuts)
-    below = Distribution.of(scores, design, cuts).below
-    for share in np.linspace(0, 1, 21):
-        gap = np.abs(share * first.at(cuts) + (1 - share) * second.at(cuts) - below).max()
-        size = 1 / (share**2 / first.size + (1 - share) ** 2 / second.size)
-        if gap < _UNEXPLAINED or ks_p(gap, size, len(scores)) > 0.01:
-            return True
-    return False
+def _misfits(
+    classes: Sequence[Distribution], cuts: Floats, scores: Floats, size: float, moved: Floats
+) -> Floats:
+    """Return how badly each mix of the classes fits the sorted scores, had its cuts been so moved.
+
+    That is the largest gap, beyond chance, between their shares of any range. It is taken as an
+    angle, whose error is the same for a rare range as for a common one.
+    """
+    mixes, (start, end) = np.column_stack([_SHARES, 1 - _SHARES]), np.triu_indices(len(cuts), 1)
+    # Between a class's own cuts, only bounds on its share below are known.
+    least = mixes @ [np.r_[0, c.below][np.searchsorted(c.cuts, cuts, "right")] for c in classes]
+    most = mixes @ [np.r_[c.below, 1][np.searchsorted(c.cuts, cuts)] for c in classes]
+    below = scores.searchsorted(moved) / len(scores)
+    shares = below[end] - below[start]
+    nearest = shares.clip(least[:, end] - most[:, start], most[:, end] - least[:, start]).clip(0, 1)
+    gaps = np.abs(np.arcsin(np.sqrt(shares)) - np.arcsin(np.sqrt(nearest))).max(1)
+    variances = mixes**2 @ [1 / max(part.size, 1) for part in classes] + 1.5 / size
+    return np.asarray(gaps - _CHANCE * np.sqrt(variances)).clip(0)
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """The line along which scores drift: their logit, their logarithm, or if signed themselves."""
+
+    top: int | None
+    is_signed: bool
+
+    def at(self, scores: ArrayLike) -> Floats:
+        if self.is_signed:
+            return np.asarray(scores)
+        rest = np.subtract(self.top, scores) if self.top else 1
+        return np.asarray(np.log(np.maximum(scores, _TINY)) - np.log(np.maximum(rest, _TINY)))
+
+    def shifted(self, cuts: ArrayLike, shift: Amount) -> Floats:
+        """Return cuts moved along it. Those that enclose the ends of the scale stay."""
+        cuts, moved = np.asarray(cuts), np.asarray(self.at(cuts) + shift)
+        if self.is_signed:
+            return moved
+        odds = np.exp(moved.clip(max=_LARGEST_EXPONENT))
+        is_inside = (cuts > 0) & (cuts < (self.top or math.inf))
+        return np.where(is_inside, self.top * (odds / (1 + odds)) if self.top else odds, cuts)
+
+    def quantiles(self, part: Distribution, *shares: float) -> Floats:
+        return np.interp(shares, part.below, self.at(part.cuts))
+
+    def unit(self, *classes: Distribution) -> float:
+        """Return the wider class's standard deviation; less if it is over 1, as logits' may be."""
+        spread = max(np.ptp(self.quantiles(part, 0.16, 0.84)) for part in classes) / 2
+        return float(min(spread, max(1, spread / 4 * self.is_signed))) or 1
 
 
 def _share_within(scores: Floats, low: float, high: float) -> float:
@@ -145,7 +203,7 @@ def _share_within(scores: Floats, low: float, high: float) -> float:
 
 def _is_foreign(threshold: float, scores: Floats) -> bool:
     """Whether they are percentages for a probability's threshold, or probabilities for another."""
-    if len(scores) < _FEW_ROWS / 2 or math.isinf(threshold):
+    if len(scores) < _FEW_ROWS or math.isinf(threshold):
         return False
     if 0 < threshold < 1:
         return _share_within(scores, 0, 100) == 1 and _share_within(scores, 0, 1) < 0.1
