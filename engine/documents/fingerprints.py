@@ -2,8 +2,8 @@
 
 A file's hash changes when it is merely saved anew, and its name when it is copied. The scores
 survive both, and any reordering or correction of labels. Where they tie too often to tell, runs
-of consecutive scores do, since no new batch comes in the same order. Nor does one have
-all but the same count of each class at each score.
+of consecutive scores do, since no new batch comes in the same order. Nor does one of about
+the same size have all but the same share of each class at each score.
 """
 
 import math
@@ -20,9 +20,12 @@ _MOST_DECIMALS, _LONGEST_RUN = 9, 64
 _FIRST_LOOK = 1000
 _DEVIATIONS = 3
 _FEWEST_FOUND = 3
-_TOO_ALIKE = math.log(0.001)
+_MOST_TALLIED, _LIKE_SIZE = 200, 0.75
+SURE, LIKELY = 0.001, 0.05
+"""How often new rows may be taken for old ones by their counts alone."""
 _EXACT, _SIX_DIGITS = 1e-12, 5e-6
 """How far a score may move, as a share of itself, in being written and read again."""
+Tally = Counter[tuple[float, bool]]
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,9 @@ class FitFingerprint:
             and all(count > 0 for *_cell, count in self.tally)
         )
 
-    def share_of(self, scores: Floats, is_positive: Mask | None = None) -> float | None:
+    def share_of(
+        self, scores: Floats, is_positive: Mask | None = None, risk: float = SURE
+    ) -> float | None:
         """Estimate the share of these rows that were fitted on; `None` if ties hide it."""
         if not len(ranked := _in_order(scores)):
             return 0
@@ -66,18 +71,13 @@ class FitFingerprint:
         # Runs overlap, so that a few are found by luck; and none are in the same rows reordered.
         in_runs = self.runs and not share and _still_there(self.runs, self._runs_in(scores), 0, 0)
         share = in_runs if in_runs and in_runs > 0.5 else share
-        if not share and self.tally and self._is_too_alike(_tally(scores, is_positive)):
-            share = 1
+        if not share and self.tally and _LIKE_SIZE < len(ranked) / self.rows < 1 / _LIKE_SIZE:
+            old = Counter({(score, side): count for score, side, count in self.tally})
+            new = _tally(scores, is_positive)
+            # The scores alone still agree once labels are corrected.
+            if _too_alike(old, new, risk) or _too_alike(_by_score(old), _by_score(new), SURE):
+                share = 1
         return share and min(share * self.rows / len(ranked), 1)
-
-    def _is_too_alike(self, new: Counter[tuple[float, bool]]) -> bool:
-        """Whether the counts agree far better than those of two samples would, by chi-square."""
-        old = Counter({(score, is_positive): count for score, is_positive, count in self.tally})
-        cells = old + new
-        statistic = sum((abs(old[cell] - new[cell]) + 0.5) ** 2 / cells[cell] for cell in cells)
-        half = (len(cells) - 2) / 2  # a design may fix the size of each class
-        # The first term of the lower tail's series, which errs on the safe side.
-        return half > 0 and half * math.log(statistic / 2) - math.lgamma(half + 1) < _TOO_ALIKE
 
     def _runs_in(self, scores: Floats) -> Floats:
         """Return the hashes of runs so long that they seldom recur; none of ordered scores."""
@@ -93,13 +93,30 @@ class FitFingerprint:
         return np.sort(hashes >> 32).astype(float)
 
 
-def _tally(scores: Floats, is_positive: Mask | None) -> Counter[tuple[float, bool]]:
-    tally = Counter[tuple[float, bool]]()
+def _too_alike(old: Tally, new: Tally, risk: float) -> bool:
+    """Whether the shares agree better than those of two samples would, by chi-square."""
+    cells, half = old + new, len(old | new) / 2 - 1  # a design may fix the size of each class
+    if not new or half <= 0:
+        return False
+    ratio = math.sqrt(new.total() / old.total())
+    statistic = sum(
+        ((old[cell] * ratio - new[cell] / ratio) ** 2 + 0.25) / cells[cell] for cell in cells
+    )
+    # The first term of the lower tail's series, which is never too small.
+    return half * math.log(statistic / 2) - math.lgamma(half + 1) < math.log(risk)
+
+
+def _by_score(tally: Tally) -> Tally:
+    return Tally({(score, False): tally[score, False] + tally[score, True] for score, _ in tally})
+
+
+def _tally(scores: Floats, is_positive: Mask | None) -> Tally:
+    tally = Tally()
     for side in () if is_positive is None else (False, True):
         values, counts = np.unique(
             scores[np.isfinite(scores) & (is_positive == side)], return_counts=True
         )
-        if len(values) > _MOST_SCORES:
+        if len(values) > _MOST_TALLIED:
             return Counter()
         tally.update(
             {(float(value), side): int(n) for value, n in zip(values, counts, strict=True)}

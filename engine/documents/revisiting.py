@@ -30,7 +30,7 @@ from ..dataset.formulas import Combination
 from ..dataset.model import Model
 from ..dataset.roles import Role
 from ..dataset.subset import Subset
-from .fingerprints import FitFingerprint, are_tied
+from .fingerprints import LIKELY, SURE, FitFingerprint, are_tied
 from .study import Study
 
 _SOME, _MOST = 0.05, 0.8
@@ -95,6 +95,18 @@ def revisited(
         fingerprint = fingerprints[model]
         subsets = {subset for subset in before.fitted_subsets if _if_named(dataset, subset)}
         share = _share(fingerprint, dataset, model, subsets) if subsets else 0
+        # A wrong guess only widens a threshold's intervals, but would replace a calibrator.
+        is_open = share is None and not (is_same_file or before.recalibrations)
+        if (
+            is_open
+            and (share := _share(fingerprint, dataset, model, subsets, LIKELY) or 0) >= _MOST
+        ):
+            text = _(
+                "The counts of these rows are nearly those that {model} was tuned on. They may be "
+                "the same rows, so its intervals allow for the tuning.",
+                model=names[model],
+            )
+            notes.append(text)
         is_edited = is_same_file if share is None else share >= (_SOME if is_same_file else _MOST)
         kept = before.with_rows_renamed(
             partial(_if_named, dataset) if is_edited else lambda _rows: None
@@ -153,13 +165,18 @@ def _if_named(dataset: Dataset, subset: Subset) -> Subset | None:
 
 
 def _share(
-    fingerprint: FitFingerprint | None, dataset: Dataset, model: int, subsets: set[Subset]
+    fingerprint: FitFingerprint | None,
+    dataset: Dataset,
+    model: int,
+    subsets: set[Subset],
+    risk: float = SURE,
 ) -> float | None:
     if fingerprint is None or dataset.counting:
         return None
     with suppress(Problem):  # a filter no longer suits its column
         if fingerprint.of_class in dataset.classes:
-            return fingerprint.share_of(*_scores(dataset, model, fingerprint.of_class, subsets))
+            scores, is_positive = _scores(dataset, model, fingerprint.of_class, subsets)
+            return fingerprint.share_of(scores, is_positive, risk)
     return 0
 
 

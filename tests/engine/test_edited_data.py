@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from engine.documents.fingerprints import FitFingerprint
+from engine.documents.fingerprints import LIKELY, FitFingerprint
 
 FITTED = "--calibrate", "isotonic", "--choose", "f1"
 
@@ -123,6 +123,45 @@ def test_sorted_ratings_are_known_again_by_their_counts(rows):
         found += (trace.share_of(edited // 1, edited % 1 > 0) or 0) >= 0.8
         mistaken += bool(trace.share_of(new // 1, new % 1 > 0))
     assert found >= 180 and mistaken <= 2
+
+
+@pytest.mark.parametrize("levels", [1, 4])
+def test_a_shuffled_and_cut_copy_of_tied_rows_keeps_its_wider_interval(levels, kept, file, report):
+    def rated(seed):
+        random = np.random.default_rng(seed)
+        labels = random.integers(0, 2, 200)
+        return pl.DataFrame(
+            {"label": labels, "score": random.binomial(levels, 0.25 + labels / 2) / 5}
+        )
+
+    kept(rated(0), ("--choose", "youden"))
+    copy, new = rated(0).sample(196, shuffle=True, seed=0), rated(1)
+    assert "out_of_bag" in report(kept.path, "--data", file(copy, "copy.csv"))["models"][0]
+    assert "out_of_bag" not in report(kept.path, "--data", file(new, "new.csv"))["models"][0]
+
+
+def test_a_guess_from_counts_is_told_and_never_replaces_a_calibrator(kept, file, report):
+    old = OLD.with_columns(score=(pl.col("score") > 0.5) * 0.5 + 0.25)
+    copy = file(old.sort("score"), "copy.csv")
+    kept(old, ("--choose", "youden"))
+    assert "may be the same rows" in report(kept.path, "--data", copy)["notes"][0]
+    kept(old)
+    assert not report(kept.path, "--data", copy)["models"][0]["recalibration"]["out_of_fold"]
+
+
+def test_counts_find_most_edited_copies_and_mistake_few_new_batches():
+    random, shares = np.random.default_rng(0), []
+    for _ in range(200):
+        truths = random.random((2, 300)) < 0.3
+        old, new = random.binomial(4, 0.35 + 0.3 * truths).astype(float)
+        trace, order = FitFingerprint.of("1", old, truths[0]), random.permutation(300)
+        relabelled = truths[0] ^ (np.arange(300) < 15)
+        cut, fixed = (old[order[30:]], truths[0][order[30:]]), (old[order], relabelled[order])
+        shares.append(
+            [trace.share_of(*rows, LIKELY) or 0 for rows in (cut, fixed, (new, truths[1]))]
+        )
+    cut, fixed, mistaken = np.mean(np.array(shares) >= 0.8, axis=0)
+    assert cut >= 0.95 and fixed >= 0.5 and mistaken <= 0.05
 
 
 def test_a_split_that_is_gone_leaves_it_frozen_with_a_warning(kept, file, report):
