@@ -17,6 +17,7 @@ from ..base.translation import N_, _, in_english, language
 from ..documents.opening import Document, Request
 from ..documents.saved import SUFFIX, is_analysis, read_saved
 from ..documents.saving import save
+from ..reading.conventions import names_true_class
 from ..reports.html import html_report
 from ..reports.paper.contents import PaperOptions
 from ..reports.paper.formats import check_paper_name, paper_by_slices, save_paper
@@ -31,7 +32,7 @@ from ..sections.plan import Goal
 from ..sections.section import ReportOptions
 from ..sections.unlabelled.draw import draw_rows, draw_table
 from .gate import unmet
-from .options import Option, Parser, add_file_options, request_of
+from .options import Option, Parser, add_file_options, batch_advice, request_of
 from .progress import terminal_progress
 
 
@@ -139,11 +140,25 @@ def report(words: Sequence[str]) -> int:
         save(document, options.save, report.results)
     progress("", None)
     print(output)
+    if not options.json and (doubt := _doubt_about_labels(document)):
+        print(f"\n{printable(doubt)}")
     sys.stdout.flush()  # a report that cannot be delivered is an error, whatever it says
     revised = describe_corrections(document.analysis.dataset) if is_gated else ()
     for line in (*revised, *failures) if sys.stderr else ():
         print(printable(line), file=sys.stderr)
     return 1 if failures else 0
+
+
+def _doubt_about_labels(document: Document) -> str | None:
+    """Return advice if the truth was guessed and may be only a yes-or-no feature of a batch."""
+    main, analysis = document.study.main, document.analysis
+    label = main.schema.label
+    if not label or main.choices.label or names_true_class(label) or analysis.is_aggregate:
+        return None
+    if not all(abs(model.ranking.roc_auc - 0.5) < 0.1 for model in analysis.each_model()):
+        return None
+    text = _("“{column}” was taken for the true class, but is hardly predicted.", column=label)
+    return f"{text} {batch_advice(main.table.path)}"
 
 
 def _write_draw(options: Namespace, request: Request, progress: Progress) -> int:

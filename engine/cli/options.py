@@ -21,6 +21,7 @@ from ..decisions.objectives import RULE_FORMS
 from ..decisions.rules import Rule
 from ..documents.opening import Request
 from ..documents.saved import SUFFIX, is_analysis
+from ..documents.sources import AmbiguousTable
 from ..metrics.conditions import Conditions
 from ..reading.ambiguities import Ambiguity, Answer, Question
 from ..reading.options import ReadOptions
@@ -278,7 +279,21 @@ def with_advice(problem: Problem) -> str:
         return f"{problem} {_advice([Answer('date_order')])}"
     if not isinstance(problem, Question):
         return str(problem)
-    return "\n".join(map(_with_answers, problem.ambiguities))
+    lines = list(map(_with_answers, problem.ambiguities))
+    if isinstance(problem, AmbiguousTable) and problem.may_be_batch:
+        lines.append(batch_advice(problem.reading.table.path))
+    return "\n".join(lines)
+
+
+def batch_advice(path: Path | None) -> str:
+    """Return the commands for a file that may have no labels."""
+    file = shlex.quote(str(path or "FILE"))
+    text = _("If it is a new batch with no labels, check it or decide it with a saved analysis:")
+    check, decide = (
+        f"report SAVED{SUFFIX} --data {file}",
+        f"apply SAVED{SUFFIX} {file} --out OUT.csv",
+    )
+    return f"{text}\n  limen {check}\n  limen {decide}"
 
 
 def _with_answers(ambiguity: Ambiguity) -> str:

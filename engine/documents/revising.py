@@ -17,7 +17,6 @@ from ..dataset.roles import Role
 from ..evaluators.tasks import evaluator_of
 from ..reading.ambiguities import LOWER_IS_POSITIVE, Ambiguity, Answer
 from ..reading.classes import class_name, undecided_among
-from ..reading.conventions import is_output_name
 from ..reading.interpret import Reading
 from ..reading.options import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..sections.dataset.descriptions import row_count, rows_judged
@@ -166,12 +165,6 @@ class OpenQuestion:
     def first(self) -> Ambiguity:
         """The ambiguity to settle now. Its answer may well settle the others."""
         return self.asked.ambiguities[0]
-
-    @property
-    def may_be_batch(self) -> bool:
-        """Whether the table has a model's outputs but no evident truth, as new rows do."""
-        table = self.reading.table
-        return self.first.field == "label" and any(map(is_output_name, table.columns))
 
     def directions_after(self, answer: Answer | None) -> Directions:
         lower = answer.options["scores"] if answer and LOWER_IS_POSITIVE in answer.parts else ()

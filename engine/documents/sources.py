@@ -16,7 +16,7 @@ from ..dataset.counting import Needs
 from ..dataset.overlap import reuses_tuning_rows
 from ..metrics.scales import ScoreScale
 from ..reading.ambiguities import Ambiguity, Answer, Question
-from ..reading.conventions import PART_COLUMN
+from ..reading.conventions import PART_COLUMN, is_output_name, names_true_class
 from ..reading.counted import read_rows_or_counts
 from ..reading.formats.files import read_table
 from ..reading.formats.first_columns import FirstColumns
@@ -97,6 +97,14 @@ class AmbiguousTable(Question):
         self.reading, self.beside, self.with_answer = reading, beside, with_answer
         self.model_id = model_id
         """From a model's id in this table to its id in the study."""
+
+    @property
+    def may_be_batch(self) -> bool:
+        """Whether the table has a model's outputs but no evident truth, as new rows do."""
+        reading, field = self.reading, self.ambiguities[0].field
+        is_guess = field == "positive" and not names_true_class(reading.schema.label or "label")
+        lacks_truth = (is_guess or field in ("label", "labels_file")) and not reading.choices.label
+        return lacks_truth and not self.beside and any(map(is_output_name, reading.table.columns))
 
     def sources(self, options: ReadOptions, progress: Progress) -> Sources:
         """Return the tables to go on with, this one under new options."""

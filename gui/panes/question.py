@@ -105,7 +105,7 @@ class QuestionPane(Pane):
             hint.setText(_("Type the time by which an event counts, and press Enter"))
         typed = [HorizonField(self._documents.reread)] if "horizon" in fields else []
         path = question.reading.table.path
-        batch = [self._batch_card(path)] if path and question.may_be_batch else []
+        batch = [self._batch_card(path)] if path and question.asked.may_be_batch else []
         self._list.fill(down(self.text, *batch, hint, *typed, *self.cards, None, spacing=8))
         for first, second in pairwise((self.enlarge, *batch, *typed, *self.cards)):
             self.setTabOrder(first, second)

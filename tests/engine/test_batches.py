@@ -1,6 +1,7 @@
 """A new batch against what an analysis saved of its own rows."""
 
 import json
+import shlex
 import shutil
 
 import numpy as np
@@ -203,6 +204,24 @@ def test_the_share_sent_to_review_is_compared(keep, checked):
     saved = keep(pl.DataFrame(truth | scores), "--abstain-under", "coverage>=90%")
     [bound] = checked(saved, pl.DataFrame(scores) * 0.8 + 0.2 / 3)["drift"]["bounds"]
     assert bound["value"] > 0.15 and not bound["met"]
+
+
+@pytest.mark.parametrize(
+    "columns", [["score"], ["id", "score"], ["country", "vip", "score"], ["country", "score"]]
+)
+def test_a_batch_by_itself_is_told_what_to_run(columns, keep, file, limen, tmp_path):
+    saved, batch = keep(month(0, 400)), file(month(1, 400)[columns], "next month.csv")
+    alone = limen("report", batch)  # a lone yes-or-no column is taken for the truth
+    commands = (alone.out if "vip" in columns else alone.err).splitlines()[-2:]
+    names = {"SAVED.limen": saved, "OUT.csv": tmp_path / "out.csv"}
+    check, apply = ([names.get(word, word) for word in shlex.split(line)[1:]] for line in commands)
+    assert "no shift" in limen(*check).out
+    assert limen(*apply).status == 0 and pl.read_csv(names["OUT.csv"])["decision"].count() == 400
+
+
+def test_a_labelled_file_is_not_called_a_batch(file, refusal):
+    rows = month(0, 400).select("score", label=pl.col("country").replace({"US": "DE", "JP": "BR"}))
+    assert "batch" not in refusal(file(rows)) + refusal(file(rows), "--label", "missing")
 
 
 def test_no_person_or_rare_value_is_saved(keep):
