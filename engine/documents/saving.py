@@ -20,6 +20,7 @@ from ..sections.exports import write_table
 from ..training import hyperplanes
 from .corrections import write_corrections
 from .opening import Document
+from .private_columns import private_columns, without
 from .revisiting import fingerprint_of, formula_fingerprint
 from .saved import FORMAT, Saved, SavedTable
 from .saved_models import SavedModel
@@ -27,19 +28,30 @@ from .study import Study
 
 
 def save(
-    document: Document, path: Path, results: Results | None = None, is_draft: bool = False
+    document: Document,
+    path: Path,
+    results: Results | None = None,
+    is_draft: bool = False,
+    is_discreet: bool = False,
 ) -> Study:
     """Write the analysis, and return the study as it refers to any copies that were made.
 
-    A draft is written often, so its summaries have neither segments nor metrics.
+    A draft is written often, so its summaries have neither segments nor metrics. A discreet
+    copy lacks the `private_columns`, which suits data that its owner still has elsewhere.
     """
     study = document.study
     check_destination(path, study.inputs)
+
+    def on_disk(reading: Reading) -> Reading:
+        if _is_lasting(reading):
+            return reading
+        return _copied(reading, path, private_columns(document, reading) if is_discreet else [])
+
     study = replace(
         study,
-        main=_on_disk(_with_counts(study), path),
-        test=study.test and _on_disk(study.test, path),
-        added=tuple(_on_disk(reading, path) for reading in study.added),
+        main=on_disk(_with_counts(study)),
+        test=study.test and on_disk(study.test),
+        added=tuple(map(on_disk, study.added)),
         copied_from=tuple(dict.fromkeys(study.inputs)),
     )
     results = None if is_draft else results or Results()
@@ -118,18 +130,20 @@ def _with_counts(study: Study) -> Reading:
     return replace(main, as_read=counts, table=counts, choices=replace(main.choices, grid=False))
 
 
-def _on_disk(reading: Reading, beside: Path) -> Reading:
-    is_lasting = all(
+def _is_lasting(reading: Reading) -> bool:
+    return all(
         table.path
         and not table.path.is_relative_to(DATA)
         and not has_changed(table.path, table.stamp)
         for table in filter(None, (reading.table, reading.table.labels_from))
     )
-    if is_lasting:
-        return reading
+
+
+def _copied(reading: Reading, beside: Path, private: list[str]) -> Reading:
+    frame = without(reading.table.frame, private, reading)
     # Never over an older copy: the older analysis must stay whole if this save fails.
     names = (f"{beside.stem}.predictions{'' if n == 1 else f'-{n}'}.parquet" for n in count(1))
-    paths, frame = map(beside.absolute().with_name, names), reading.table.frame
+    paths = map(beside.absolute().with_name, names)
     path = next(path for path in paths if not path.exists() or _holds(path, frame))
     if not path.exists():
         write_table(frame, path)
@@ -138,6 +152,10 @@ def _on_disk(reading: Reading, beside: Path) -> Reading:
         reading.table, path=path, stamp=file_stamp(path), labels_from=None, joined={}, sheets=()
     )
     choices = replace(reading.settled, labels_file=None, negatives_file=None, sheet=None)
+    if (
+        private and choices.copies == "once"
+    ):  # rows that only those columns told apart are no copies
+        choices = replace(choices, copies="keep")
     return replace(reading, as_read=table, table=table, choices=choices)
 
 

@@ -18,6 +18,7 @@ from ..base.files import write_atomic
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..documents.opening import Document
+from ..documents.private_columns import private_columns
 from ..documents.saved import SUFFIX
 from ..documents.saving import save
 from ..documents.shipping import model_index
@@ -163,17 +164,25 @@ class Analysis(BaseAnalysis):
     def save(self, path: Location) -> None:
         """Write a `.limen` file of every model, for `open`, `apply`, the window and the commands.
 
-        It refers to the files that were read. Frames and arrays have none, so all their columns are
-        copied to `NAME.predictions.parquet` beside it, and the logger `limen` says so.
+        It refers to the files that were read. Frames and arrays have none, so their rows are copied
+        to `NAME.predictions.parquet` beside it, and the logger `limen` says so. Free text and
+        people that the analysis does not use are left out, unless they were named in `features`.
         """
         check_ending(path, SUFFIX)
         document = self.document
-        for copy in dict.fromkeys(save(document, Path(path)).inputs):
-            if copy not in document.study.inputs:
-                text = _("The rows are copied to {path}. Only reopening needs them.", path=copy)
-                if document.study.dataset.counting:
-                    text = _("The counts are copied to {path}, for reopening.", path=copy)
-                logging.getLogger("limen").warning(text)
+        for reading in save(document, Path(path), is_discreet=True).readings:
+            if (copy := reading.table.path) in document.study.inputs:
+                continue
+            text = _("The rows are copied to {path}. Only reopening needs them.", path=copy)
+            if document.study.dataset.counting:
+                text = _("The counts are copied to {path}, for reopening.", path=copy)
+            if private := private_columns(document, reading):
+                left_out = _(
+                    "The copy does without {columns}. To keep a column, name it in features=.",
+                    columns=display.listing(private, 20),
+                )
+                text = f"{text} {left_out}"
+            logging.getLogger("limen").warning(text)
 
     def __repr__(self) -> str:
         target = self.settings.view.target

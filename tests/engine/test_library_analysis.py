@@ -132,6 +132,47 @@ def test_saving_a_frame_says_where_its_rows_go_and_copies_them_once(tmp_path, ca
     assert pl.read_parquet(copy).equals(FRAME) and len(limen.open(path).dataset) == 90
 
 
+PEOPLE = FRAME.with_columns(
+    id=pl.format("case-{}", pl.int_range(200)),
+    site=pl.format("site {}", pl.int_range(200) % 3),
+    day=(pl.date(2026, 1, 1) + pl.duration(days=pl.int_range(200))).cast(pl.String),
+    email=pl.format("secret{}@example.org", pl.int_range(200)),
+    agent=pl.format("secret{}@example.org", pl.int_range(200) % 4),
+    customer_name=pl.format("Secret{}", pl.int_range(200)),
+    iban=pl.format("ES-secret-{}", pl.int_range(200)),
+    note=pl.format("a secret about number {}", pl.int_range(200)),
+)
+
+
+@pytest.mark.parametrize(
+    ("asked", "kept"),
+    [
+        ({}, []),
+        ({"by": "note"}, ["note"]),
+        ({"where": "iban!=ES-secret-3", "choose": "f1"}, ["iban"]),
+        ({"features": ("email",)}, ["email"]),
+    ],
+)
+def test_a_frames_unused_text_and_people_are_not_saved(asked, kept, tmp_path, caplog):
+    analysis = analyse(PEOPLE, "a", **asked)
+    analysis.save(path := tmp_path / "a.limen")
+    copy = pl.read_parquet(tmp_path / "a.predictions.parquet")
+    assert copy.equals(PEOPLE.select(*FRAME.columns, "id", "site", "day", *kept))
+    assert "example.org" not in path.read_text() and "customer_name" in caplog.text
+    assert limen.open(path).metrics().equals(analysis.metrics())
+
+
+def test_models_that_only_text_pairs_stay_paired_without_it(tmp_path):
+    a, b = (PEOPLE.select("label", "note", score=name, model=pl.lit(name)) for name in "ab")
+    analysis = analyse(pl.concat([a, b.reverse()]))
+    analysis.save(path := tmp_path / "a.limen")
+    assert "secret" not in pl.read_parquet(tmp_path / "a.predictions.parquet").write_csv()
+    assert len(analysis.dataset) == 200
+    assert (
+        limen.summarise(limen.open(path))["comparisons"] == limen.summarise(analysis)["comparisons"]
+    )
+
+
 def test_a_file_is_referred_to_and_never_written(tmp_path, caplog):
     FRAME.write_json(data := tmp_path / "rows.json")
     analysis = analyse(data, "a")

@@ -28,9 +28,8 @@ from ...evaluators.tasks import evaluator_of
 from ...inference.drift import Design, Distribution, Share, cuts_between
 from ...inference.rates import Interval
 from ...metrics.scales import ScoreScale
-from ...reading.conventions import is_person_name
 from ...reading.profile import Profile
-from ..slices.kinds import holds_free_text, holds_quantities
+from ..slices.kinds import holds_quantities, is_personal
 from ..slices.slicing import fifths
 
 TOP_SCORE = REVIEW = ""
@@ -287,8 +286,7 @@ def _segment_columns(dataset: Dataset, sliced: list[str]) -> list[str]:
         if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object, pl.Duration):
             continue
         is_wanted = name in sliced or 1 < cells.n_unique() <= min(_MOST_VALUES, len(cells) / 5)
-        is_private = is_person_name(name) or holds_free_text(Profile(cells))
-        if is_wanted and not (is_private or holds_dates(columns, name)):
+        if is_wanted and not (is_personal(Profile(cells)) or holds_dates(columns, name)):
             names.append(name)
         if len(names) == _MOST_COLUMNS:
             break

@@ -19,6 +19,7 @@ _QUANTITY_WORDS = frozenset(
 _NUMBER_WORDS = frozenset("n num number numero".split())
 _SENTENCE = r"\S\s+\S+\s+\S|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{6}"
 """Three words, or as much of a script that has no spaces."""
+_EMAIL = r"\S@\S+\.\w"
 
 
 def holds_quantities(profile: Profile) -> bool:
@@ -50,3 +51,10 @@ def holds_free_text(profile: Profile) -> bool:
     if texts.dtype != pl.String or texts.n_unique() <= max(MOST_UNBINNED, 0.6 * len(texts)):
         return False
     return 2 * texts.str.contains(_SENTENCE).sum() > len(texts)
+
+
+def is_personal(profile: Profile) -> bool:
+    """Return whether the column holds people, their email addresses, or free text."""
+    is_text = profile.cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+    has_emails = is_text and profile.cells.cast(pl.String).str.contains(_EMAIL).any()
+    return has_emails or conventions.is_person_name(profile.name) or holds_free_text(profile)
