@@ -5,6 +5,7 @@ WHOLE = """
     test_a_batch_needs_only_the_model_that_shipped
     test_a_batch_opened_by_itself_leads_to_its_saved_analysis
     test_a_bound_is_added_to_an_aim_undone_and_removed
+    test_a_cell_with_no_digits_to_see_earns_no_tick
     test_a_click_makes_a_finding_the_filter
     test_a_click_picks_a_point_and_a_drag_moves_the_threshold
     test_a_click_picks_the_same_point_when_the_text_is_larger
@@ -69,6 +70,8 @@ WHOLE = """
     test_another_reading_of_the_same_columns_does_not_count_again
     test_apply_flags_what_a_rule_and_a_band_reported
     test_bands_interval_and_caption_are_each_their_own_choice
+    test_batches_name_a_saving_as_elsewhere_and_have_no_empty_columns
+    test_calibration_leads_from_a_saving_to_its_model_and_the_box_leads_back
     test_cancel_stops_it_until_it_is_asked_for
     test_clinical_words_reach_the_window_and_are_remembered
     test_codes_for_no_score_and_infinities_are_read_as_in_the_rows
