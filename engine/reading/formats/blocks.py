@@ -25,7 +25,7 @@ from .header import Row, is_comment, is_number
 from .plain_lines import plain_rows
 from .text_layout import TextLayout, records_of
 
-_BLOCK_BYTES = 8 << 20
+_BLOCK_BYTES = 4 << 20
 _REMARK = re.compile(rb"\n(?:#(?![A-Za-z0-9])|```)")
 
 
