@@ -48,6 +48,7 @@ WHOLE = """
     test_a_score_for_each_class_is_counted_for_one_class
     test_a_script_writes_a_paper_and_a_picture
     test_a_script_writes_the_same_paper
+    test_a_slice_of_each_task
     test_a_slice_of_rare_misses_says_so
     test_a_sorted_file_past_the_limit_is_counted_unasked
     test_a_stray_click_leaves_a_rule_and_a_drag_says_how_to_get_it_back
@@ -128,9 +129,12 @@ WHOLE = """
     test_other_data_is_offered_the_example_and_ten_classes_one_of_them
     test_parallel_folds_give_what_scikit_learn_gives_in_series
     test_pasted_work_comes_back_after_a_kill
+    test_plain_folds_raise_no_question
     test_ratios_of_crossed_slices_follow_a_drag_and_are_saved
+    test_recalibrated_probabilities
     test_save_asks_before_it_replaces_another_windows_work
     test_scikit_learns_repeats_are_counted
+    test_sites_of_one_size_and_mix_raise_no_question
     test_stacked_panes_of_data_keep_their_rows
     test_text_grows_and_is_remembered_and_a_click_still_lands
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
