@@ -54,6 +54,13 @@ def test_selective_labels_are_asked_about_and_each_answer_gives_its_own_recall(
     assert "assuming that only the scores" in model["unlabelled"]["assumption"]
 
 
+def test_rows_that_an_estimate_stands_for_are_not_listed_as_gaps(written, limen):
+    path = written(table(REVIEWED))
+    for answer, are_listed in ("ignore", True), ("estimate", False):
+        text = limen("report", path, "--unlabelled", answer).out
+        assert ("There is no class in" in text) == are_listed
+
+
 def test_what_needs_no_estimate_is_exact():
     dataset = load(table(REVIEWED), unlabelled="estimate")
     for threshold in 0.03, 0.2, 0.5, 0.8:

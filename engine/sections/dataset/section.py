@@ -47,7 +47,9 @@ class DatasetSection(Section):
     def blocks(self) -> Iterator[Block]:
         analysis, dataset = self.analysis, self.analysis.dataset
         yield " ".join(descriptions.describe_dataset(analysis))
-        yield from map(descriptions.describe_omission, dataset.omissions[:_MOST_OMISSIONS])
+        # Unlabelled rows that an estimate stands for are not left out.
+        gaps = [gap for gap in dataset.omissions if not (gap.is_of_labels and dataset.strata)]
+        yield from map(descriptions.describe_omission, gaps[:_MOST_OMISSIONS])
         yield from descriptions.describe_subset(analysis)
         yield from descriptions.describe_unknown(analysis)
         if conditions := analysis.conditions.describe():
