@@ -225,7 +225,8 @@ class _Search:
             for codes, size in zip(others, shape[1:], strict=True):
                 index *= size
                 index += codes[chunk]
-            np.add.at(counts, index, 1.0 if weights is None else weights[chunk].astype(float))
+            cases = 1.0 if weights is None else weights[chunk].astype(float)
+            np.add.at(counts, index.astype(np.intp), cases)  # whose own cast is slower
         return counts.reshape(shape)
 
     def _count_pairs_together(self, paired: Sequence[int]) -> None:

@@ -21,7 +21,9 @@ def patterns_of(outputs: Iterable[Collection[str]], classes: Collection[str]) ->
 
 def new_columns(table: Table, options: ReadOptions, named: Collection[str]) -> list[str]:
     """Return the table's columns that are named and filled like those, but have no role yet."""
-    families = families_among(table.columns) if options.patterns else {}
+    if not options.patterns:
+        return []
+    families = families_among(table.columns)
     taken, sample = {*named, *options.columns, *options.passed_over}, sample_of(table.cells)
     new: list[str] = []
     for pattern in options.patterns:
