@@ -142,14 +142,16 @@ def _tallied_in_arrays(part: nw.LazyFrame[Any], cutter: Cutter) -> pl.DataFrame 
     rows = collect(part)
     lows, highs = np.array(groups_of(rows.min().vstack(rows.max())), float).T
     shape = highs - lows + 1
-    is_small = shape.prod() <= _MOST_SLOTS and np.abs([lows, highs]).max() < 2**53
+    is_small = shape.prod() <= _MOST_SLOTS and np.abs([lows, highs]).max() < 2**52
     if not is_small or any(cells.has_nulls() for cells in rows):
         return None
     counts, least, most, sums = (np.full(int(shape.prod()), x) for x in (0.0, np.inf, -np.inf, 0.0))
     for block in rows.iter_slices(_BLOCK):
-        slots: Any = 0
+        slots: Any = np.zeros(block.height)
         for values, low, size in zip(groups_of(block), lows, shape, strict=True):
-            slots = slots * size + (values - low)
+            slots *= size  # in place, which spares three arrays
+            slots += values
+            slots -= low
         slots, scores = slots.astype(np.intp), block[_SCORE].to_numpy()
         np.add.at(counts, slots, 1.0)
         np.minimum.at(least, slots, scores)
