@@ -188,7 +188,7 @@ def _outdated(
             refit = replace(refit, rule_out=Refit(rule_out.rule, rule_out.fitted_on))
         policy = replace(policy, rule_out=RuleOut(rule_out.threshold))
     fit = policy.recalibration
-    if fit and fit.fitted_on and fit.calibrator.prevalence != new.prevalence:
+    if fit and fit.fitted_on and old.prevalence != new.prevalence:
         if fit.method != "shift" or new.prevalence is not None:
             refit = replace(refit, calibrate=Refit(fit.method, fit.fitted_on))
         policy = replace(policy, recalibration=None)

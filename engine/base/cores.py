@@ -1,8 +1,12 @@
-"""Using more cores. NumPy and Polars let other threads run while they work on an array."""
+"""Using more cores. NumPy and Polars let other threads run while they work on an array.
+
+Each thread gets its caller's context, and so words its messages alike.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 import polars as pl
@@ -19,7 +23,7 @@ def both(first: Callable[[], A], second: Callable[[], B], rows: int) -> tuple[A,
     if rows < MIN_ROWS_FOR_THREAD:
         return first(), second()
     with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(second)
+        future = pool.submit(copy_context().run, second)
         return first(), future.result()
 
 
@@ -37,7 +41,7 @@ def in_parallel(
     threads, begun = min(pl.thread_pool_size(), _MOST_THREADS), deque[Future[B]]()
     with ThreadPoolExecutor(threads, "limen worker") as pool:
         for item in items:
-            begun.append(pool.submit(work, item))
+            begun.append(pool.submit(copy_context().run, work, item))
             if len(begun) > threads:
                 yield begun.popleft().result()
         yield from (future.result() for future in begun)

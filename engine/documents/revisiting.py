@@ -77,6 +77,14 @@ def _describe_overlap(share: float, model: str) -> str:
     )
 
 
+def _describe_likeness(model: str) -> str:
+    return _(
+        "The counts of these rows are nearly those that {model} was tuned on. They may be "
+        "the same rows, so its intervals allow for the tuning.",
+        model=model,
+    )
+
+
 def revisited(
     dataset: Dataset,
     settings: Settings,
@@ -96,17 +104,9 @@ def revisited(
         subsets = {subset for subset in before.fitted_subsets if _if_named(dataset, subset)}
         share = _share(fingerprint, dataset, model, subsets) if subsets else 0
         # A wrong guess only widens a threshold's intervals, but would replace a calibrator.
-        is_open = share is None and not (is_same_file or before.recalibrations)
-        if (
-            is_open
-            and (share := _share(fingerprint, dataset, model, subsets, LIKELY) or 0) >= _MOST
-        ):
-            text = _(
-                "The counts of these rows are nearly those that {model} was tuned on. They may be "
-                "the same rows, so its intervals allow for the tuning.",
-                model=names[model],
-            )
-            notes.append(text)
+        if share is None and not (is_same_file or before.recalibrations):
+            share = _share(fingerprint, dataset, model, subsets, LIKELY) or 0
+            notes += [_describe_likeness(names[model])] if share >= _MOST else []
         is_edited = is_same_file if share is None else share >= (_SOME if is_same_file else _MOST)
         kept = before.with_rows_renamed(
             partial(_if_named, dataset) if is_edited else lambda _rows: None

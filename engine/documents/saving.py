@@ -152,9 +152,8 @@ def _copied(reading: Reading, beside: Path, private: list[str]) -> Reading:
         reading.table, path=path, stamp=file_stamp(path), labels_from=None, joined={}, sheets=()
     )
     choices = replace(reading.settled, labels_file=None, negatives_file=None, sheet=None)
-    if (
-        private and choices.copies == "once"
-    ):  # rows that only those columns told apart are no copies
+    # Rows that only those columns told apart are no copies.
+    if private and choices.copies == "once":
         choices = replace(choices, copies="keep")
     return replace(reading, as_read=table, table=table, choices=choices)
 

@@ -3,6 +3,7 @@
 import pytest
 
 from engine.base import display, languages, translation
+from engine.base.cores import in_parallel
 from engine.base.errors import Problem
 from engine.base.translation import _, ngettext, speaking
 from engine.base.vocabulary import Vocabulary
@@ -73,3 +74,10 @@ def test_only_what_people_read_follows_the_language(limen, saved_as, tmp_path):
     assert "is given as under" in done.out and "There is no score" in done.out
     html = page.read_text(encoding="utf-8")
     assert 'lang="es"' in html and "figura como menor" in html
+
+
+def test_other_threads_speak_as_their_caller_does():
+    translation.use_language("es")
+    with translation.in_english():
+        assert set(in_parallel(_, ["Recall", "Threshold"])) == {"Recall", "Threshold"}
+    assert list(in_parallel(_, ["Threshold"])) == ["Umbral"]

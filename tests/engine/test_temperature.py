@@ -1,10 +1,13 @@
 """The search for a temperature, on rows whose best one is known in closed form."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.special import expit, logit
 
-from engine import Conditions, analyse, load, summarise
+from engine import Conditions, analyse, apply, load, summarise
+from engine.library import studies
 from engine.metrics.calibrators import gaps_to_top
 from engine.metrics.scales import ScoreScale
 from engine.metrics.temperature import inverse_temperature
@@ -64,3 +67,10 @@ def test_the_temperature_of_two_classes_follows_an_assumed_prevalence():
     model = summarise(analysis)["models"][0]
     assert model["recalibration"]["temperature"] == pytest.approx(2, rel=0.05)
     assert model["calibration"]["predicted"] == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_temperature_that_was_saved_without_the_prevalence_opens_as_it_ships():
+    saved = Path(__file__).parents[1] / "data/format-2/sharp.limen"
+    opened = studies.open(saved).calibrator.probabilities([0.2, 0.9])
+    assert apply(saved, {"score": [0.2, 0.9]})["probability"].to_list() == pytest.approx(opened)
+    assert opened == pytest.approx(expit(0.39939212 * logit([0.2, 0.9])))
