@@ -1,6 +1,6 @@
 """Reading a study's tables in turn, stopping at the first about which there is a doubt."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -277,16 +277,18 @@ def _read_or_counted(sources: Sources, added: list[Source], progress: Progress) 
     elif path := table.path if isinstance(table, Table) else table:
         if not choices.grid:
             with suppress(TooLarge):
-                return _fetched(read(_loaded(source, choices, progress)), needs, progress)
+                reading = read(_loaded(source, choices, progress))
+                columns = reading.table.columns if source.needs_every_column else needs.columns
+                return _fetched(reading, columns, progress)
         table = scan_table(path, dialect_of(choices), needs, progress)
     return read(replace(source, table=table))
 
 
-def _fetched(reading: Reading, needs: Needs, progress: Progress) -> Reading:
+def _fetched(reading: Reading, columns: Sequence[str], progress: Progress) -> Reading:
     """Read now what slices and blank labels need row by row, while it can still be counted."""
     cells, dataset = reading.table.cells, reading.built
-    if isinstance(cells, FileCells) and dataset and (needs.columns or dataset.labelled is not None):
-        named = filter(None, (find_name(name, cells.columns) for name in needs.columns))
+    if isinstance(cells, FileCells) and dataset and (columns or dataset.labelled is not None):
+        named = filter(None, (find_name(name, cells.columns) for name in columns))
         cells.fetch([*named, *dataset.columns.outputs & reading.table.names], progress)
     return reading
 

@@ -141,12 +141,12 @@ def test_what_needs_the_rows_is_refused_if_only_sorted_scores_fit(tmp_path, monk
         read_table(folder, first=FirstColumns(["x0"]))
 
 
-@pytest.mark.parametrize("case", ["slices", "a filter", "gaps in the labels"])
+@pytest.mark.parametrize("case", ["slices", "a filter", "a search", "gaps in the labels"])
 def test_a_report_that_needs_more_than_sorted_scores_is_counted(
     case, report, tmp_path, monkeypatch
 ):
-    changes, words = CASES[case]
-    words = ("--where", "region != north") if case == "a filter" else words
+    more = {"a filter": ({}, ("--where", "region != north")), "a search": ({}, ("--find-slices",))}
+    changes, words = (CASES | more)[case]
     folder = in_parts(wide(id=ROWS).with_columns(**changes), tmp_path)
     exact = report(folder, *words)
     monkeypatch.setattr(limits, "_SMALL", 0)
