@@ -28,7 +28,7 @@ def test_a_digit_picked_in_the_grid_is_the_one_taken_apart(app, panes):
     app.press(Qt.Key.Key_Right)
     assert (app.store.state.picked_row, app.analysis.threshold) == (5, 0)
     assert numbers.numbers.image == mnist().images[5].tobytes()
-    assert weights.sum.text.endswith(f"score {STORED['sgd'][5]:,.3f}".replace("-", "−"))
+    assert weights.sum.text.endswith(f"score {STORED['sgd'][5]:,.2f}".replace("-", "−"))
 
 
 def test_a_click_picks_a_point_and_a_drag_moves_the_threshold(app, panes):
