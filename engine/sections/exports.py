@@ -18,6 +18,7 @@ from polars.io.plugins import register_io_source
 
 from ..analysis.analysis import Analysis
 from ..analysis.decider import Namer
+from ..base.cores import in_parallel
 from ..base.errors import Problem
 from ..base.files import replacing
 from ..base.progress import Progress, silent
@@ -76,8 +77,7 @@ def write_blocks(
         else:
             is_packed = name.endswith(".gz")
             with gzip.GzipFile("", "wb", 6, file, 0) if is_packed else nullcontext(file) as out:
-                for index, block in enumerate(blocks):
-                    out.write(_encoded(block, name, source, is_first=not index))
+                out.writelines(in_parallel(partial(_encoded, name, source), enumerate(blocks)))
         report(1)  # a last chance to cancel
 
 
@@ -93,8 +93,9 @@ def _write_parquet(blocks: Iterator[pl.DataFrame], file: BinaryIO) -> None:
         raise
 
 
-def _encoded(rows: pl.DataFrame, name: str, source: Table | None, is_first: bool) -> bytes:
-    """Return a block of rows as JSON Lines or delimited text, by the file's name."""
+def _encoded(name: str, source: Table | None, block: tuple[int, pl.DataFrame]) -> bytes:
+    """Return a numbered block of rows as JSON Lines or delimited text, by the file's name."""
+    is_first, rows = block[0] == 0, block[1]
     if name.endswith(TYPED_ENDINGS):
         columns = {cells.name: _as_cells(cells, nests=True) for cells in rows}
         return pl.DataFrame(columns).write_ndjson().encode()
