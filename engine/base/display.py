@@ -105,7 +105,9 @@ def _interval_ends(least: float, most: float, show: Callable[[float], str]) -> t
     if unit and (low > 0.05 or low == 0) and (high - low >= 1 or high > 99):
         # The fewest that tell the ends from each other, and from a 100% that they are not.
         ends = {round(end, 9) for end in (low, high, 100)}
-        fits = (n for n in range(1, 8) if len({round(end, n) for end in ends}) == len(ends))
+        # A narrow one also keeps the digits of the value within it.
+        fewest = 1 if high - low >= 1 else _decimals_in(show(least))
+        fits = (n for n in range(fewest, 8) if len({round(end, n) for end in ends}) == len(ends))
         decimals = next(fits, decimals)
     elif high - low > 1e-9:
         decimals = max(decimals, -math.floor(math.log10(high - low)))
