@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints, Mask, Weights, pick
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
+from ..base.translation import _
 from ..dataset.costs import costs_in, why_no_costs
 from ..dataset.dataset import Dataset, Sampling
 from ..dataset.model import Model, StreamedScores
@@ -76,6 +77,13 @@ class OneVsRest:
     @cached_property
     def row_count(self) -> int:
         return self.dataset.size(self.rows)
+
+    @property
+    def why_empty(self) -> str:
+        """The sentence that stands for its results, if it has no rows."""
+        if not self.dataset.has_labels:
+            return _("These rows have no labels, so there is nothing to judge yet.")
+        return _("{model} scored none of these rows.", model=self.model.name_for(self.positive))
 
     def on(self, rows: Ints | None, is_slice: bool = False) -> "OneVsRest":
         """The same model and class on those of some other rows that it covers."""

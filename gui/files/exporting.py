@@ -131,12 +131,14 @@ def export_predictions(parent: QWidget, store: Store) -> None:
 
 
 def report_options(store: Store) -> ReportOptions:
-    state = store.state
+    state, path = store.state, store.study.main.table.path
+    checks = (batch.drifts for batch in state.batches if state.baseline and batch.path == path)
     options = replace(
         slices_section(store).options,
         bootstrap=True,
         find_slices=bool(store.analysis.dataset.columns.spare),
         label_errors=isinstance(state.selection, LabelErrors),
+        drifts=next(checks, ()),  # if what is open is itself a batch
     )
     return replace(options, by=None)  # only slices that were chosen
 

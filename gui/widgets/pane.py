@@ -27,7 +27,7 @@ use for it, or another pane is in front of it among tabs."""
 def require_rows(analysis: Analysis) -> None:
     """Raise `Problem` if the filters leave no row that the selected model scored."""
     if not len(analysis.sample):
-        raise Problem(_("{model} scored none of these rows.", model=analysis.name))
+        raise Problem(analysis.sample.why_empty)
 
 
 class Pane(QFrame):

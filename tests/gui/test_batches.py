@@ -262,3 +262,16 @@ def test_a_batch_opened_by_itself_leads_to_its_saved_analysis(app, saved_as, mon
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(saved), ""))
     app.click(cards[0])
     assert app.answer.startswith("june.csv has shifted")
+
+
+def test_an_open_batch_without_labels_says_so_and_reports_its_drift(app, tmp_path):
+    QUARTER.write_csv(old := tmp_path / "quarter.csv")
+    UNLABELLED.write_csv(new := tmp_path / "june.csv")
+    save(Request(old).open(), saved := tmp_path / "fraud.limen")
+    app.documents.open(Request(saved, other_data=new))
+    app.settle()
+    app.command("Overview")
+    assert "have no labels" in app.answer
+    app.command("Report")
+    text = app.pane("Report").preview.toPlainText()
+    assert "june.csv has shifted" in text and "Confusion matrix" not in text

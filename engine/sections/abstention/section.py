@@ -154,7 +154,7 @@ def describe_abstention(analysis: Analysis, abstention: Abstention) -> str:
     """Return the leading sentence, with the coverage and the error."""
     least = analysis.least_confidence
     if not abstention.counts.total:
-        return _("{model} scored none of these rows.", model=analysis.name)
+        return analysis.sample.why_empty
     bounds = abstention.intervals.get("error")
     error = display.beside_interval(abstention.share("error"), bounds, display.percent)
     if bounds:

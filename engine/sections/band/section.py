@@ -117,7 +117,7 @@ def describe_zones(analysis: Analysis) -> list[str]:
     band, conditions = analysis.band, analysis.conditions
     assert band
     if not len(analysis.sample):
-        return [_("{model} scored none of these rows.", model=analysis.name)]
+        return [analysis.sample.why_empty]
     if math.isnan(zone_metric(analysis, "cleared", "share")):
         return [_("Metrics for the field need both classes in the file.")]
     size = analysis.counts.total

@@ -56,7 +56,7 @@ class ClassesSection(TaskSection):
         """Return the answer in one sentence: how often it is right, and its commonest error."""
         confusion, estimates = self.analysis.confusion, self.evaluator.estimates()
         if not estimates.row_count:
-            return _("{model} scored none of these rows.", model=self.analysis.name)
+            return self.analysis.sample.why_empty
         accuracy = estimate_cell(estimates["accuracy"])
         if not (pairs := confusion.worst_pairs(1)):
             return _("Gets {accuracy} of the cases right.", accuracy=accuracy)

@@ -43,7 +43,7 @@ class Digits:
         if pictures is None:
             raise Problem(_("These rows come with no 28x28 images."))
         if not len(sample):
-            raise Problem(_("{model} scored none of these rows.", model=analysis.name))
+            raise Problem(analysis.sample.why_empty)
         rows = listed(sample.rows, len(dataset))
         return Digits(dataset, pictures, rows, int(rows[sample.is_positive.argmax()]))
 

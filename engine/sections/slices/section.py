@@ -173,7 +173,7 @@ class SlicesSection(Section):
         def measure(progress: Progress) -> list[GroupResult]:
             groups = evaluator.measure_groups(slicing.groups, progress)
             if not groups:
-                raise NoSlices(_("{model} scored none of these rows.", model=self.analysis.name))
+                raise NoSlices(self.analysis.sample.why_empty)
             if slicing.is_within:
                 return groups
             whole = self._whole(slicing)

@@ -30,7 +30,7 @@ def describe_rates(analysis: Analysis, estimates: Estimates) -> str:
     """Return the answer in one sentence: the shares of each class that are called right."""
     recall, specificity = (estimate_cell(estimates[key]) for key in ("recall", "specificity"))
     if not estimates.row_count:
-        return _("{model} scored none of these rows.", model=analysis.name)
+        return analysis.sample.why_empty
     positive = display.shorten(analysis.evaluation.class_names[0])
     if recall.why:
         text = N_("No case is “{positive}”, and it clears {share}.")
@@ -45,7 +45,7 @@ def describe_rates(analysis: Analysis, estimates: Estimates) -> str:
 def describe_cases(analysis: Analysis) -> str:
     """Return what happens to 1,000 cases, or to more where that would hold hardly a positive."""
     if not len(analysis.sample):
-        return _("{model} scored none of these rows.", model=analysis.name)
+        return analysis.sample.why_empty
     size = 100_000 if analysis.figure("prevalence") < 0.005 else 1000
     cases = analysis.conditions.among(size, analysis.counts)
     if math.isnan(cases.total):
