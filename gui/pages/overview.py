@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from engine.base.translation import N_
 from engine.charts.curves import PR, ROC
 from engine.sections.band.section import describe_zones
 from engine.sections.classes.section import ClassesSection
@@ -24,7 +25,7 @@ from ..panes.rows import RowsPane, picked_rows
 from ..state.store import Store
 from ..widgets.arrangements import above, beside, otherwise
 from ..widgets.tabbed import tabbed
-from .answer import Case, by_case
+from .answer import Case, by_case, needs
 from .context import Context
 
 _PR, _ROC = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
@@ -79,7 +80,12 @@ def _labels(store: Store) -> str:
 
 
 def build(context: Context) -> QWidget:
+    needs_labels = needs(
+        N_("These rows have no labels, so there is nothing to judge yet."),
+        (N_("See the columns"), partial(context.store.update, page="data")),
+    )
     return by_case(
+        Case(lambda analysis: not analysis.dataset.has_labels, None, needs_labels),
         Case(lambda analysis: analysis.has_threshold, _rates, _SCORES),
         Case(lambda analysis: analysis.is_multilabel, _labels, _LABELS),
         Case(lambda analysis: analysis.is_multiclass, _classes, _CLASSES),

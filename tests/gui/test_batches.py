@@ -15,6 +15,7 @@ from engine.cli.commands import report
 from engine.documents.opening import Request
 from engine.documents.revising import with_role
 from engine.documents.saving import save
+from engine.sections.dataset.accounts import account_for_rows
 from gui.pages.tabs import PAGES
 from gui.panes.question import Card
 from gui.state.state import Batch
@@ -270,8 +271,12 @@ def test_an_open_batch_without_labels_says_so_and_reports_its_drift(app, tmp_pat
     save(Request(old).open(), saved := tmp_path / "fraud.limen")
     app.documents.open(Request(saved, other_data=new))
     app.settle()
-    app.command("Overview")
+    app.command("Slices")
     assert "have no labels" in app.answer
+    app.command("Overview")
+    click(app, "See the columns")
+    accounts = account_for_rows(app.analysis, app.store.study.of_rows)
+    assert app.store.state.page == "data" and [rows for _why, rows in accounts] == [3000, 3000]
     app.command("Report")
     text = app.pane("Report").preview.toPlainText()
     assert "june.csv has shifted" in text and "Confusion matrix" not in text

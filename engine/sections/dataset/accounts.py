@@ -113,6 +113,8 @@ def account_for_rows(analysis: Analysis, readings: Sequence[Reading]) -> list[Ac
     if analysis.dataset.strata:
         labels = display.count(analysis.evaluation.row_count)
         judged = _("Judged, from the {count} that have a label", count=labels), judged[1]
+    elif not analysis.dataset.has_labels:
+        judged = _("Scored, with no label yet"), judged[1]
     return [(_("Read from {name}", name=names), read), *left_out, judged]
 
 
@@ -168,7 +170,7 @@ def _set_aside(analysis: Analysis) -> Iterator[Account]:
     kept = size(within(subset.rows(dataset), dataset.covered))
     filters = ", ".join(condition.describe() for condition in subset.filters)
     yield _("The filter keeps only {filters}.", filters=filters), left - kept
-    if not dataset.strata:
+    if dataset.has_labels and not dataset.strata:
         yield _("The truth is not known."), analysis.evaluation.unlabelled_count
 
 

@@ -21,14 +21,17 @@ def _blanks(analysis: Analysis) -> dict[str, str]:
 
 
 def describe_assumption(analysis: Analysis) -> str:
-    """Return a sentence on whom the results are about; empty if every row has a label."""
-    if not (analysis.dataset.unlabelled_count and analysis.evaluation.unlabelled_count):
+    """Return a sentence on whom the results are about; empty if all rows have a label, or none."""
+    dataset = analysis.dataset
+    if not (
+        dataset.has_labels and dataset.unlabelled_count and analysis.evaluation.unlabelled_count
+    ):
         return ""
     text = N_(
         "Only the {labelled} labelled rows of {total} are judged. They speak for the rest only if "
         "they were picked at random."
     )
-    if analysis.dataset.strata:
+    if dataset.strata:
         text = N_(
             "The results are estimated for all {total} rows from the {labelled} that have a label, "
             "assuming that only the scores or chance decided which were labelled."
