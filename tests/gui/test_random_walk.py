@@ -41,6 +41,7 @@ class Walk:
         self.folder, self.dice, self.tables = folder, random.Random(seed), tables(seed)
         for name, table in self.tables.items():
             (stacked(table) if name == "stacked" else table).write_csv(folder / f"{name}.csv")
+        self.other_threads = set(threading.enumerate())  # Spark's test leaves one of its own
         self.start()
 
     def start(self):
@@ -223,13 +224,12 @@ class Walk:
         self.app.documents.train(Plan(5, ("sgd",), "textbook"))
         self.app.until(multiprocessing.active_children)
         self.app.close()
-        assert_nothing_runs()
+        self.assert_nothing_runs()
         self.start()
 
-
-def assert_nothing_runs():
-    assert not multiprocessing.active_children()
-    assert [thread.name for thread in threading.enumerate()] == ["MainThread"]
+    def assert_nothing_runs(self):
+        assert not multiprocessing.active_children()
+        assert set(threading.enumerate()) <= self.other_threads
 
 
 @pytest.mark.parametrize(
@@ -243,7 +243,7 @@ def test_every_number_on_screen_survives_a_recount(seed, steps, qtbot, tmp_path)
         walk.do_close()
     finally:
         walk.app.close()
-    assert_nothing_runs()
+    walk.assert_nothing_runs()
 
 
 def test_opening_a_hundred_files_leaves_memory_flat(app, tmp_path):
