@@ -298,4 +298,6 @@ def test_clusters_that_are_all_the_same_are_about_as_sure_as_their_rows(key, cel
 def test_the_sign_test_is_the_binomial_tail(tosses, deviations):
     heads = max(int(tosses / 2 - deviations * tosses**0.5 / 2), 0)
     expected = stats.binom.cdf(heads, tosses, 0.5)
+    if tosses > 1e12:  # older SciPy is off by 2% there, where the binomial is as good as normal
+        expected = stats.norm.cdf(heads + 0.5, tosses / 2, tosses**0.5 / 2)
     assert sign_test(heads, tosses) == approx(expected, rel=1e-4 if tosses > 1e6 else 1e-8, abs=0)
