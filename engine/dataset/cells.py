@@ -18,7 +18,7 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 
 SAMPLE_ROWS = 2000
-ALL_ROWS = slice(None)
+_WHOLE = slice(None)
 _BATCH_ROWS = 1 << 17
 _MOST_PASSES = 3
 """Passes over the file. A caller who needs so many wants every column, so the last reads all."""
@@ -134,7 +134,7 @@ def borrowed(cells: Cells, name: str) -> pl.Series:
     return cells[name]
 
 
-def batches(cells: Cells, name: str, rows: slice = ALL_ROWS) -> Iterator[pl.Series]:
+def batches(cells: Cells, name: str, rows: slice = _WHOLE) -> Iterator[pl.Series]:
     """Yield those rows of a column in order, some at a time."""
     if is_streamed(cells, name) and cells.stream:
         return cells.stream(name, rows)
@@ -147,7 +147,7 @@ def joined(
 ) -> pl.Series:
     """Join a column's batches. Numbers go straight into one array, which NumPy need not copy."""
     if head.dtype not in (pl.Float32, pl.Float64, pl.Int8, pl.Int32, pl.Int64):
-        return pl.concat(parts(ALL_ROWS))
+        return pl.concat(parts(_WHOLE))
     values, blanks = np.empty(height, head.clear().to_numpy().dtype), []
 
     def fill(rows: slice) -> None:

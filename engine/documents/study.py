@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..analysis.combining import with_combination
+from ..analysis.savings import base_of
 from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
@@ -77,7 +78,7 @@ class Study:
         """Return the columns in which a model has its output, in its own table."""
         models = self.dataset.models
         if saving := models[model].saving:
-            source = self.source_of([other.id for other in models].index(saving.model))
+            source = self.source_of(base_of(saving, self.dataset))
             costs = map(self._input, saving.columns)
             return replace(source, saving=saving, inputs=(*source.inputs, *costs))
         if combination := models[model].combination:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...analysis.analysis import Analysis
 from ...analysis.one_vs_rest import within
+from ...analysis.savings import base_of
 from ...base import display
 from ...base.arrays import pick
 from ...base.translation import N_, _, ngettext
@@ -102,7 +103,7 @@ def describe_formula(analysis: Analysis) -> str:
         return " ".join(_describe_combination(analysis))
     if not (saving := analysis.sample.model.saving):
         return ""
-    [base] = (model for model in analysis.each_model() if model.sample.model.id == saving.model)
+    base = analysis.of_model(base_of(saving, analysis.dataset))
     text = (
         N_("{model} is {formula}, where p is {base} as a calibrated probability.")
         if saving.calibrator
