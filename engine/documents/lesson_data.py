@@ -10,7 +10,8 @@ from ..base.translation import _
 from ..reading.formats.files import read_table
 from ..reading.options import ReadOptions
 from .opening import Document, Request
-from .sources import Sources, Unread, read_study
+from .read_study import read_study
+from .sources import Sources, Unread
 
 
 def read_example(example: Example, progress: Progress) -> Unread:

@@ -14,7 +14,8 @@ from ..reading.layouts.families import BARE
 from ..reading.layouts.labels import spread_truths
 from ..reading.options import ReadOptions
 from ..reading.table import Table
-from .sources import AmbiguousTable, Sources, Unread, has_column, read_study
+from .read_study import read_study
+from .sources import AmbiguousTable, Sources, Unread, has_column
 
 Resume = Callable[[ReadOptions, Progress], Sources]
 

@@ -27,10 +27,11 @@ from ..sections.batch.summary import Summary, summary_of
 from .corrections import corrected, corrections_path
 from .mismatches import against_saved, against_test_rows
 from .new_labels import with_labels_resolved
+from .read_study import read_study
 from .restoring import changed_files, restored_settings, saved_for_each
 from .saved import Saved, is_analysis, read_saved
 from .saved_models import SavedModel
-from .sources import Directions, Sources, Unread, read_study
+from .sources import Directions, Sources, Unread
 from .study import Study
 from .unlabelled import drawn_strata
 

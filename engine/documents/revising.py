@@ -23,7 +23,8 @@ from ..sections.dataset.descriptions import row_count, rows_judged
 from ..sections.dataset.options import values_of
 from ..sections.names import name_of, shown_as
 from .opening import Document, Finish
-from .sources import AmbiguousTable, Directions, Sources, Unread, has_column, read_study
+from .read_study import read_study
+from .sources import AmbiguousTable, Directions, Sources, Unread, has_column
 from .study import Study
 
 Change = Callable[[Reading], ReadOptions]

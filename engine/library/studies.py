@@ -16,8 +16,9 @@ from ..dataset.grouping import SliceSpec
 from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import Rule
 from ..documents.opening import Request
+from ..documents.read_study import read_study
 from ..documents.saved import is_analysis
-from ..documents.sources import Sources, Unread, read_study
+from ..documents.sources import Sources, Unread
 from ..metrics.calibrators import Method, method_named
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
@@ -233,7 +234,7 @@ def analyse(
         Two thresholds, each a number or a rule. A case that does not reach the first is cleared,
         one that reaches the second is flagged, and the rest go to review: see `Analysis.band`.
         `rule_in` takes the place of `threshold` or `choose`. If a rule makes them overlap,
-        `rule_out` gives way.
+        `rule_out` gives way, unless that would break its bound on NPV.
     abstain_under
         With many classes, a case is kept only if its top class scores at least this. Or a rule
         that finds each model's confidence: `"error<=0.02"` or `"coverage>=0.9"`. `summarise`

@@ -16,9 +16,10 @@ from engine.base.translation import _
 from engine.documents.carrying import carry_over
 from engine.documents.lesson_data import read_example
 from engine.documents.opening import Document, Finish, Gather, Request
+from engine.documents.read_study import read_study
 from engine.documents.revising import Change, OpenQuestion, revised_sources, with_answer
 from engine.documents.saved import Saved, read_saved
-from engine.documents.sources import AmbiguousTable, Directions, Sources, Unread, read_study
+from engine.documents.sources import AmbiguousTable, Directions, Sources, Unread
 from engine.documents.study import Study
 from engine.documents.typed_counts import counts_table
 from engine.metrics.counts import Counts

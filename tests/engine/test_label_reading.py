@@ -9,7 +9,8 @@ from scipy.sparse import csr_matrix
 
 from engine import load
 from engine.base.errors import Problem
-from engine.documents.sources import Sources, Unread, read_study
+from engine.documents.read_study import read_study
+from engine.documents.sources import Sources, Unread
 from engine.library.labelled_scores import labelled_scores
 from engine.library.studies import as_choices
 from engine.reading.new_rows import read_new_rows, read_output, spread
